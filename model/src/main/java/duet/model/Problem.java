@@ -1,0 +1,35 @@
+package duet.model;
+
+import org.jspecify.annotations.Nullable;
+
+/** The kinds of failure, told apart by what should happen next. */
+public enum Problem {
+    /** The command line or the configuration is wrong. */
+    USAGE,
+    /** A host, link, database or store is away or full. Work waits for it and uses up no attempts. */
+    UNAVAILABLE,
+    /** Somebody holds a lock or is still rebuilding the table. Tried again soon, using up no attempts. */
+    BUSY,
+    /** A chunk is missing or does not match its checksum. It is sent or dumped again. */
+    DAMAGED,
+    /** A spool has reached its quota or its free-space floor. */
+    SPOOL_FULL,
+    /** The standby lacks a role, type, function or the like, which a schema sync may bring. */
+    MISSING_PREREQUISITE,
+    /** Trying again cannot help. */
+    REFUSED,
+    /** Anything else. Tried again with back-off, a limited number of times. */
+    FAILED;
+
+    public DuetException error(String message) {
+        return error(message, null);
+    }
+
+    public DuetException error(String message, @Nullable Throwable cause) {
+        return new DuetException(this, null, message, cause);
+    }
+
+    public DuetException error(TableName table, String message) {
+        return error(message).about(table);
+    }
+}

@@ -1,0 +1,68 @@
+package duet.warehouse;
+
+import com.google.common.base.Throwables;
+import duet.model.DuetException;
+import duet.model.Problem;
+import duet.model.Secret;
+import java.sql.SQLException;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.ds.PGSimpleDataSource;
+
+/**
+ * How to log in to one database.
+ *
+ * @param label what messages call it, such as "site main"
+ * @param parameters libpq's connection parameters that the driver shares, such as sslmode
+ */
+public record Database(
+        String label,
+        String host,
+        int port,
+        String name,
+        String user,
+        @Nullable Secret password,
+        Map<String, String> parameters) {
+    private static final int CONNECT_SECONDS = 10;
+
+    public PGSimpleDataSource dataSource(String applicationName) {
+        PGSimpleDataSource source = new PGSimpleDataSource();
+        source.setServerNames(new String[] {host});
+        source.setPortNumbers(new int[] {port});
+        source.setDatabaseName(name);
+        source.setUser(user);
+        if (password != null) {
+            source.setPassword(password.value());
+        }
+        source.setApplicationName(applicationName);
+        source.setConnectTimeout(CONNECT_SECONDS);
+        source.setLoginTimeout(CONNECT_SECONDS);
+        source.setSocketTimeout((int) Session.USUAL_LIMIT.toSeconds());
+        source.setTcpKeepAlive(true);
+        // The details of an error can quote rows.
+        source.setLogServerErrorDetail(false);
+        try {
+            for (Map.Entry<String, String> parameter : parameters.entrySet()) {
+                source.setProperty(parameter.getKey(), parameter.getValue());
+            }
+        } catch (SQLException e) {
+            throw Problem.USAGE.error(label + ": " + e.getMessage(), e);
+        }
+        return source;
+    }
+
+    /** Opens a session of its own, outside any pool. */
+    public Session connect(String applicationName) {
+        try {
+            return new Session(this, dataSource(applicationName).getConnection());
+        } catch (SQLException e) {
+            throw unreachable(e);
+        }
+    }
+
+    public DuetException unreachable(Throwable cause) {
+        Throwable root = Throwables.getRootCause(cause);
+        String reason = root instanceof java.net.UnknownHostException ? "unknown host" : root.getMessage();
+        return Problem.UNAVAILABLE.error("cannot reach " + label + " at " + host + ":" + port + ": " + reason, cause);
+    }
+}

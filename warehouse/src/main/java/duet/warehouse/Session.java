@@ -1,0 +1,200 @@
+package duet.warehouse;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Iterables;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import duet.model.DuetException;
+import duet.model.Problem;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One connection to a site, with its settings pinned. It is in autocommit mode until {@link #begin}. */
+public final class Session implements AutoCloseable {
+    /** How long a statement that does not touch a table's rows may go unanswered. */
+    static final Duration USUAL_LIMIT = Duration.ofMinutes(2);
+
+    private static final Logger LOG = LoggerFactory.getLogger(Session.class);
+
+    private final Database database;
+    private final Connection connection;
+    private final Server server;
+
+    /** Turns the current row into a value. */
+    @FunctionalInterface
+    public interface RowMapper<T> {
+        T map(ResultSet row) throws SQLException;
+    }
+
+    /** Takes rows one by one. */
+    @FunctionalInterface
+    public interface RowConsumer {
+        void accept(ResultSet row) throws SQLException;
+    }
+
+    Session(Database database, Connection connection) {
+        this.database = database;
+        this.connection = connection;
+        try {
+            server = one(
+                    "select pg_catalog.version(), pg_catalog.current_setting('server_version_num'),"
+                            + " pg_catalog.current_setting('server_encoding')",
+                    row -> Server.recognise(row.getString(1), row.getInt(2), row.getString(3)));
+            execute(PinnedSettings.forSession(server));
+        } catch (DuetException e) {
+            close();
+            throw e;
+        }
+    }
+
+    public Server server() {
+        return server;
+    }
+
+    public Dialect dialect() {
+        return server.dialect();
+    }
+
+    /** What messages call this site. */
+    public String label() {
+        return database.label();
+    }
+
+    public void begin() {
+        execute("begin" + PinnedSettings.forTransaction(server));
+    }
+
+    /** Takes no snapshot yet: the first query does, so locks can come first. */
+    public void beginRepeatableRead() {
+        execute("begin isolation level repeatable read" + PinnedSettings.forTransaction(server));
+    }
+
+    public void commit() {
+        execute("commit");
+    }
+
+    public void rollback() {
+        execute("rollback");
+    }
+
+    /** Runs one or more statements as they are written, in one round trip, and returns the first one's row count. */
+    @CanIgnoreReturnValue
+    public long execute(String sql) {
+        try (Statement statement = connection.createStatement()) {
+            statement.setEscapeProcessing(false);
+            statement.execute(sql);
+            return statement.getLargeUpdateCount();
+        } catch (SQLException e) {
+            throw SqlErrors.translate(database, e);
+        }
+    }
+
+    /** Runs a statement. Each parameter is a plain value, an instant, or a collection, which is sent as text[]. */
+    @CanIgnoreReturnValue
+    public long update(String sql, @Nullable Object... parameters) {
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            bind(statement, parameters);
+            return statement.executeLargeUpdate();
+        } catch (SQLException e) {
+            throw SqlErrors.translate(database, e);
+        }
+    }
+
+    public void forEach(String sql, RowConsumer consumer, @Nullable Object... parameters) {
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            bind(statement, parameters);
+            try (ResultSet rows = statement.executeQuery()) {
+                while (rows.next()) {
+                    consumer.accept(rows);
+                }
+            }
+        } catch (SQLException e) {
+            throw SqlErrors.translate(database, e);
+        }
+    }
+
+    public <T> List<T> list(String sql, RowMapper<T> mapper, @Nullable Object... parameters) {
+        List<T> values = new ArrayList<>();
+        forEach(sql, row -> values.add(mapper.map(row)), parameters);
+        return values;
+    }
+
+    public <T> T one(String sql, RowMapper<T> mapper, @Nullable Object... parameters) {
+        return requireNonNull(Iterables.getOnlyElement(list(sql, mapper, parameters)));
+    }
+
+    /** Runs work under a savepoint. If the server refuses it, it is undone and the transaction goes on. */
+    public Optional<DuetException> attempt(Runnable work) {
+        execute("savepoint attempt");
+        try {
+            work.run();
+            execute("release attempt");
+            return Optional.empty();
+        } catch (DuetException e) {
+            if (e.problem() == Problem.UNAVAILABLE) {
+                throw e;
+            }
+            execute("rollback to attempt; release attempt");
+            return Optional.of(e);
+        }
+    }
+
+    /** Sets how long any later statement may go unanswered before the session is given up. */
+    public void limitStatementsTo(Duration limit) {
+        try {
+            connection.setNetworkTimeout(Runnable::run, (int) Math.min(limit.toMillis(), Integer.MAX_VALUE));
+        } catch (SQLException e) {
+            throw SqlErrors.translate(database, e);
+        }
+    }
+
+    /** Ends the session from any thread, whatever it is doing. The server rolls its transaction back. */
+    public void abort() {
+        try {
+            // A server busy with a statement does not notice that its client has gone.
+            connection.unwrap(PGConnection.class).cancelQuery();
+        } catch (SQLException e) {
+            LOG.debug("nothing to cancel on {}", label(), e);
+        }
+        try {
+            connection.abort(Runnable::run);
+        } catch (SQLException e) {
+            LOG.debug("could not abort a session of {}", label(), e);
+        }
+    }
+
+    @Override
+    public void close() {
+        try {
+            connection.close();
+        } catch (SQLException e) {
+            LOG.debug("could not close a session of {}", label(), e);
+        }
+    }
+
+    private static void bind(PreparedStatement statement, @Nullable Object[] parameters) throws SQLException {
+        for (int i = 0; i < parameters.length; i++) {
+            Object value = parameters[i];
+            if (value instanceof Collection<?> values) {
+                value = values.stream().map(String::valueOf).toArray(String[]::new);
+            } else if (value instanceof Instant instant) {
+                value = instant.atOffset(ZoneOffset.UTC);
+            }
+            statement.setObject(i + 1, value);
+        }
+    }
+}
