@@ -114,6 +114,13 @@
   </dependencyManagement>
 
   <dependencies>
+    <!-- The JDBC driver's classes carry these annotations, and javac warns when it cannot find them. -->
+    <dependency>
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>4.3.1</version>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
