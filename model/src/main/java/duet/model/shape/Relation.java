@@ -1,0 +1,112 @@
+package duet.model.shape;
+
+import static java.util.Comparator.comparing;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import duet.model.TableName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One entry of pg_class, with everything that hangs on it.
+ *
+ * @param parents what it inherits from, in order; a partition's parent is in its structure instead
+ * @param grants null if nothing was ever granted or revoked
+ */
+@JsonInclude(JsonInclude.Include.NON_EMPTY)
+public record Relation(
+        TableName name,
+        Kind kind,
+        Structure structure,
+        List<Column> columns,
+        List<TableName> parents,
+        String owner,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<Grant> grants,
+        List<Feature> features) {
+    /** The kinds that Duet can copy. */
+    public enum Kind {
+        TABLE,
+        VIEW,
+        MATERIALIZED_VIEW,
+        FOREIGN_TABLE,
+        EXTERNAL_TABLE,
+        WRITABLE_EXTERNAL_TABLE,
+        SEQUENCE,
+        IDENTITY_SEQUENCE;
+
+        public boolean isView() {
+            return this == VIEW || this == MATERIALIZED_VIEW;
+        }
+
+        public boolean isSequence() {
+            return this == SEQUENCE || this == IDENTITY_SEQUENCE;
+        }
+
+        public boolean isExternal() {
+            return this == EXTERNAL_TABLE || this == WRITABLE_EXTERNAL_TABLE;
+        }
+    }
+
+    public Relation {
+        columns = Omitted.orEmpty(columns);
+        parents = Omitted.orEmpty(parents);
+        features = Omitted.orEmpty(features);
+    }
+
+    public boolean isPartitioned() {
+        return structure.partitionKey() != null;
+    }
+
+    public boolean isPartition() {
+        return structure.partitionOf() != null;
+    }
+
+    public Relation withColumns(List<Column> others) {
+        return new Relation(name, kind, structure, others, parents, owner, grants, features);
+    }
+
+    /** Its features, with the defaults and NOT NULLs that are stored with the columns for brevity. */
+    public List<Feature> allFeatures() {
+        List<Feature> all = new ArrayList<>(features);
+        for (Column column : columns) {
+            if (column.defaultValue() != null) {
+                all.add(Feature.of(Feature.Kind.DEFAULT, column.name(), column.defaultValue()));
+            }
+            if (column.notNull()) {
+                all.add(Feature.of(Feature.Kind.NOT_NULL, column.name(), ""));
+            }
+        }
+        all.sort(comparing(Feature::kind));
+        return all;
+    }
+
+    /** Empty unless this very relation holds rows. */
+    public Optional<StoredTable> stored() {
+        boolean holdsRows = kind == Kind.MATERIALIZED_VIEW
+                ? features.stream().noneMatch(feature -> feature.kind() == Feature.Kind.UNPOPULATED)
+                : kind == Kind.TABLE && !isPartitioned();
+        if (!holdsRows) {
+            return Optional.empty();
+        }
+        List<String> copied = columns.stream()
+                .filter(column -> !column.computed())
+                .map(Column::name)
+                .toList();
+        Distribution distribution = structure.distribution();
+        return Optional.of(
+                distribution == null
+                        ? new StoredTable(name, copied, storage(), Placement.LOCAL, 0)
+                        : new StoredTable(name, copied, storage(), distribution.placement(), distribution.segments()));
+    }
+
+    private Storage storage() {
+        if (kind == Kind.MATERIALIZED_VIEW) {
+            return Storage.MATERIALIZED_VIEW;
+        }
+        return structure.distribution() != null && structure.accessMethod() != null
+                ? Storage.APPEND_OPTIMIZED
+                : Storage.HEAP;
+    }
+}
