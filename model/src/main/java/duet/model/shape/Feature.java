@@ -38,7 +38,6 @@ public record Feature(
         CLUSTER,
         REPLICA_IDENTITY,
         STATISTICS,
-        STATISTICS_SETTING,
         TRIGGER,
         TRIGGER_STATE,
         RULE,

@@ -7,13 +7,13 @@ import duet.model.TableName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One entry of pg_class, with everything that hangs on it.
  *
  * @param parents what it inherits from, in order; a partition's parent is in its structure instead
- * @param grants null if nothing was ever granted or revoked
+ * @param customPrivileges whether anything was ever granted or revoked on the relation as a whole; if so, the owner's
+ *     own privileges are among the grants
  */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
 public record Relation(
@@ -23,7 +23,8 @@ public record Relation(
         List<Column> columns,
         List<TableName> parents,
         String owner,
-        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<Grant> grants,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean customPrivileges,
+        List<Grant> grants,
         List<Feature> features) {
     /** The kinds that Duet can copy. */
     public enum Kind {
@@ -52,6 +53,7 @@ public record Relation(
     public Relation {
         columns = Omitted.orEmpty(columns);
         parents = Omitted.orEmpty(parents);
+        grants = Omitted.orEmpty(grants);
         features = Omitted.orEmpty(features);
     }
 
@@ -64,7 +66,7 @@ public record Relation(
     }
 
     public Relation withColumns(List<Column> others) {
-        return new Relation(name, kind, structure, others, parents, owner, grants, features);
+        return new Relation(name, kind, structure, others, parents, owner, customPrivileges, grants, features);
     }
 
     /** Its features, with the defaults and NOT NULLs that are stored with the columns for brevity. */

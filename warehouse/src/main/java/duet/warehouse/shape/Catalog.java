@@ -1,0 +1,110 @@
+package duet.warehouse.shape;
+
+import static java.util.stream.Collectors.joining;
+
+import duet.model.Sql;
+import duet.model.TableName;
+import duet.warehouse.Dialect;
+import duet.warehouse.Session;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+
+/** What all of this package's catalog queries share. */
+final class Catalog {
+    private Catalog() {}
+
+    /**
+     * Runs queries, inside the caller's transaction, so that they cost the same in a catalog of any size and with any
+     * statistics: nested loops over indexes are all that the planner has left. They do not wait for locks either,
+     * which printing a view, rule or policy takes on the tables that it reads.
+     */
+    static <T> T byIndex(Session session, Supplier<T> queries) {
+        Map<String, String> settings = new TreeMap<>(Map.of(
+                "enable_seqscan", "off",
+                "enable_hashjoin", "off",
+                "enable_mergejoin", "off",
+                "enable_material", "off",
+                "enable_nestloop", "on",
+                "enable_indexscan", "on",
+                "lock_timeout", "1ms"));
+        if (session.server().atLeast(12)) {
+            settings.put("plan_cache_mode", "force_generic_plan");
+        }
+        List<String> before = set(session, settings.keySet(), settings.values());
+        T result = queries.get();
+        set(session, settings.keySet(), before);
+        return result;
+    }
+
+    private static List<String> set(Session session, Collection<String> names, Collection<String> values) {
+        return session.list(
+                "select current_setting(n), set_config(n, v, true) from unnest(?::text[], ?::text[]) s(n, v)",
+                row -> row.getString(1),
+                names,
+                values);
+    }
+
+    /** Greenplum 6 has partitions, storage types and external tables of its own. */
+    static boolean isClassic(Session session) {
+        return session.dialect() == Dialect.GREENPLUM_6;
+    }
+
+    /** Picks a piece of SQL by the server's major version. */
+    static String since(Session session, int major, String newer, String older) {
+        return session.server().atLeast(major) ? newer : older;
+    }
+
+    /** SQL for the name of the relation with an OID, as {@link #name} reads it. */
+    static String nameOf(String oid) {
+        return "(select array[nn.nspname::text, nc.relname::text] from pg_class nc, pg_namespace nn"
+                + " where nc.oid = " + oid + " and nn.oid = nc.relnamespace)";
+    }
+
+    /** SQL for the OID of the root that a partition belongs to, or of the relation itself. */
+    static String rootOf(Session session, String oid) {
+        String root = isClassic(session)
+                ? "(select rp.parrelid from pg_partition_rule rr, pg_partition rp" + " where rr.parchildrelid = " + oid
+                        + " and rp.oid = rr.paroid)"
+                : "pg_partition_root(" + oid + ")::oid";
+        return "coalesce(" + root + ", " + oid + ")";
+    }
+
+    /** SQL for the comment on an object. */
+    static String commentOn(String catalog, String oid, String column) {
+        return "(select description from pg_description where objoid = " + oid + " and classoid = '" + catalog
+                + "'::regclass and objsubid = " + column + ")";
+    }
+
+    /** SQL for an array of name=value options, spelt as in an OPTIONS clause, or with an equals sign as in SET. */
+    static String optionList(String array, String separator) {
+        return "(select string_agg(quote_ident(option_name) || '" + separator
+                + "' || quote_literal(option_value), ', ')" + " from pg_options_to_table(" + array + "))";
+    }
+
+    /** SQL for a relation's OID. */
+    static String oidOf(TableName name) {
+        return Sql.literal(name.sql()) + "::regclass";
+    }
+
+    /** A parameter for {@code ?::oid[]}. */
+    static String oids(Collection<Long> oids) {
+        return oids.stream().map(String::valueOf).collect(joining(",", "{", "}"));
+    }
+
+    static List<String> texts(ResultSet row, String column) throws SQLException {
+        java.sql.Array array = row.getArray(column);
+        return array == null ? List.of() : Arrays.asList((String[]) array.getArray());
+    }
+
+    static Optional<TableName> name(ResultSet row, String column) throws SQLException {
+        List<String> parts = texts(row, column);
+        return parts.isEmpty() ? Optional.empty() : Optional.of(new TableName(parts.get(0), parts.get(1)));
+    }
+}

@@ -1,0 +1,177 @@
+package duet.warehouse.shape;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Maps;
+import duet.model.Sql;
+import duet.model.TableName;
+import duet.model.shape.Column;
+import duet.model.shape.Relation;
+import duet.model.shape.Shape;
+import duet.model.shape.Structure;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Greenplum 6's partitions, which one statement creates together with their root. */
+final class ClassicPartitions {
+    private static final Pattern NAMED = Pattern.compile("(?:DEFAULT )?(?:SUB)?PARTITION (\\S+)");
+    private static final Pattern FIRST_VALUE = Pattern.compile("VALUES\\( \\((.*?)\\)[,)]|VALUES\\(([^,]*)[,)]");
+
+    private final Standby standby;
+    private final CreateSql sql;
+    private final Relation root;
+    private final Map<TableName, Relation> byName;
+    private final ListMultimap<TableName, Relation> children = ArrayListMultimap.create();
+
+    ClassicPartitions(Standby standby, Shape shape) {
+        this.standby = standby;
+        this.sql = new CreateSql(standby);
+        this.root = shape.root();
+        this.byName = Maps.uniqueIndex(shape.relations(), Relation::name);
+        shape.relations().stream()
+                .filter(Relation::isPartition)
+                .forEach(partition -> children.put(parentOf(partition).name(), partition));
+    }
+
+    /** A partition's name and bound, from a rule that the server printed with the storage after them. */
+    static String withoutStorage(String rule) {
+        return SqlText.before(SqlText.before(rule, " WITH ("), " TABLESPACE ").strip();
+    }
+
+    /** An exchanged leaf brings its own defaults, which nothing uses and no statement can set. */
+    static void conform(List<Column> columns, List<Column> ofRoot) {
+        for (int i = 0; i < Math.min(columns.size(), ofRoot.size()); i++) {
+            Column own = columns.get(i);
+            Column model = ofRoot.get(i);
+            columns.set(
+                    i,
+                    new Column(
+                            own.name(),
+                            own.type(),
+                            model.notNull(),
+                            model.defaultValue(),
+                            null,
+                            false,
+                            own.options(),
+                            false));
+        }
+    }
+
+    List<String> createTree() {
+        StringBuilder create = new StringBuilder(sql.create(root, root.name()));
+        String keyword = " PARTITION BY ";
+        for (Relation level = root;
+                level.isPartitioned();
+                level = children.get(level.name()).get(0)) {
+            create.append(keyword).append(level.structure().partitionKey());
+            keyword = " SUBPARTITION BY ";
+        }
+        List<String> statements = new ArrayList<>(List.of(create + partitionsOf(root)));
+        statements.add(requireNonNullElse(root.structure().source(), ""));
+        statements.addAll(sql.beforeRows(root));
+        byName.values().stream()
+                .filter(Relation::isPartition)
+                .forEach(partition -> statements.addAll(fixUp(partition)));
+        return statements;
+    }
+
+    private String partitionsOf(Relation parent) {
+        return !parent.isPartitioned()
+                ? ""
+                : children.get(parent.name()).stream()
+                        .map(child -> child.structure().bound() + storage(child) + partitionsOf(child))
+                        .collect(joining(",\n", " (", ")"));
+    }
+
+    private String storage(Relation partition) {
+        Structure structure = partition.structure();
+        List<String> options =
+                new ArrayList<>(List.of("tablename=" + partition.name().name()));
+        options.addAll(resistsInheriting(partition) ? List.of("appendonly=false") : structure.options());
+        StringBuilder clauses = new StringBuilder(" WITH (" + CreateSql.options(options) + ")");
+        if (structure.tablespace() != null) {
+            clauses.append(" TABLESPACE ").append(Sql.identifier(structure.tablespace()));
+        } else if (anyAncestor(partition, ancestor -> ancestor.tablespace() != null)) {
+            clauses.append(" TABLESPACE ").append(standby.defaultTablespace());
+        }
+        for (Column column : partition.columns()) {
+            if (column.options() != null) {
+                clauses.append(" COLUMN ")
+                        .append(Sql.identifier(column.name()))
+                        .append(' ')
+                        .append(column.options());
+            }
+        }
+        return clauses.toString();
+    }
+
+    /** A partition that states no storage options would get its parent's. */
+    private boolean resistsInheriting(Relation partition) {
+        return partition.structure().options().isEmpty()
+                && anyAncestor(partition, ancestor -> !ancestor.options().isEmpty());
+    }
+
+    /** What the partition clause has no words for. */
+    private List<String> fixUp(Relation partition) {
+        List<String> statements = new ArrayList<>();
+        TableName created = new TableName(root.name().schema(), partition.name().name());
+        if (partition.kind().isExternal()) {
+            TableName spare = new TableName(created.schema(), "duet_external_leaf");
+            statements.add(sql.create(partition, spare));
+            statements.add("set local gp_enable_exchange_default_partition = on");
+            statements.add(alter(partition, "EXCHANGE") + " WITH TABLE " + spare.sql() + " WITHOUT VALIDATION");
+            statements.add("DROP TABLE " + spare.sql());
+        } else if (resistsInheriting(partition)) {
+            statements.add(
+                    standby.patch("update pg_class set reloptions = null where oid = " + Catalog.oidOf(created)));
+        }
+        if (!sql.distribution(partition).isEmpty()
+                && !sql.distribution(partition).equals(sql.distribution(root))) {
+            statements.add("ALTER TABLE ONLY " + created.sql() + " SET" + sql.distribution(partition));
+        }
+        if (!created.equals(partition.name())) {
+            statements.add("ALTER TABLE " + created.sql() + " SET SCHEMA "
+                    + Sql.identifier(partition.name().schema()));
+        }
+        statements.addAll(sql.beforeRows(partition));
+        return statements;
+    }
+
+    /** ALTER TABLE down to a partition, which is known by its name, its rank or one of its values. */
+    private String alter(Relation partition, String verb) {
+        Relation parent = parentOf(partition);
+        String path = parent.isPartition()
+                ? alter(parent, "ALTER")
+                : "ALTER TABLE " + root.name().sql();
+        String bound = requireNonNull(partition.structure().bound());
+        Matcher named = NAMED.matcher(SqlText.masked(bound));
+        Matcher value = FIRST_VALUE.matcher(SqlText.masked(bound));
+        String identifier;
+        if (named.lookingAt()) {
+            identifier = bound.substring(named.start(1), named.end(1));
+        } else if (value.lookingAt()) {
+            int group = value.group(1) != null ? 1 : 2;
+            identifier = "FOR (" + bound.substring(value.start(group), value.end(group)) + ")";
+        } else {
+            identifier = "FOR (RANK(" + (children.get(parent.name()).indexOf(partition) + 1) + "))";
+        }
+        return path + " " + verb + " PARTITION " + identifier;
+    }
+
+    private boolean anyAncestor(Relation relation, Predicate<Structure> test) {
+        return relation.isPartition()
+                && (test.test(parentOf(relation).structure()) || anyAncestor(parentOf(relation), test));
+    }
+
+    private Relation parentOf(Relation partition) {
+        return requireNonNull(byName.get(partition.structure().partitionOf()));
+    }
+}

@@ -1,0 +1,89 @@
+package duet.warehouse.shape;
+
+import static java.util.Objects.requireNonNull;
+
+import duet.model.shape.Column;
+import duet.warehouse.Session;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Map;
+
+/** Reads pg_attribute: columns, with their settings, comments and grants. */
+final class ColumnRows {
+    private static final String QUERY = """
+            select a.attrelid, a.attname, a.attnotnull, not a.attislocal as inherited,
+                format_type(a.atttypid, a.atttypmod) || case when a.attcollation <> t.typcollation then (
+                    select ' COLLATE ' || quote_ident(n.nspname) || '.' || quote_ident(l.collname)
+                    from pg_collation l, pg_namespace n where l.oid = a.attcollation and n.oid = l.collnamespace)
+                    else '' end as type,
+                case when a.atthasdef then (select pg_get_expr(adbin, adrelid) from pg_attrdef
+                                            where adrelid = a.attrelid and adnum = a.attnum) end as expression,
+                coalesce('OPTIONS (' || %s || ')', %s) as options,
+                %s as acl,
+                array['COLUMN_COMMENT', %s,
+                      'COLUMN_STATISTICS', nullif(a.attstattarget, -1)::text,
+                      'COLUMN_OPTIONS', %s,
+                      'COLUMN_COMPRESSION', %s,
+                      'COLUMN_STORAGE', %s] as features,
+                %s
+            from pg_attribute a, pg_type t
+            where a.attrelid = any (?::oid[]) and a.attnum > 0 and not a.attisdropped and t.oid = a.atttypid
+            order by a.attrelid, a.attnum
+            """;
+    private static final String ENCODING = "(select 'ENCODING (' || " + Catalog.optionList("e.attoptions", " = ")
+            + " || ')' from pg_attribute_encoding e where e.attrelid = a.attrelid and e.attnum = a.attnum)";
+    private static final String GENERATION = """
+            case a.attgenerated when 's' then 'STORED' when 'v' then 'VIRTUAL' end as computed,
+            case when a.attidentity <> '' then (
+                select 'GENERATED ' || case a.attidentity when 'a' then 'ALWAYS' else 'BY DEFAULT' end
+                    || ' AS IDENTITY (SEQUENCE NAME ' || d.objid::regclass || ')'
+                from pg_depend d
+                where d.refclassid = 'pg_class'::regclass and d.refobjid = a.attrelid and d.refobjsubid = a.attnum
+                  and d.classid = 'pg_class'::regclass and d.deptype = 'i' and d.objid <> a.attrelid) end as identity
+            """;
+
+    private ColumnRows() {}
+
+    static void read(Session session, Map<Long, Draft> drafts) {
+        String query = QUERY.formatted(
+                Catalog.optionList("a.attfdwoptions", " "),
+                session.dialect().hasSegments() ? ENCODING : "null",
+                Acl.flatten("a.attacl"),
+                Catalog.commentOn("pg_class", "a.attrelid", "a.attnum"),
+                Catalog.optionList("a.attoptions", " = "),
+                Catalog.since(
+                        session, 14, "case a.attcompression when 'p' then 'pglz' when 'l' then 'lz4' end", "null"),
+                storageWord("nullif(a.attstorage, t.typstorage)"),
+                Catalog.since(session, 12, GENERATION, "null as computed, null as identity"));
+        session.forEach(
+                query,
+                row -> add(requireNonNull(drafts.get(row.getLong("attrelid"))), row),
+                Catalog.oids(drafts.keySet()));
+    }
+
+    /** SQL for the word that SET STORAGE uses for a catalog's letter. */
+    static String storageWord(String letter) {
+        return "case " + letter
+                + " when 'p' then 'PLAIN' when 'e' then 'EXTERNAL' when 'm' then 'MAIN' when 'x' then 'EXTENDED' end";
+    }
+
+    private static void add(Draft draft, ResultSet row) throws SQLException {
+        if (draft.kind.isSequence()) {
+            return;
+        }
+        String name = row.getString("attname");
+        String expression = row.getString("expression");
+        String computed = row.getString("computed");
+        draft.columns.add(new Column(
+                name,
+                row.getString("type"),
+                row.getBoolean("attnotnull"),
+                computed == null ? expression : null,
+                computed == null ? row.getString("identity") : "GENERATED ALWAYS AS (" + expression + ") " + computed,
+                computed != null,
+                row.getString("options"),
+                row.getBoolean("inherited") && !draft.isPartition()));
+        draft.grants.addAll(Acl.grants(name, Catalog.texts(row, "acl")));
+        draft.addFeatures(name, Catalog.texts(row, "features"), false, null);
+    }
+}

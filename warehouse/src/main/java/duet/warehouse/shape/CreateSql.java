@@ -1,0 +1,169 @@
+package duet.warehouse.shape;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import duet.model.Sql;
+import duet.model.TableName;
+import duet.model.shape.Column;
+import duet.model.shape.Distribution;
+import duet.model.shape.Feature;
+import duet.model.shape.Relation;
+import duet.model.shape.Structure;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The statements that create a relation, empty and without the features that are better added after its rows. */
+final class CreateSql {
+    private final Standby standby;
+
+    CreateSql(Standby standby) {
+        this.standby = standby;
+    }
+
+    /** What DROP and COMMENT call a relation. */
+    static String keyword(Relation.Kind kind) {
+        return switch (kind) {
+            case TABLE -> "TABLE";
+            case VIEW -> "VIEW";
+            case MATERIALIZED_VIEW -> "MATERIALIZED VIEW";
+            case FOREIGN_TABLE -> "FOREIGN TABLE";
+            case EXTERNAL_TABLE, WRITABLE_EXTERNAL_TABLE -> "EXTERNAL TABLE";
+            case SEQUENCE, IDENTITY_SEQUENCE -> "SEQUENCE";
+        };
+    }
+
+    /** Creates any relation but a Greenplum 6 root or partition, and attaches it if it is a partition. */
+    List<String> statements(Relation relation) {
+        List<String> statements = new ArrayList<>(List.of(create(relation, relation.name())));
+        statements.addAll(beforeRows(relation));
+        Structure structure = relation.structure();
+        if (structure.partitionOf() != null) {
+            statements.add("ALTER TABLE " + structure.partitionOf().sql() + " ATTACH PARTITION "
+                    + relation.name().sql() + " " + structure.bound());
+        }
+        return statements;
+    }
+
+    String create(Relation relation, TableName name) {
+        Structure structure = relation.structure();
+        String unlogged = structure.unlogged() ? "UNLOGGED " : "";
+        String source = requireNonNullElse(structure.source(), "");
+        return switch (relation.kind()) {
+            case TABLE ->
+                "CREATE " + unlogged + "TABLE " + name.sql() + elements(relation)
+                        + (standby.isClassic() ? "" : clause(" PARTITION BY ", structure.partitionKey()))
+                        + storage(structure) + distribution(relation);
+            case VIEW -> "CREATE VIEW " + name.sql() + storage(structure) + " AS " + SqlText.faithful(source);
+            case MATERIALIZED_VIEW ->
+                "CREATE MATERIALIZED VIEW " + name.sql() + storage(structure) + " AS " + SqlText.faithful(source)
+                        + " WITH NO DATA" + distribution(relation);
+            case FOREIGN_TABLE ->
+                "CREATE FOREIGN TABLE " + name.sql() + elements(relation) + " " + source
+                        + (standby.isClassic() ? "" : distribution(relation));
+            case EXTERNAL_TABLE, WRITABLE_EXTERNAL_TABLE -> external(relation, name, source);
+            case SEQUENCE -> "CREATE " + unlogged + "SEQUENCE " + name.sql();
+            // Its column creates it.
+            case IDENTITY_SEQUENCE -> "";
+        };
+    }
+
+    /** What decides how and where rows are stored, but has no clause in CREATE. */
+    List<String> beforeRows(Relation relation) {
+        List<String> statements = new ArrayList<>(narrow(relation, relation.name()));
+        for (Feature feature : relation.features()) {
+            if (feature.kind() == Feature.Kind.COLUMN_STORAGE || feature.kind() == Feature.Kind.COLUMN_COMPRESSION) {
+                statements.add(new FeatureSql(standby, relation).add(feature));
+            }
+        }
+        return statements;
+    }
+
+    /** Confines a table that is still empty to as many segments as the relation is to span. */
+    List<String> narrow(Relation relation, TableName table) {
+        Distribution distribution = standby.distributionFor(relation);
+        if (distribution == null || !distribution.partial()) {
+            return List.of();
+        }
+        return List.of(standby.patch("update gp_distribution_policy set numsegments = " + distribution.segments()
+                + " where localoid = " + Catalog.oidOf(table) + "; " + touch(table)));
+    }
+
+    /** Makes the session notice a direct change to a catalog that describes this relation. */
+    static String touch(TableName relation) {
+        return "update pg_class set relname = relname where oid = " + Catalog.oidOf(relation);
+    }
+
+    String distribution(Relation relation) {
+        Distribution distribution = standby.distributionFor(relation);
+        if (distribution == null) {
+            return "";
+        }
+        return switch (distribution.placement()) {
+            case HASH -> " DISTRIBUTED BY " + distribution.key();
+            case RANDOM -> " DISTRIBUTED RANDOMLY";
+            case REPLICATED -> " DISTRIBUTED REPLICATED";
+            case LOCAL -> "";
+        };
+    }
+
+    /** Storage parameters as a WITH clause lists them. */
+    static String options(List<String> options) {
+        return options.stream()
+                .map(option -> option.split("=", 2))
+                .map(parts -> parts[0] + " = " + Sql.literal(parts[1]))
+                .collect(joining(", "));
+    }
+
+    private String external(Relation relation, TableName name, String source) {
+        return "CREATE " + (relation.kind() == Relation.Kind.WRITABLE_EXTERNAL_TABLE ? "WRITABLE " : "")
+                + "EXTERNAL " + (ExternalSource.isWeb(source) ? "WEB " : "") + "TABLE " + name.sql()
+                + relation.columns().stream()
+                        .map(column -> Sql.identifier(column.name()) + " " + column.type())
+                        .collect(joining(", ", " (", ") "))
+                + source + distribution(relation);
+    }
+
+    private String storage(Structure structure) {
+        String method = standby.isClassic() ? null : structure.accessMethod();
+        return (method == null ? "" : " USING " + Sql.identifier(method))
+                + (structure.options().isEmpty() ? "" : " WITH (" + options(structure.options()) + ")")
+                + (structure.tablespace() == null ? "" : " TABLESPACE " + Sql.identifier(structure.tablespace()));
+    }
+
+    /** Checks come now, since a partition cannot be attached without its parent's. */
+    private static String elements(Relation relation) {
+        String type = relation.structure().ofType();
+        List<String> elements = new ArrayList<>();
+        relation.columns().forEach(column -> elements.add(column(relation, column)));
+        for (Feature feature : relation.features()) {
+            if (feature.kind() == Feature.Kind.CHECK && !FeatureDiff.hindersLoad(feature)) {
+                elements.add(
+                        "CONSTRAINT " + Sql.identifier(feature.name()) + " " + SqlText.faithful(feature.definition()));
+            }
+        }
+        return clause(" OF ", type)
+                + (type != null && elements.isEmpty() ? "" : " (" + String.join(", ", elements) + ")");
+    }
+
+    private static String column(Relation relation, Column column) {
+        String name = Sql.identifier(column.name());
+        String constraints = clause(" DEFAULT ", column.defaultValue())
+                + clause(" ", column.generation())
+                + (column.notNull() ? " NOT NULL" : "");
+        if (relation.structure().ofType() != null) {
+            return name + " WITH OPTIONS" + constraints;
+        }
+        if (relation.kind() == Relation.Kind.FOREIGN_TABLE) {
+            String type = SqlText.before(column.type(), " COLLATE ");
+            return name + " " + type + clause(" ", column.options())
+                    + column.type().substring(type.length()) + constraints;
+        }
+        return name + " " + column.type() + constraints + clause(" ", column.options());
+    }
+
+    private static String clause(String keyword, @Nullable String sql) {
+        return sql == null ? "" : keyword + SqlText.faithful(sql);
+    }
+}

@@ -1,0 +1,72 @@
+package duet.warehouse.shape;
+
+import duet.model.shape.Feature;
+import duet.model.shape.Relation;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+
+/**
+ * How the features of a relation on the standby differ from the wanted ones.
+ *
+ * @param renamed each local feature that lacks only the right name, with the wanted one
+ */
+record FeatureDiff(List<Feature> surplus, Map<Feature, Feature> renamed, List<Feature> missing) {
+    static FeatureDiff between(Relation local, Relation wanted) {
+        List<Feature> surplus = new ArrayList<>(local.allFeatures());
+        List<Feature> unmatched = new ArrayList<>();
+        for (Feature feature : wanted.allFeatures()) {
+            if (!surplus.removeIf(own -> own.name().equals(feature.name()) && alike(own, feature))) {
+                unmatched.add(feature);
+            }
+        }
+        Map<Feature, Feature> renamed = new LinkedHashMap<>();
+        List<Feature> missing = new ArrayList<>();
+        for (Feature feature : unmatched) {
+            Optional<Feature> twin = surplus.stream()
+                    .filter(own -> canBeRenamed(own) && alike(own, feature) && own.inherited() == feature.inherited())
+                    .findFirst();
+            if (twin.isPresent()) {
+                surplus.remove(twin.get());
+                renamed.put(twin.get(), feature);
+            } else {
+                missing.add(feature);
+            }
+        }
+        return new FeatureDiff(surplus, renamed, missing);
+    }
+
+    /** Whether it must be away while rows are loaded: it could refuse one of the primary's rows, or act on them. */
+    static boolean hindersLoad(Feature feature) {
+        return switch (feature.kind()) {
+            case CHECK -> isNotValid(feature);
+            case TRIGGER_STATE, RULE_STATE -> feature.definition().startsWith("ENABLE");
+            default -> false;
+        };
+    }
+
+    static boolean isNotValid(Feature constraint) {
+        return constraint.definition().endsWith(" NOT VALID");
+    }
+
+    static boolean hasIndex(Feature feature) {
+        return feature.kind() == Feature.Kind.INDEX || feature.kind() == Feature.Kind.KEY;
+    }
+
+    boolean isEmpty() {
+        return surplus.isEmpty() && renamed.isEmpty() && missing.isEmpty();
+    }
+
+    private static boolean canBeRenamed(Feature feature) {
+        return hasIndex(feature) || (feature.kind() == Feature.Kind.FOREIGN_KEY && feature.inherited());
+    }
+
+    private static boolean alike(Feature one, Feature other) {
+        return one.kind() == other.kind()
+                && one.definition().equals(other.definition())
+                && Objects.equals(one.target(), other.target());
+    }
+}

@@ -1,0 +1,151 @@
+package duet.warehouse.shape;
+
+import static java.util.Objects.requireNonNull;
+
+import duet.warehouse.Session;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+
+/** Reads, in one query, the named objects that hang on relations: constraints, indexes, triggers and the like. */
+final class FeatureRows {
+    // Each part gives: the relation, the object's name, whether it is inherited, what it links to, and its features.
+    private static final String CONSTRAINTS = """
+            select k.conrelid as relation, k.conname::text as name, %s as inherited, %s as target,
+                array[case k.contype when 'c' then 'CHECK' else 'FOREIGN_KEY' end, pg_get_constraintdef(k.oid),
+                      'CONSTRAINT_COMMENT', %s] as features
+            from pg_constraint k
+            where k.conrelid = any (?::oid[]) and k.contype in ('c', 'f') and %s
+            """;
+    // A foreign key has a hidden twin on the same table for each partition that it refers to.
+    private static final String NOT_A_TWIN =
+            "k.conrelid is distinct from (select conrelid from pg_constraint where oid = k.conparentid)";
+    private static final String INDEXES = """
+            select i.indrelid, x.relname::text, (select count(*) from pg_inherits where inhrelid = x.oid) > 0, null,
+                coalesce((select array['KEY', pg_get_constraintdef(k.oid), 'CONSTRAINT_COMMENT', %s,
+                                       'KEY_OPTIONS', case when k.contype <> 'x' then %s end]
+                          from pg_constraint k
+                          where k.conrelid = i.indrelid and k.conindid = x.oid and k.contype in ('p', 'u', 'x')),
+                         array['INDEX', pg_get_indexdef(x.oid)])
+                || array['INDEX_COMMENT', %s,
+                         'INDEX_TABLESPACE', (select quote_ident(spcname) from pg_tablespace where oid = x.reltablespace),
+                         'INDEX_STATISTICS', (select string_agg('ALTER COLUMN ' || attnum || ' SET STATISTICS '
+                                                                || attstattarget, ', ' order by attnum)
+                                              from pg_attribute where attrelid = x.oid and attstattarget > 0),
+                         'CLUSTER', case when i.indisclustered then '' end,
+                         'REPLICA_IDENTITY', case when i.indisreplident then 'USING INDEX ' || quote_ident(x.relname) end]
+            from pg_index i, pg_class x
+            where i.indrelid = any (?::oid[]) and x.oid = i.indexrelid and i.indisvalid and i.indisready
+            """.formatted(
+                    Catalog.commentOn("pg_constraint", "k.oid", "0"),
+                    Catalog.optionList("x.reloptions", " = "),
+                    Catalog.commentOn("pg_class", "x.oid", "0"));
+    private static final String STATE =
+            "case %s when 'D' then 'DISABLE' when 'R' then 'ENABLE REPLICA' when 'A' then 'ENABLE ALWAYS' end";
+    private static final String TRIGGERS = """
+            select t.tgrelid, t.tgname::text, false, null,
+                array['TRIGGER', case when not t.tgisinternal and not %1$s then pg_get_triggerdef(t.oid) end,
+                      'TRIGGER_STATE', %2$s, 'TRIGGER_COMMENT', %3$s]
+            from pg_trigger t
+            where t.tgrelid = any (?::oid[]) and (not t.tgisinternal or %1$s and t.tgconstrindid = 0)
+            """;
+    private static final String RULES =
+            """
+            select w.ev_class, w.rulename::text, false, null,
+                array['RULE', rtrim(pg_get_ruledef(w.oid), ';'), 'RULE_STATE', %s, 'RULE_COMMENT', %s]
+            from pg_rewrite w
+            where w.ev_class = any (?::oid[]) and w.rulename <> '_RETURN'
+            """.formatted(STATE.formatted("w.ev_enabled"), Catalog.commentOn("pg_rewrite", "w.oid", "0"));
+    private static final String POLICIES = """
+            select p.polrelid, p.polname::text, false, null,
+                array['POLICY', case when p.polpermissive then '' else 'AS RESTRICTIVE ' end
+                    || 'FOR ' || case p.polcmd when 'r' then 'SELECT' when 'a' then 'INSERT' when 'w' then 'UPDATE'
+                                               when 'd' then 'DELETE' else 'ALL' end
+                    || ' TO ' || (select string_agg(case r when 0 then 'PUBLIC' else quote_ident(pg_get_userbyid(r)) end,
+                                                    ', ') from unnest(p.polroles) r)
+                    || coalesce(' USING (' || pg_get_expr(p.polqual, p.polrelid) || ')', '')
+                    || coalesce(' WITH CHECK (' || pg_get_expr(p.polwithcheck, p.polrelid) || ')', ''),
+                    'POLICY_COMMENT', %s]
+            from pg_policy p
+            where p.polrelid = any (?::oid[])
+            """.formatted(Catalog.commentOn("pg_policy", "p.oid", "0"));
+    // The name is SQL here, because statistics have a schema of their own.
+    private static final String STATISTICS = """
+            select s.stxrelid, q.name, false, null,
+                array['STATISTICS', pg_get_statisticsobjdef(s.oid)
+                    || '; ALTER STATISTICS ' || q.name || ' OWNER TO ' || quote_ident(pg_get_userbyid(s.stxowner))
+                    || coalesce('; ALTER STATISTICS ' || q.name || ' SET STATISTICS ' || nullif(%s, -1), '')
+                    || coalesce('; COMMENT ON STATISTICS ' || q.name || ' IS ' || quote_literal(%s), '')]
+            from pg_statistic_ext s, concat(s.stxnamespace::regnamespace, '.', quote_ident(s.stxname)) q(name)
+            where s.stxrelid = any (?::oid[])
+            """;
+    private static final String SEQUENCE_OWNERS = """
+            select d.objid, '', false, %s,
+                array['OWNED_BY', (select quote_ident(attname) from pg_attribute
+                                   where attrelid = d.refobjid and attnum = d.refobjsubid)]
+            from pg_depend d
+            where d.classid = 'pg_class'::regclass and d.objid = any (?::oid[])
+              and d.refclassid = 'pg_class'::regclass and d.refobjsubid > 0 and d.deptype in ('a', 'i')
+              and (select relkind from pg_class where oid = d.objid) = 'S'
+            """.formatted(Catalog.nameOf("d.refobjid"));
+
+    private FeatureRows() {}
+
+    static void read(Session session, Map<Long, Draft> drafts) {
+        List<String> parts = parts(session);
+        session.forEach(
+                String.join("union all\n", parts),
+                row -> add(session, requireNonNull(drafts.get(row.getLong("relation"))), row),
+                Collections.nCopies(parts.size(), Catalog.oids(drafts.keySet())).toArray());
+    }
+
+    private static List<String> parts(Session session) {
+        String isClone = Catalog.since(session, 13, "t.tgparentid <> 0", "(t.tgisinternal and t.tgconstraint = 0)");
+        List<String> parts = new ArrayList<>(List.of(
+                CONSTRAINTS.formatted(
+                        "not k.conislocal",
+                        Catalog.nameOf("k.confrelid"),
+                        Catalog.commentOn("pg_constraint", "k.oid", "0"),
+                        Catalog.since(session, 12, NOT_A_TWIN, "true")),
+                INDEXES,
+                TRIGGERS.formatted(
+                        isClone, STATE.formatted("t.tgenabled"), Catalog.commentOn("pg_trigger", "t.oid", "0")),
+                RULES,
+                SEQUENCE_OWNERS));
+        if (session.server().atLeast(12)) {
+            parts.add(POLICIES);
+            parts.add(STATISTICS.formatted(
+                    Catalog.since(session, 13, "s.stxstattarget", "-1"),
+                    Catalog.commentOn("pg_statistic_ext", "s.oid", "0")));
+        }
+        return parts;
+    }
+
+    private static void add(Session session, Draft draft, ResultSet row) throws SQLException {
+        List<String> pairs = new ArrayList<>(Catalog.texts(row, "features"));
+        if (pairs.get(0).equals("CHECK") && draft.isPartition() && Catalog.isClassic(session)) {
+            // These follow from the root's checks and the bounds, and no statement can change them.
+            return;
+        }
+        if (pairs.get(0).equals("INDEX")) {
+            pairs.set(1, withoutNames(pairs.get(1)));
+        }
+        String name = row.getString("name");
+        // Only the object itself is inherited or links; its comment and settings do not.
+        draft.addFeatures(
+                name,
+                pairs.subList(0, 2),
+                row.getBoolean("inherited"),
+                Catalog.name(row, "target").orElse(null));
+        draft.addFeatures(name, pairs.subList(2, pairs.size()), false, null);
+    }
+
+    /** An index that has merely been renamed keeps its definition. */
+    private static String withoutNames(String statement) {
+        String method = statement.substring(SqlText.before(statement, " USING ").length() + 1);
+        return statement.startsWith("CREATE UNIQUE") ? "UNIQUE " + method : method;
+    }
+}

@@ -1,0 +1,79 @@
+package duet.warehouse.shape;
+
+import static java.util.stream.Collectors.joining;
+
+import duet.model.DuetException;
+import duet.model.Problem;
+import duet.model.Sql;
+import duet.model.TableName;
+import duet.model.shape.Column;
+import duet.model.shape.Feature;
+import duet.model.shape.Relation;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Links between inheritance parents and children. Each is a shape of its own, and either may arrive first. */
+final class Inheritance {
+    private Inheritance() {}
+
+    static boolean agrees(Relation local, Relation wanted) {
+        return local.parents().equals(wanted.parents())
+                && (wanted.parents().isEmpty()
+                        || (inheritedColumns(local).equals(inheritedColumns(wanted))
+                                && inheritedChecks(local).equals(inheritedChecks(wanted))));
+    }
+
+    static List<String> unlink(Relation child) {
+        return child.parents().stream()
+                .map(parent -> alter(child, "NO INHERIT", parent))
+                .toList();
+    }
+
+    static void link(Standby standby, Relation local, Relation wanted, Report report) {
+        List<String> statements = new ArrayList<>();
+        if (!local.parents().equals(wanted.parents())) {
+            unlink(local).forEach(standby.session()::execute);
+            wanted.parents().forEach(parent -> statements.add(alter(wanted, "INHERIT", parent)));
+        }
+        // INHERIT leaves every column and check declared by the child too, so the parent could never drop them.
+        String child = Catalog.oidOf(wanted.name());
+        statements.add(standby.patch("update pg_attribute set attislocal = attinhcount = 0 or attname <> all ("
+                + names(inheritedColumns(wanted)) + ") where attrelid = " + child
+                + " and attnum > 0 and not attisdropped;"
+                + " update pg_constraint set conislocal = coninhcount = 0 or conname <> all ("
+                + names(inheritedChecks(wanted)) + ") where conrelid = " + child + " and contype = 'c'"));
+        standby.attempt(String.join(";\n", statements))
+                .or(() -> stillDiffers(standby, wanted))
+                .ifPresent(reason -> report.skipped(wanted.name(), "what it inherits", wanted.parents(), reason));
+    }
+
+    private static Optional<DuetException> stillDiffers(Standby standby, Relation wanted) {
+        return ShapeReader.read(standby.session(), List.of(wanted.name())).stream()
+                .filter(shape -> !agrees(shape.root(), wanted))
+                .findAny()
+                .map(shape -> Problem.FAILED.error("the standby has it and its parents at different stages"));
+    }
+
+    private static String alter(Relation child, String verb, TableName parent) {
+        return "ALTER TABLE " + child.name().sql() + " " + verb + " " + parent.sql();
+    }
+
+    private static List<String> inheritedColumns(Relation relation) {
+        return relation.columns().stream()
+                .filter(Column::inherited)
+                .map(Column::name)
+                .toList();
+    }
+
+    private static List<String> inheritedChecks(Relation relation) {
+        return relation.features().stream()
+                .filter(Feature::inherited)
+                .map(Feature::name)
+                .toList();
+    }
+
+    private static String names(List<String> names) {
+        return names.stream().map(Sql::literal).collect(joining(", ", "array[", "]::name[]"));
+    }
+}

@@ -1,0 +1,125 @@
+package duet.warehouse.shape;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.collect.LinkedListMultimap;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Maps;
+import duet.model.TableName;
+import duet.model.shape.Feature;
+import duet.model.shape.Relation;
+import duet.model.shape.Shape;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * What becomes of each relation of one shape on the standby.
+ *
+ * @param kept the local relations that keep their identity, by name, parents first
+ * @param doomed the local relations that are dropped
+ * @param fresh the wanted relations that are created, parents first
+ */
+record Plan(Shape wanted, Map<TableName, Relation> kept, List<Relation> doomed, List<Relation> fresh) {
+    /** @param local the relations of the local shape, and any loose sequences that the wanted one adopts */
+    static Plan of(Standby standby, Shape wanted, List<Relation> local) {
+        Map<TableName, Relation> byName = Maps.uniqueIndex(local, Relation::name);
+        Set<TableName> changed = new HashSet<>();
+        for (Relation relation : wanted.relations()) {
+            Relation own = byName.get(relation.name());
+            if (own == null || !new Likeness(standby, own, relation).holds()) {
+                changed.add(relation.name());
+            }
+        }
+        changed.addAll(rebuiltWithOthers(standby, wanted, local, changed));
+        Map<TableName, Relation> kept = new LinkedHashMap<>();
+        List<Relation> fresh = new ArrayList<>();
+        for (Relation relation : wanted.relations()) {
+            if (changed.contains(relation.name())
+                    || !holder(relation, wanted).map(kept::containsKey).orElse(true)) {
+                fresh.add(relation);
+            } else {
+                kept.put(relation.name(), requireNonNull(byName.get(relation.name())));
+            }
+        }
+        List<Relation> doomed =
+                local.stream().filter(own -> !kept.containsKey(own.name())).toList();
+        return new Plan(wanted, kept, doomed, fresh);
+    }
+
+    TableName name() {
+        return wanted.name();
+    }
+
+    boolean rebuilds() {
+        return !doomed.isEmpty() || !fresh.isEmpty();
+    }
+
+    /** Whether rows can be loaded with no DDL before or after. */
+    boolean isSettled() {
+        return !rebuilds()
+                && wanted.relations().stream().allMatch(relation -> {
+                    Relation own = requireNonNull(kept.get(relation.name()));
+                    return FeatureDiff.between(own, relation).isEmpty()
+                            && Privileges.agree(own, relation)
+                            && Inheritance.agrees(own, relation)
+                            && own.features().stream().noneMatch(FeatureDiff::hindersLoad);
+                });
+    }
+
+    /** For each kept relation, the features that go before the load: old rows need not satisfy new ones, or the reverse. */
+    ListMultimap<TableName, Feature> removals() {
+        ListMultimap<TableName, Feature> removals = LinkedListMultimap.create();
+        for (Relation relation : wanted.relations()) {
+            Relation own = kept.get(relation.name());
+            if (own != null) {
+                Set<Feature> features =
+                        new LinkedHashSet<>(FeatureDiff.between(own, relation).surplus());
+                own.features().stream().filter(FeatureDiff::hindersLoad).forEach(features::add);
+                features.removeIf(feature -> feature.inherited() && own.isPartition());
+                removals.putAll(own.name(), features);
+            }
+        }
+        return removals;
+    }
+
+    /** The table without which a member of a shape cannot exist. */
+    private static Optional<TableName> holder(Relation relation, Shape shape) {
+        if (relation.kind() == Relation.Kind.IDENTITY_SEQUENCE
+                && !relation.name().equals(shape.name())) {
+            return Links.owningTable(relation);
+        }
+        return Optional.ofNullable(relation.structure().partitionOf());
+    }
+
+    private static Set<TableName> rebuiltWithOthers(
+            Standby standby, Shape wanted, List<Relation> local, Set<TableName> changed) {
+        Set<TableName> gainPartitions = wanted.relations().stream()
+                .filter(relation -> relation.isPartition() && changed.contains(relation.name()))
+                .map(relation -> relation.structure().partitionOf())
+                .collect(toSet());
+        if (standby.isClassic()) {
+            boolean same = gainPartitions.isEmpty() && partitions(local).equals(partitions(wanted.relations()));
+            return same ? Set.of() : Set.of(wanted.name());
+        }
+        // The old rows of a default partition may belong to its new sibling, which could then not be attached.
+        return wanted.relations().stream()
+                .filter(relation -> "DEFAULT".equals(relation.structure().bound())
+                        && gainPartitions.contains(relation.structure().partitionOf()))
+                .map(Relation::name)
+                .collect(toSet());
+    }
+
+    private static List<TableName> partitions(List<Relation> relations) {
+        return relations.stream()
+                .filter(Relation::isPartition)
+                .map(Relation::name)
+                .toList();
+    }
+}

@@ -1,0 +1,188 @@
+package duet.warehouse.shape;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import duet.model.Problem;
+import duet.model.TableName;
+import duet.model.shape.Distribution;
+import duet.model.shape.Placement;
+import duet.model.shape.Relation;
+import duet.model.shape.Structure;
+import duet.warehouse.Session;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Reads pg_class and the catalogs that have one row for a relation, and refuses what Duet cannot copy. */
+final class RelationRows {
+    private static final Set<String> RESERVED_SCHEMAS =
+            Set.of("duet", "pg_catalog", "information_schema", "gp_toolkit");
+    private static final String QUERY = """
+            select c.oid, %s as name, c.relkind, c.relpersistence, pg_get_userbyid(c.relowner) as owner,
+                c.relacl is not null as custom_privileges, %s as acl,
+                case when c.reloftype <> 0 then format_type(c.reloftype, null) end as of_type,
+                c.reloptions || array(select 'toast.' || unnest(t.reloptions) from pg_class t
+                                      where t.oid = c.reltoastrelid) as options,
+                (select spcname from pg_tablespace where oid = c.reltablespace) as tablespace,
+                case when c.relkind in ('v', 'm') then %s
+                     when c.relkind = 'f' then (
+                         select 'SERVER ' || quote_ident(s.srvname) || coalesce(' OPTIONS (' || %s || ')', '')
+                         from pg_foreign_table f, pg_foreign_server s where f.ftrelid = c.oid and s.oid = f.ftserver)
+                end as source,
+                array(select unnest(%s) from (select inhparent from pg_inherits where inhrelid = c.oid
+                                              order by inhseqno) i) as parents,
+                array(select s.oid::text from pg_depend d, pg_class s
+                      where d.refclassid = 'pg_class'::regclass and d.refobjid = c.oid and d.refobjsubid > 0
+                        and d.classid = 'pg_class'::regclass and d.deptype in ('a', 'i')
+                        and s.oid = d.objid and s.relkind = 'S' order by s.relname) as sequences,
+                c.relkind = 'S' and exists (select from pg_depend where classid = 'pg_class'::regclass
+                                            and objid = c.oid and deptype = 'i') as is_identity,
+                array['COMMENT', %s,
+                      'UNPOPULATED', case when not c.relispopulated then '' end,
+                      'REPLICA_IDENTITY', case when c.relkind in ('r', 'p') then
+                          case c.relreplident when 'f' then 'FULL' when 'n' then 'NOTHING' end end] as features,
+                %s, %s
+            from pg_class c
+            where c.oid = any (?::oid[])
+            """;
+    private static final String MODERN = """
+            array['ROW_SECURITY', case when c.relrowsecurity then '' end,
+                  'FORCED_ROW_SECURITY', case when c.relforcerowsecurity then '' end] as security,
+            nullif((select amname from pg_am where oid = c.relam), 'heap') as access_method,
+            false as has_oids, null as external, null as templates,
+            case when c.relkind = 'p' then pg_get_partkeydef(c.oid) end as partition_key,
+            case when c.relispartition then pg_get_expr(c.relpartbound, c.oid) end as bound,
+            case when c.relkind = 'p' then array(
+                select k.oid::text from pg_inherits i, pg_class k, pg_namespace n
+                where i.inhparent = c.oid and k.oid = i.inhrelid and n.oid = k.relnamespace
+                order by n.nspname, k.relname) end as partitions""";
+    private static final String CLASSIC = """
+            null as security,
+            case c.relstorage when 'a' then 'ao_row' when 'c' then 'ao_column' end as access_method,
+            c.relhasoids as has_oids,
+            case when c.relstorage = 'x' then (select %s from pg_exttable x where x.reloid = c.oid) end as external,
+            (select nullif(pg_get_partition_template_def(c.oid, false, false), '') from pg_partition
+             where parrelid = c.oid and paristemplate limit 1) as templates,
+            (select case p.parkind when 'r' then 'RANGE' when 'l' then 'LIST' end || ' (' || array_to_string(array(
+                        select (select quote_ident(attname) from pg_attribute where attrelid = p.parrelid and attnum = k)
+                        from unnest(p.paratts::int2[]) k), ', ') || ')'
+             from pg_partition p
+             where p.oid = (select (select paroid from pg_partition_rule where parchildrelid = i.inhrelid)
+                            from pg_inherits i where i.inhparent = c.oid limit 1)) as partition_key,
+            (select pg_get_partition_rule_def(oid) from pg_partition_rule where parchildrelid = c.oid) as bound,
+            array(select r.parchildrelid::text from pg_inherits i, pg_partition_rule r
+                  where i.inhparent = c.oid and r.parchildrelid = i.inhrelid
+                  order by r.parisdefault, r.parruleord, r.parname) as partitions""".formatted(ExternalSource.FIELDS);
+    private static final String POLICY = """
+            (select array[policytype::text, numsegments::text,
+                          (numsegments < (select count(distinct content) - 1 from gp_segment_configuration))::text,
+                          case when policytype = 'p' then pg_get_table_distributedby(c.oid) end]
+             from gp_distribution_policy where localoid = c.oid) as policy""";
+
+    private RelationRows() {}
+
+    static List<Draft> read(Session session, Collection<Long> oids) {
+        String query = QUERY.formatted(
+                Catalog.nameOf("c.oid"),
+                Acl.flatten("c.relacl"),
+                queryOf("c.oid"),
+                Catalog.optionList("f.ftoptions", " "),
+                Catalog.nameOf("i.inhparent"),
+                Catalog.commentOn("pg_class", "c.oid", "0"),
+                Catalog.isClassic(session) ? CLASSIC : MODERN,
+                session.dialect().hasSegments() ? POLICY : "null as policy");
+        return session.list(query, row -> draft(session, row), Catalog.oids(oids));
+    }
+
+    /** SQL for a view's query. */
+    static String queryOf(String oid) {
+        return "rtrim(ltrim(pg_get_viewdef(" + oid + ")), ';')";
+    }
+
+    private static Draft draft(Session session, ResultSet row) throws SQLException {
+        TableName name = Catalog.name(row, "name").orElseThrow();
+        Relation.Kind kind = kind(name, row);
+        List<TableName> parents = Lists.partition(Catalog.texts(row, "parents"), 2).stream()
+                .map(parts -> new TableName(parts.get(0), parts.get(1)))
+                .toList();
+        String bound = row.getString("bound");
+        Structure structure = new Structure(
+                row.getString("relpersistence").equals("u"),
+                row.getString("of_type"),
+                row.getString("access_method"),
+                Catalog.texts(row, "options"),
+                row.getString("tablespace"),
+                session.dialect().hasSegments() ? distribution(name, kind, Catalog.texts(row, "policy")) : null,
+                row.getString("partition_key"),
+                bound == null ? null : parents.get(0),
+                bound != null && Catalog.isClassic(session) ? ClassicPartitions.withoutStorage(bound) : bound,
+                source(kind, row));
+        Draft draft = new Draft(
+                row.getLong("oid"), name, kind, structure, row.getString("owner"), row.getBoolean("custom_privileges"));
+        if (bound == null) {
+            draft.parents.addAll(parents);
+        }
+        draft.grants.addAll(Acl.grants(null, Catalog.texts(row, "acl")));
+        draft.addFeatures("", Catalog.texts(row, "features"), false, null);
+        draft.addFeatures("", Catalog.texts(row, "security"), false, null);
+        for (String member : Iterables.concat(Catalog.texts(row, "partitions"), Catalog.texts(row, "sequences"))) {
+            draft.members.add(Long.valueOf(member));
+        }
+        return draft;
+    }
+
+    private static Relation.Kind kind(TableName name, ResultSet row) throws SQLException {
+        if (RESERVED_SCHEMAS.contains(name.schema())
+                || row.getString("relpersistence").equals("t")) {
+            throw Problem.REFUSED.error(name, "temporary tables, catalogs and Duet's own tables are not copied");
+        }
+        if (row.getBoolean("has_oids")) {
+            throw Problem.REFUSED.error(name, "the OIDs of its rows cannot be copied. Use SET WITHOUT OIDS.");
+        }
+        List<String> external = Catalog.texts(row, "external");
+        if (!external.isEmpty()) {
+            return ExternalSource.of(external).kind();
+        }
+        String relkind = row.getString("relkind");
+        return switch (relkind) {
+            case "r", "p" -> Relation.Kind.TABLE;
+            case "v" -> Relation.Kind.VIEW;
+            case "m" -> Relation.Kind.MATERIALIZED_VIEW;
+            case "f" -> Relation.Kind.FOREIGN_TABLE;
+            case "S" -> row.getBoolean("is_identity") ? Relation.Kind.IDENTITY_SEQUENCE : Relation.Kind.SEQUENCE;
+            default ->
+                throw Problem.REFUSED.error(
+                        name, "it is not a table, a view or a sequence (its relkind is '" + relkind + "')");
+        };
+    }
+
+    private static @Nullable String source(Relation.Kind kind, ResultSet row) throws SQLException {
+        if (kind.isExternal()) {
+            return ExternalSource.of(Catalog.texts(row, "external")).sql();
+        }
+        return row.getString(kind == Relation.Kind.TABLE ? "templates" : "source");
+    }
+
+    private static @Nullable Distribution distribution(TableName name, Relation.Kind kind, List<String> policy) {
+        boolean needsOne = kind == Relation.Kind.TABLE || kind == Relation.Kind.MATERIALIZED_VIEW;
+        boolean mayHaveOne = kind == Relation.Kind.WRITABLE_EXTERNAL_TABLE || kind == Relation.Kind.FOREIGN_TABLE;
+        if (!needsOne && (policy.isEmpty() || !mayHaveOne)) {
+            return null;
+        }
+        if (policy.isEmpty() || !Set.of("p", "r").contains(policy.get(0))) {
+            throw Problem.REFUSED.error(name, "its distribution policy is none of hash, random and replicated");
+        }
+        int segments = Integer.parseInt(policy.get(1));
+        boolean partial = Boolean.parseBoolean(policy.get(2));
+        if (policy.get(0).equals("r")) {
+            return new Distribution(Placement.REPLICATED, null, segments, partial);
+        }
+        int key = policy.get(3).indexOf('(');
+        return key < 0
+                ? new Distribution(Placement.RANDOM, null, segments, partial)
+                : new Distribution(Placement.HASH, policy.get(3).substring(key), segments, partial);
+    }
+}

@@ -1,0 +1,42 @@
+package duet.warehouse.shape;
+
+import duet.model.DuetException;
+import duet.model.TableName;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Gathers what a reshaping has to tell. */
+final class Report {
+    private final Set<TableName> drops;
+    private final List<String> notes = new ArrayList<>();
+    private final Set<TableName> followUps = new TreeSet<>();
+
+    Report(Collection<TableName> drops) {
+        this.drops = Set.copyOf(drops);
+    }
+
+    void note(String note) {
+        notes.add(note);
+    }
+
+    void followUp(TableName table) {
+        followUps.add(table);
+    }
+
+    /** A link could not be made. Both of its ends are to be copied again, unless one is being dropped. */
+    void skipped(TableName table, String link, List<TableName> targets, DuetException reason) {
+        note(table + ": " + link + " is left out for now: " + reason.getMessage());
+        if (Collections.disjoint(targets, drops)) {
+            followUps.add(table);
+            followUps.addAll(targets);
+        }
+    }
+
+    ReshapeOutcome outcome() {
+        return new ReshapeOutcome(List.copyOf(notes), Set.copyOf(followUps));
+    }
+}

@@ -1,0 +1,75 @@
+package duet.warehouse.shape;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
+import duet.model.TableName;
+import duet.model.shape.Shape;
+import duet.model.shape.Storage;
+import duet.model.shape.StoredTable;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** A load's changes to definitions, begun by {@link Reshaper} and waiting for the rows. */
+public final class Reshaping {
+    private final Standby standby;
+    private final Report report;
+    private final Revival revival;
+    private final List<Shape> wanted;
+    private final Map<TableName, Shape> wantedByName;
+    private final List<Shape> altered;
+    private final Set<TableName> created;
+
+    Reshaping(
+            Standby standby,
+            Report report,
+            Revival revival,
+            List<Shape> wanted,
+            List<Shape> altered,
+            Set<TableName> created) {
+        this.standby = standby;
+        this.report = report;
+        this.revival = revival;
+        this.wanted = wanted;
+        this.wantedByName = Maps.uniqueIndex(wanted, Shape::name);
+        this.altered = altered;
+        this.created = Set.copyOf(created);
+    }
+
+    /** The stored tables that this transaction has created. Any other still has its old rows. */
+    public Set<TableName> created() {
+        return created;
+    }
+
+    /**
+     * Calls back with the table to COPY into. That is the stored table itself, except for a materialized view, whose
+     * old rows are all replaced by those copied.
+     */
+    public void load(StoredTable table, Consumer<TableName> copyInto) {
+        if (table.storage() == Storage.MATERIALIZED_VIEW) {
+            MatviewRows.load(
+                    standby, requireNonNull(wantedByName.get(table.name())).root(), copyInto);
+        } else {
+            copyInto.accept(table.name());
+        }
+    }
+
+    /** Adds what comes after the rows: indexes, constraints, grants, links and the values of sequences. */
+    public ReshapeOutcome finish() {
+        converge(
+                altered.stream().filter(shape -> !revival.creates(shape.name())).toList());
+        converge(revival.finish());
+        Sequences.set(
+                standby.session(),
+                wanted.stream()
+                        .flatMap(shape -> shape.sequenceValues().stream())
+                        .toList());
+        return report.outcome();
+    }
+
+    private void converge(List<Shape> shapes) {
+        new Convergence(standby, report, shapes, wantedByName.keySet()).run();
+    }
+}

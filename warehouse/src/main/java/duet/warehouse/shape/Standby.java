@@ -1,0 +1,72 @@
+package duet.warehouse.shape;
+
+import duet.model.DuetException;
+import duet.model.Problem;
+import duet.model.Sql;
+import duet.model.shape.Distribution;
+import duet.model.shape.Relation;
+import duet.warehouse.Session;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The standby, for the length of one load.
+ *
+ * @param width its number of segments, or 0 on PostgreSQL
+ */
+record Standby(Session session, int width) {
+    static Standby of(Session session) {
+        int width = session.dialect().hasSegments()
+                ? session.one("select count(distinct content) - 1 from gp_segment_configuration", row -> row.getInt(1))
+                : 0;
+        return new Standby(session, width);
+    }
+
+    boolean isClassic() {
+        return Catalog.isClassic(session);
+    }
+
+    /** How a relation of the primary is to be distributed here. */
+    @Nullable
+    Distribution distributionFor(Relation wanted) {
+        Distribution distribution = wanted.structure().distribution();
+        return distribution == null || width == 0 ? null : distribution.on(width);
+    }
+
+    /** The database's own tablespace, as SQL. */
+    String defaultTablespace() {
+        return session.one(
+                "select quote_ident(spcname) from pg_tablespace t, pg_database d"
+                        + " where t.oid = d.dattablespace and d.datname = current_database()",
+                row -> row.getString(1));
+    }
+
+    /**
+     * Statements that run an UPDATE of the catalog on the coordinator and on every segment. It is the last resort, for
+     * the few flags that no DDL sets.
+     */
+    String patch(String update) {
+        if (width == 0) {
+            return update;
+        }
+        return """
+                set local allow_system_table_mods = on; set local allow_segment_dml = on;
+                create function pg_temp.duet_patch() returns void language plpgsql as %s;
+                select pg_temp.duet_patch(); select pg_temp.duet_patch() from gp_dist_random('gp_id');
+                drop function pg_temp.duet_patch();
+                set local allow_segment_dml = off; set local allow_system_table_mods = off""".formatted(Sql.literal("begin " + update + "; end"));
+    }
+
+    /** Runs work that may fail without harm. A lock or a site that is not to be had still ends the load. */
+    Optional<DuetException> attempt(Runnable work) {
+        Optional<DuetException> failure = session.attempt(work);
+        if (failure.isPresent() && failure.get().problem() == Problem.BUSY) {
+            throw failure.get();
+        }
+        return failure;
+    }
+
+    Optional<DuetException> attempt(String sql) {
+        return attempt(() -> session.execute(sql));
+    }
+}
