@@ -10,6 +10,8 @@ import com.google.common.collect.Maps;
 import duet.model.Sql;
 import duet.model.TableName;
 import duet.model.shape.Column;
+import duet.model.shape.Distribution;
+import duet.model.shape.Placement;
 import duet.model.shape.Relation;
 import duet.model.shape.Shape;
 import duet.model.shape.Structure;
@@ -133,9 +135,11 @@ final class ClassicPartitions {
             statements.add(
                     standby.patch("update pg_class set reloptions = null where oid = " + Catalog.oidOf(created)));
         }
-        if (!sql.distribution(partition).isEmpty()
-                && !sql.distribution(partition).equals(sql.distribution(root))) {
-            statements.add("ALTER TABLE ONLY " + created.sql() + " SET" + sql.distribution(partition));
+        if (isRandom(partition) && !isRandom(root)) {
+            // Only gpexpand leaves a leaf like this, and no other statement can.
+            statements.add(
+                    standby.patch("update gp_distribution_policy set distkey = '', distclass = '' where localoid = "
+                            + Catalog.oidOf(created) + "; " + CreateSql.touch(created)));
         }
         if (!created.equals(partition.name())) {
             statements.add("ALTER TABLE " + created.sql() + " SET SCHEMA "
@@ -164,6 +168,11 @@ final class ClassicPartitions {
             identifier = "FOR (RANK(" + (children.get(parent.name()).indexOf(partition) + 1) + "))";
         }
         return path + " " + verb + " PARTITION " + identifier;
+    }
+
+    private static boolean isRandom(Relation relation) {
+        Distribution distribution = relation.structure().distribution();
+        return distribution != null && distribution.placement() == Placement.RANDOM;
     }
 
     private boolean anyAncestor(Relation relation, Predicate<Structure> test) {

@@ -32,6 +32,8 @@ final class ColumnRows {
             """;
     private static final String ENCODING = "(select 'ENCODING (' || " + Catalog.optionList("e.attoptions", " = ")
             + " || ')' from pg_attribute_encoding e where e.attrelid = a.attrelid and e.attnum = a.attnum)";
+    // PostgreSQL 15.20 keeps a number of its own there, which differs between sites and which pg_dump leaves out.
+    private static final String USER_OPTIONS = "array(select o from unnest(a.attoptions) o where o !~ '^pg_attver=')";
     private static final String GENERATION = """
             case a.attgenerated when 's' then 'STORED' when 'v' then 'VIRTUAL' end as computed,
             case when a.attidentity <> '' then (
@@ -50,7 +52,7 @@ final class ColumnRows {
                 session.dialect().hasSegments() ? ENCODING : "null",
                 Acl.flatten("a.attacl"),
                 Catalog.commentOn("pg_class", "a.attrelid", "a.attnum"),
-                Catalog.optionList("a.attoptions", " = "),
+                Catalog.optionList(USER_OPTIONS, " = "),
                 Catalog.since(
                         session, 14, "case a.attcompression when 'p' then 'pglz' when 'l' then 'lz4' end", "null"),
                 storageWord("nullif(a.attstorage, t.typstorage)"),

@@ -123,7 +123,7 @@ public final class Reshaper {
         }
     }
 
-    /** @return the shapes, wanted or not, that lack something until the reshaping is finished */
+    /** Returns the shapes, wanted or not, that lack something until the reshaping is finished. */
     private List<Shape> apply(Revival revival) {
         List<Shape> changing = plans.stream().map(Plan::wanted).toList();
         Prerequisites.checkRoles(session, changing);

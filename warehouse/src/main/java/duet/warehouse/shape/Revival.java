@@ -102,7 +102,7 @@ final class Revival {
                 .forEach(this::throwIfRequired);
     }
 
-    /** @return the shapes that the views were created from, whose features they still lack */
+    /** Returns the shapes that the views were created from, whose features they still lack. */
     List<Shape> finish() {
         createAll();
         for (PendingView view : views.values()) {

@@ -49,12 +49,12 @@ record Standby(Session session, int width) {
         if (width == 0) {
             return update;
         }
+        // A plain SELECT from the driver would run in segment processes that may only read.
         return """
-                set local allow_system_table_mods = on; set local allow_segment_dml = on;
-                create function pg_temp.duet_patch() returns void language plpgsql as %s;
-                select pg_temp.duet_patch(); select pg_temp.duet_patch() from gp_dist_random('gp_id');
-                drop function pg_temp.duet_patch();
-                set local allow_segment_dml = off; set local allow_system_table_mods = off""".formatted(Sql.literal("begin " + update + "; end"));
+                create function pg_temp.duet_patch() returns void language plpgsql
+                    set allow_system_table_mods = on set allow_segment_dml = on as %s;
+                do $$ begin perform pg_temp.duet_patch(); perform pg_temp.duet_patch() from gp_dist_random('gp_id'); end $$;
+                drop function pg_temp.duet_patch()""".formatted(Sql.literal("begin " + update + "; end"));
     }
 
     /** Runs work that may fail without harm. A lock or a site that is not to be had still ends the load. */
