@@ -1,0 +1,59 @@
+package duet.warehouse.schema;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.io.Resources;
+import duet.warehouse.Session;
+import duet.warehouse.shape.PrintedSql;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** The queries that read facts from a site's catalog. None of them locks a user's table. */
+enum Catalog {
+    SCHEMAS("schemas.sql"),
+    ROLES("roles.sql"),
+    PARTS("objects.sql", "parts.sql"),
+    OWNERS_AND_COMMENTS("objects.sql", "owners-and-comments.sql"),
+    PRIVILEGES("objects.sql", "privileges.sql");
+
+    /** Stands in the queries' results for the name of the database, which may differ between sites. */
+    static final String THIS_DATABASE = "database \1";
+
+    private final String query;
+
+    Catalog(String... files) {
+        query = load(files);
+    }
+
+    List<Fact> facts(Session site) {
+        return Attempts.read(() -> site.list(
+                query,
+                row -> new Fact(
+                        row.getString(1),
+                        row.getString(2),
+                        row.getString(3),
+                        PrintedSql.faithful(row.getString(4)),
+                        row.getString(5))));
+    }
+
+    /** Everything on a site that a fact can have as its subject. */
+    static Set<String> subjects(Session site) {
+        return new HashSet<>(
+                Attempts.read(() -> site.list(load("objects.sql", "subjects.sql"), row -> row.getString(1))));
+    }
+
+    private static String load(String... files) {
+        StringBuilder sql = new StringBuilder();
+        for (String file : files) {
+            try {
+                sql.append(Resources.toString(Resources.getResource(Catalog.class, file), UTF_8));
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+        return sql.toString();
+    }
+}

@@ -1,0 +1,146 @@
+package duet.warehouse.schema;
+
+import com.google.common.base.Utf8;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import duet.model.Sql;
+import duet.warehouse.Session;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.regex.Pattern;
+
+/**
+ * Creates and replaces the objects that pg_dump defines.
+ *
+ * <p>An object that cannot be altered, and cannot be dropped because others depend on it, is renamed and a new one
+ * takes its name. Its dependents go on working, but now differ from the primary's, and so are replaced in their turn:
+ * views and functions by this sync, tables by their next load. Then the old object is dropped.
+ */
+final class DefinitionSync {
+    private static final String SET_ASIDE = "_duet_old_";
+    private static final Pattern SET_ASIDE_SUFFIX = Pattern.compile(SET_ASIDE + "\\p{XDigit}{6}");
+    // With the suffix it stays within 63 bytes.
+    private static final int LONGEST_STEM = 47;
+
+    private final SchemaSite standby;
+    private final StandbyWriter writer;
+    private final Map<String, Definition> wanted;
+    private final Map<String, String> extensionVersions = new HashMap<>();
+    private Collection<Definition> spare = List.of();
+
+    DefinitionSync(SchemaSite primary, SchemaSite standby, StandbyWriter writer) {
+        this.standby = standby;
+        this.writer = writer;
+        this.wanted = Definition.readAll(primary);
+        primary.session()
+                .forEach(
+                        "select 'extension ' || extname, extversion from pg_extension",
+                        row -> extensionVersions.put(row.getString(1), row.getString(2)));
+    }
+
+    void run() {
+        Map<String, Definition> present = Definition.readAll(standby);
+        List<Change> changes = new ArrayList<>();
+        for (Definition definition : wanted.values()) {
+            Definition old = present.remove(definition.object());
+            if (old != null && old.essence().equals(definition.essence())) {
+                continue;
+            }
+            if (mustBeMadeByHand(definition)) {
+                writer.refuse(
+                        definition.object(),
+                        "Duet does not carry this kind of object. Create it on the standby by hand.");
+            } else if (old == null) {
+                changes.add(change(definition, "create", creations(definition)));
+            } else {
+                changes.addAll(replace(old, definition));
+            }
+        }
+        spare = present.values();
+        writer.apply(changes);
+    }
+
+    /** Drops what was set aside and is no longer needed. All else that the last run found on the standby alone is kept. */
+    void tidy() {
+        Session session = standby.session();
+        List<Change> drops = new ArrayList<>();
+        for (Definition old : Lists.reverse(List.copyOf(spare))) {
+            if (old.sqlName() != null && isSetAside(old)) {
+                drops.add(Change.of(old.object(), "drop", session, List.of(List.of("DROP " + old.sqlName()))));
+            } else {
+                writer.keep(old.object());
+            }
+        }
+        writer.applyOrKeep(drops);
+    }
+
+    /** True also of a function that takes a type that was set aside, if the primary has its successor. */
+    private boolean isSetAside(Definition old) {
+        String successor = SET_ASIDE_SUFFIX.matcher(old.object()).replaceAll("");
+        return wanted.containsKey(successor)
+                || SET_ASIDE_SUFFIX.matcher(old.name()).find();
+    }
+
+    /** Logical replication must not run from both sites, and a login trigger could keep Duet out. */
+    private static boolean mustBeMadeByHand(Definition definition) {
+        return definition.type().matches("PUBLICATION.*|SUBSCRIPTION.*")
+                || (definition.type().equals("EVENT TRIGGER")
+                        && definition.words().get(5).equals("login"));
+    }
+
+    private List<List<String>> creations(Definition definition) {
+        List<String> create = script(List.of(), definition);
+        String version = extensionVersions.get(definition.object());
+        return version == null
+                ? List.of(create)
+                : List.of(List.of(create.get(0) + " VERSION " + Sql.literal(version)), create);
+    }
+
+    private List<Change> replace(Definition old, Definition definition) {
+        List<String> alterations = TypeAlterations.between(old, definition);
+        if (!alterations.isEmpty() && definition.words().contains("ENUM")) {
+            // One by one, because Greenplum 6 adds a label only outside a transaction.
+            return alterations.stream()
+                    .map(sql -> change(definition, "add labels", List.of(List.of(sql))))
+                    .toList();
+        }
+        List<List<String>> ways = new ArrayList<>();
+        if (!alterations.isEmpty()) {
+            ways.add(alterations);
+        }
+        if (definition.type().matches("FUNCTION|PROCEDURE")) {
+            List<String> script = script(List.of(), definition);
+            script.set(0, script.get(0).replaceFirst("CREATE", "CREATE OR REPLACE"));
+            ways.add(script);
+        }
+        if (old.sqlName() == null) {
+            ways.add(definition.statements());
+        } else {
+            ways.add(script(List.of("DROP " + old.sqlName()), definition));
+            if (!old.type().matches("CAST|OPERATOR|USER MAPPING|ACCESS METHOD")) {
+                ways.add(script(List.of("ALTER " + old.sqlName() + " RENAME TO " + asideName(old)), definition));
+            }
+        }
+        return List.of(change(definition, "replace", ways));
+    }
+
+    private static String asideName(Definition old) {
+        String name = old.name();
+        while (Utf8.encodedLength(name) > LONGEST_STEM) {
+            name = name.substring(0, name.offsetByCodePoints(name.length(), -1));
+        }
+        return Sql.identifier(name + SET_ASIDE + UUID.randomUUID().toString().substring(0, 6));
+    }
+
+    private static List<String> script(List<String> first, Definition definition) {
+        return Lists.newArrayList(Iterables.concat(first, definition.statements(), definition.ownership()));
+    }
+
+    private Change change(Definition definition, String action, List<List<String>> ways) {
+        return Change.of(definition.object(), action, standby.session(), ways);
+    }
+}

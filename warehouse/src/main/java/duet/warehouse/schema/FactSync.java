@@ -1,0 +1,82 @@
+package duet.warehouse.schema;
+
+import com.google.common.base.Suppliers;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import duet.warehouse.Session;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Makes the standby's facts equal to the primary's, for the objects that both sites have. */
+final class FactSync {
+    private final Session primary;
+    private final Session standby;
+    private final StandbyWriter writer;
+    private final OwnLogin ownLogin;
+    private final String database;
+
+    FactSync(Session primary, Session standby, StandbyWriter writer) {
+        this.primary = primary;
+        this.standby = standby;
+        this.writer = writer;
+        this.ownLogin = OwnLogin.of(standby);
+        this.database = standby.one("select 'database ' || quote_ident(current_database())", row -> row.getString(1));
+    }
+
+    void run(Catalog query) {
+        run(query.facts(primary), query.facts(standby));
+    }
+
+    void run(List<Fact> wantedFacts, List<Fact> presentFacts) {
+        Map<List<String>, Fact> wanted = byKey(wantedFacts);
+        Map<List<String>, Fact> present = byKey(presentFacts);
+        Supplier<Set<String>> shared =
+                Suppliers.memoize(() -> Sets.intersection(Catalog.subjects(primary), Catalog.subjects(standby)));
+        Predicate<Fact> carried =
+                fact -> fact.subject().isEmpty() || shared.get().contains(fact.subject());
+        List<Change> changes = new ArrayList<>();
+        // Undone in reverse, so that a privilege that was passed on goes before the one that it rests on.
+        for (Fact old : Lists.reverse(
+                List.copyOf(Maps.difference(present, wanted).entriesOnlyOnLeft().values()))) {
+            if (old.aspect().isEmpty()) {
+                writer.keep(old.object());
+            } else if (old.unset() != null && carried.test(old)) {
+                changes.add(change(old, "remove " + old.aspect(), Stream.of(old.unset())));
+            }
+        }
+        for (Fact fact : wanted.values()) {
+            Fact old = present.get(fact.key());
+            boolean agreed =
+                    old != null && (fact.aspect().isEmpty() || old.set().equals(fact.set()));
+            if (!agreed && carried.test(fact)) {
+                Stream<String> undo = Stream.ofNullable(old == null ? null : old.unset());
+                changes.add(change(
+                        fact,
+                        fact.aspect().isEmpty() ? "create" : "set " + fact.aspect(),
+                        Stream.concat(undo, Stream.of(fact.set()))));
+            }
+        }
+        writer.apply(changes);
+    }
+
+    private Map<List<String>, Fact> byKey(List<Fact> facts) {
+        Map<List<String>, Fact> byKey = new LinkedHashMap<>();
+        facts.stream().filter(fact -> !ownLogin.dependsOn(fact)).forEach(fact -> byKey.put(fact.key(), fact));
+        return byKey;
+    }
+
+    private Change change(Fact fact, String action, Stream<String> statements) {
+        List<String> script = statements
+                .map(sql -> sql.replace(Catalog.THIS_DATABASE, database))
+                .toList();
+        return Change.of(
+                fact.object().replace(Catalog.THIS_DATABASE, "the database"), action, standby, List.of(script));
+    }
+}

@@ -1,0 +1,92 @@
+package duet.warehouse.schema;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import duet.model.Problem;
+import duet.model.Shell;
+import duet.model.TableName;
+import duet.model.shape.Shape;
+import duet.warehouse.Session;
+import duet.warehouse.shape.DependentViews;
+import duet.warehouse.shape.Reshaper;
+import duet.warehouse.shape.ShapeReader;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** Carries the definitions of views, and of sequences that belong to no table, by the same means as a load would. */
+final class RelationSync {
+    private final Session primary;
+    private final Session standby;
+    private final StandbyWriter writer;
+
+    RelationSync(Session primary, Session standby, StandbyWriter writer) {
+        this.primary = primary;
+        this.standby = standby;
+        this.writer = writer;
+    }
+
+    void run() {
+        Map<TableName, Listed> wanted = Listed.readAll(primary);
+        Map<TableName, Listed> present = Listed.readAll(standby);
+        present.values().stream()
+                .filter(listed -> !listed.dependent() && !wanted.containsKey(listed.name()))
+                .forEach(listed -> writer.keep(listed.object()));
+        List<Listed> carried =
+                wanted.values().stream().filter(listed -> !listed.dependent()).toList();
+        for (List<Listed> batch : Lists.partition(carried, BriefReads.BATCH)) {
+            Map<TableName, Shape> theirs = definitions(primary, batch);
+            Map<TableName, Shape> ours = definitions(standby, batch);
+            List<Change> changes = new ArrayList<>();
+            for (Listed listed : batch) {
+                Shape shape = theirs.get(listed.name());
+                if (shape != null && !shape.equals(ours.get(listed.name()))) {
+                    boolean exists = present.containsKey(listed.name());
+                    changes.add(new Change(
+                            listed.object(),
+                            exists ? "replace" : "create",
+                            List.of(() -> reshape(listed, shape, exists))));
+                }
+            }
+            writer.apply(changes);
+        }
+    }
+
+    private Map<TableName, Shape> definitions(Session site, List<Listed> batch) {
+        Map<TableName, Listed> byName = Maps.uniqueIndex(batch, Listed::name);
+        List<Shape> shapes = BriefReads.read(
+                site,
+                List.copyOf(byName.keySet()),
+                names -> ShapeReader.read(site, names),
+                (name, failure) ->
+                        writer.refuse(requireNonNull(byName.get(name)).object(), failure.getMessage()));
+        return shapes.stream().map(Shape::definition).collect(toMap(Shape::name, shape -> shape));
+    }
+
+    private void reshape(Listed listed, Shape shape, boolean exists) {
+        refuseToReplaceRows(listed);
+        List<Shape> dependents = exists ? DependentViews.read(primary, List.of(listed.name())) : List.of();
+        Reshaper.begin(standby, List.of(shape), List.of(), dependents)
+                .finish()
+                .notes()
+                .forEach(note -> writer.warn(listed.object(), note));
+    }
+
+    private void refuseToReplaceRows(Listed listed) {
+        String query = "select 1 from pg_class c join pg_namespace n on n.oid = relnamespace"
+                + " where nspname = ?::name and relname = ?::name and relkind in ('r', 'p', 'm', 'f')";
+        if (!standby.list(
+                        query,
+                        row -> true,
+                        listed.name().schema(),
+                        listed.name().name())
+                .isEmpty()) {
+            throw Problem.REFUSED.error(
+                    "The standby has a table of this name, and a schema sync drops no table. To replace it: duet enqueue "
+                            + Shell.quote(listed.name().toString()));
+        }
+    }
+}

@@ -1,0 +1,40 @@
+package duet.warehouse.schema;
+
+import duet.warehouse.Session;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Carries everything that is not a table from the primary to a standby. */
+public final class SchemaSync {
+    private SchemaSync() {}
+
+    /**
+     * Applies what it can and reports the rest. It throws only if a site is away, a dump program fails or the fence does.
+     *
+     * @param fence called first in every transaction that writes to the standby
+     */
+    public static SchemaReport run(SchemaSite primary, SchemaSite standby, Consumer<Session> fence, boolean dryRun) {
+        StandbyWriter writer = new StandbyWriter(standby.session(), fence, dryRun);
+        FactSync facts = new FactSync(primary.session(), standby.session(), writer);
+
+        List<Fact> globals = Globals.read(primary);
+        writer.untilSettled(() -> facts.run(globals, Globals.read(standby)));
+        facts.run(Catalog.ROLES);
+        facts.run(Catalog.SCHEMAS);
+
+        DefinitionSync definitions = new DefinitionSync(primary, standby, writer);
+        RelationSync relations = new RelationSync(primary.session(), standby.session(), writer);
+        writer.untilSettled(() -> {
+            definitions.run();
+            facts.run(Catalog.PARTS);
+            relations.run();
+        });
+        definitions.tidy();
+
+        // Owners first: a new owner takes over the old one's privileges.
+        facts.run(Catalog.OWNERS_AND_COMMENTS);
+        writer.untilSettled(() -> facts.run(Catalog.PRIVILEGES));
+        new SequenceValues(primary.session(), standby.session(), writer).run();
+        return writer.report();
+    }
+}

@@ -1,0 +1,92 @@
+package duet.warehouse.schema;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import duet.model.Sql;
+import duet.model.TableName;
+import duet.warehouse.Session;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/**
+ * Advances the standby's sequences to where the primary's stand. One that the primary has restarted stays where it is,
+ * since the standby's tables may still hold the numbers that it would hand out again.
+ */
+final class SequenceValues {
+    private final Session primary;
+    private final Session standby;
+    private final StandbyWriter writer;
+
+    private record Position(TableName sequence, long value, boolean called, boolean ascends, boolean cycles) {
+        boolean isAheadOf(Position other) {
+            if (value == other.value) {
+                return called && !other.called;
+            }
+            return cycles || ascends == (value > other.value);
+        }
+    }
+
+    SequenceValues(Session primary, Session standby, StandbyWriter writer) {
+        this.primary = primary;
+        this.standby = standby;
+        this.writer = writer;
+    }
+
+    void run() {
+        List<TableName> shared = List.copyOf(Sets.intersection(sequences(primary), sequences(standby)));
+        for (List<TableName> batch : Lists.partition(shared, BriefReads.BATCH)) {
+            Map<TableName, Position> present = Maps.uniqueIndex(positions(standby, batch), Position::sequence);
+            List<Change> changes = new ArrayList<>();
+            for (Position wanted : positions(primary, batch)) {
+                Position old = present.get(wanted.sequence());
+                if (old != null && wanted.isAheadOf(old)) {
+                    changes.add(advance(old, wanted));
+                }
+            }
+            writer.apply(changes);
+        }
+    }
+
+    private Change advance(Position old, Position wanted) {
+        String name = wanted.sequence().sql();
+        // A load may have set it meanwhile, to a value that is newer still.
+        String sql = "select setval(%s, '%d', %b) from %s where last_value = '%d'"
+                .formatted(Sql.literal(name), wanted.value(), wanted.called(), name, old.value());
+        return Change.of(
+                "sequence " + wanted.sequence(), "advance to " + wanted.value(), standby, List.of(List.of(sql)));
+    }
+
+    private static Set<TableName> sequences(Session site) {
+        return Maps.filterValues(Listed.readAll(site), Listed::sequence).keySet();
+    }
+
+    private List<Position> positions(Session site, List<TableName> batch) {
+        return BriefReads.read(
+                site,
+                batch,
+                names -> query(site, names),
+                (name, failure) -> writer.refuse("sequence " + name, failure.getMessage()));
+    }
+
+    private static List<Position> query(Session site, List<TableName> names) {
+        String select = site.server().atLeast(10)
+                ? "select %d, last_value, is_called, seqincrement > 0, seqcycle from %s s join pg_sequence on seqrelid = s.tableoid"
+                : "select %d, last_value, is_called, increment_by > 0, is_cycled from %s";
+        return site.list(
+                IntStream.range(0, names.size())
+                        .mapToObj(i -> select.formatted(i, names.get(i).sql()))
+                        .collect(joining(" union all ")),
+                row -> new Position(
+                        names.get(row.getInt(1)),
+                        row.getLong(2),
+                        row.getBoolean(3),
+                        row.getBoolean(4),
+                        row.getBoolean(5)));
+    }
+}

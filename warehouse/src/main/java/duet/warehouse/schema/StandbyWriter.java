@@ -1,0 +1,167 @@
+package duet.warehouse.schema;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import duet.model.DuetException;
+import duet.model.Problem;
+import duet.warehouse.Session;
+import duet.warehouse.SqlErrors;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+
+/** Applies changes to the standby behind the fence, and keeps the record from which the report is made. */
+final class StandbyWriter {
+    private static final int CHANGES_PER_TRANSACTION = 50;
+    private static final String NOT_IN_A_TRANSACTION = "25001";
+    private static final Pattern PASSWORD_HASH = Pattern.compile("md5\\p{XDigit}{32}|SCRAM-SHA-256\\$[\\w$:+/=]+");
+    // New readers queue behind a waiting ALTER, so it does not wait long. Event triggers have fired on the primary.
+    private static final List<String> SETTINGS =
+            List.of("lock_timeout = '500ms'", "statement_timeout = '1min'", "session_replication_role = replica");
+
+    private final Session standby;
+    private final Consumer<Session> fence;
+    private final boolean dryRun;
+    private final Set<String> applied = new LinkedHashSet<>();
+    private final Map<String, SchemaReport.Failure> failed = new LinkedHashMap<>();
+    private final List<SchemaReport.Failure> warnings = new ArrayList<>();
+    private final Set<String> onlyOnStandby = new TreeSet<>();
+
+    StandbyWriter(Session standby, Consumer<Session> fence, boolean dryRun) {
+        this.standby = standby;
+        this.fence = fence;
+        this.dryRun = dryRun;
+    }
+
+    void apply(List<Change> changes) {
+        if (dryRun) {
+            changes.forEach(change -> note(change, Optional.empty()));
+            return;
+        }
+        for (List<Change> batch : Lists.partition(changes, CHANGES_PER_TRANSACTION)) {
+            Deque<Change> left = new ArrayDeque<>(batch);
+            while (!left.isEmpty()) {
+                applySome(left);
+            }
+        }
+    }
+
+    /** For drops that may well be refused: their objects are then merely left on the standby. */
+    void applyOrKeep(List<Change> drops) {
+        if (!dryRun) {
+            apply(drops);
+        }
+        for (Change drop : drops) {
+            if (dryRun || failed.remove(drop.object()) != null) {
+                keep(drop.object());
+            }
+        }
+    }
+
+    /**
+     * Repeats a step while it gets somewhere, since one object may need another that comes later or from another
+     * step. Only what the last round found is reported as failed or as left on the standby.
+     */
+    void untilSettled(Runnable step) {
+        Set<String> failedBefore = Set.copyOf(failed.keySet());
+        Set<String> keptBefore = Set.copyOf(onlyOnStandby);
+        int count;
+        do {
+            failed.keySet().retainAll(failedBefore);
+            onlyOnStandby.retainAll(keptBefore);
+            count = applied.size();
+            step.run();
+        } while (!dryRun && applied.size() > count);
+    }
+
+    void refuse(String object, String reason) {
+        failed.put(
+                object,
+                new SchemaReport.Failure(object, PASSWORD_HASH.matcher(reason).replaceAll("(withheld)")));
+    }
+
+    /** Reports a side effect, which no later round can make good. */
+    void warn(String object, String reason) {
+        warnings.add(new SchemaReport.Failure(object, reason));
+    }
+
+    void keep(String object) {
+        onlyOnStandby.add(object);
+    }
+
+    SchemaReport report() {
+        return new SchemaReport(
+                List.copyOf(applied),
+                ImmutableList.copyOf(Iterables.concat(failed.values(), warnings)),
+                List.copyOf(onlyOnStandby));
+    }
+
+    /** Runs one transaction. It ends early at a lock that is taken, so as not to hold others while it waits again. */
+    private void applySome(Deque<Change> left) {
+        Change change;
+        Optional<DuetException> failure;
+        standby.begin();
+        try {
+            fence.accept(standby);
+            standby.execute(
+                    SETTINGS.stream().map(setting -> "set local " + setting).collect(joining("; ")));
+            do {
+                change = left.remove();
+                failure = attempt(change);
+                if (failure.filter(StandbyWriter::needsAutocommit).isEmpty()) {
+                    note(change, failure);
+                }
+            } while (!left.isEmpty()
+                    && failure.filter(StandbyWriter::endsTransaction).isEmpty());
+            standby.commit();
+        } catch (RuntimeException e) {
+            if (DuetException.from(e).problem() != Problem.UNAVAILABLE) {
+                standby.rollback();
+            }
+            throw e;
+        }
+        if (failure.filter(StandbyWriter::needsAutocommit).isPresent()) {
+            note(change, Attempts.of(change.ways().get(0)));
+        }
+    }
+
+    private Optional<DuetException> attempt(Change change) {
+        Optional<DuetException> failure = Optional.empty();
+        for (Runnable way : change.ways()) {
+            failure = standby.attempt(way);
+            if (failure.isEmpty() || endsTransaction(failure.get())) {
+                break;
+            }
+        }
+        return failure;
+    }
+
+    private void note(Change change, Optional<DuetException> failure) {
+        if (failure.isPresent()) {
+            refuse(change.object(), failure.get().getMessage());
+        } else {
+            applied.add(change.description());
+        }
+    }
+
+    private static boolean endsTransaction(DuetException failure) {
+        return failure.problem() == Problem.BUSY || needsAutocommit(failure);
+    }
+
+    /** True of resource groups, and of enum labels in Greenplum 6. They follow straight on a fenced transaction. */
+    private static boolean needsAutocommit(DuetException failure) {
+        return SqlErrors.stateOf(failure).equals(NOT_IN_A_TRANSACTION);
+    }
+}
