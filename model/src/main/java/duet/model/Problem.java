@@ -8,10 +8,14 @@ public enum Problem {
     USAGE,
     /** A host, link, database or store is away or full. Work waits for it and uses up no attempts. */
     UNAVAILABLE,
-    /** Somebody holds a lock or is still rebuilding the table. Tried again soon, using up no attempts. */
+    /** Somebody holds a lock. Tried again soon, using up no attempts. */
     BUSY,
+    /** The table is empty because ETL is rebuilding it. Waited for like a lock, but only for a set time. */
+    REBUILDING,
     /** A chunk is missing or does not match its checksum. It is sent or dumped again. */
     DAMAGED,
+    /** A destination lacks the earlier rows that a version builds on. The tables are dumped again in full. */
+    INCOMPLETE,
     /** A spool has reached its quota or its free-space floor. */
     SPOOL_FULL,
     /** The standby lacks a role, type, function or the like, which a schema sync may bring. */

@@ -46,6 +46,13 @@ public final class Session implements AutoCloseable {
         void accept(ResultSet row) throws SQLException;
     }
 
+    /** Wraps a connection whose settings are already pinned. */
+    Session(Database database, Connection connection, Server server) {
+        this.database = database;
+        this.connection = connection;
+        this.server = server;
+    }
+
     Session(Database database, Connection connection) {
         this.database = database;
         this.connection = connection;
@@ -72,6 +79,10 @@ public final class Session implements AutoCloseable {
     /** What messages call this site. */
     public String label() {
         return database.label();
+    }
+
+    String host() {
+        return database.host();
     }
 
     public void begin() {
@@ -157,6 +168,19 @@ public final class Session implements AutoCloseable {
     public void limitStatementsTo(Duration limit) {
         try {
             connection.setNetworkTimeout(Runnable::run, (int) Math.min(limit.toMillis(), Integer.MAX_VALUE));
+        } catch (SQLException e) {
+            throw SqlErrors.translate(database, e);
+        }
+    }
+
+    /** Gives later statements the time to work through this much data at a crawl. */
+    public void allowTimeFor(long bytes) {
+        limitStatementsTo(Duration.ofMinutes(10).plusSeconds(bytes >> 18));
+    }
+
+    public long backendPid() {
+        try {
+            return connection.unwrap(PGConnection.class).getBackendPID();
         } catch (SQLException e) {
             throw SqlErrors.translate(database, e);
         }

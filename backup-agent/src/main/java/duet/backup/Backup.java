@@ -1,0 +1,115 @@
+package duet.backup;
+
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import duet.model.Drop;
+import duet.model.DuetException;
+import duet.model.Manifest;
+import duet.model.Problem;
+import duet.model.Source;
+import duet.model.TableName;
+import duet.model.Topology;
+import duet.transport.Agents;
+import duet.transport.Job;
+import duet.transport.host.SpoolKeeper;
+import duet.warehouse.Blocker;
+import duet.warehouse.Located;
+import duet.warehouse.Ownership;
+import duet.warehouse.Session;
+import duet.warehouse.SessionPool;
+import duet.warehouse.Topologies;
+import duet.warehouse.Turns;
+import duet.warehouse.change.Physical;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Dumps orders in one transaction. Each becomes a version of its own; sharing the transaction only saves time. */
+public final class Backup {
+    /** The most that several orders may hold between them, since each keeps its locks until all are dumped. */
+    public static final long BATCH_BYTES = 64 << 20;
+
+    private final SessionPool sessions;
+    private final Agents agents;
+    private final long smallTableBytes;
+
+    /** Tables under {@code smallTableBytes} go as one slice through the coordinator. */
+    public Backup(SessionPool sessions, Agents agents, long smallTableBytes) {
+        this.sessions = sessions;
+        this.agents = agents;
+        this.smallTableBytes = smallTableBytes;
+    }
+
+    public DumpResult dump(Job job, List<DumpOrder> orders) {
+        List<TableName> copies =
+                orders.stream().flatMap(order -> order.copies().stream()).toList();
+        try {
+            return sessions.call(session -> {
+                Topology topology = Topologies.read(session);
+                job.engage(agents, topology.hosts());
+                return job.guard(
+                        agents,
+                        topology,
+                        session.backendPid(),
+                        session::abort,
+                        () -> dump(session, job, topology, orders, copies));
+            });
+        } catch (DuetException e) {
+            throw e.problem() == Problem.BUSY && e.table().isEmpty() ? blame(copies, e) : e;
+        }
+    }
+
+    private DumpResult dump(
+            Session session, Job job, Topology topology, List<DumpOrder> orders, List<TableName> copies) {
+        Map<TableName, Located> located = Located.find(session, copies);
+        for (TableName missing : Sets.difference(Set.copyOf(copies), located.keySet())) {
+            throw Problem.FAILED.error(missing, "there is no such table on " + session.label());
+        }
+        Map<TableName, TableName> roots = Maps.filterEntries(
+                Maps.transformValues(located, Located::root),
+                entry -> !entry.getKey().equals(entry.getValue()));
+        if (!roots.isEmpty()) {
+            return new DumpResult.Redirected(Map.copyOf(roots));
+        }
+        List<Drop> drops =
+                orders.stream().flatMap(order -> order.drops().stream()).toList();
+        Ownership.require(session, drops);
+        Turns.take(
+                session,
+                Stream.concat(copies.stream(), drops.stream().map(Drop::table)).toList());
+        Snapshot snapshot = Snapshot.take(session, agents.site(), located);
+        long bytes = Physical.bytes(snapshot.stored().values());
+        if (orders.size() > 1 && bytes > BATCH_BYTES) {
+            session.rollback();
+            Turns.release(session);
+            return new DumpResult.TooLarge(Maps.toMap(copies, table -> Physical.bytes(snapshot.partsOf(table))));
+        }
+        session.allowTimeFor(bytes);
+        List<Manifest> manifests = new VersionWriter(
+                        session, snapshot, new RowDump(session, job, agents, topology), smallTableBytes)
+                .write(
+                        job.id(),
+                        orders,
+                        new Source(
+                                agents.site(),
+                                snapshot.takenAt(),
+                                topology.segments(),
+                                session.server().encoding(),
+                                Source.COPY_TEXT));
+        job.call(
+                agents,
+                topology.coordinator(),
+                new SpoolKeeper.Seal(manifests.stream()
+                        .map(manifest -> new SpoolKeeper.Sealed(manifest.folder(), manifest.toJson()))
+                        .toList()));
+        return new DumpResult.Sealed(manifests);
+    }
+
+    private DuetException blame(List<TableName> tables, DuetException refusal) {
+        return sessions.call(session -> Blocker.find(session, Maps.toMap(tables, table -> table), true).stream()
+                .findFirst()
+                .map(blocker -> blocker.error(session.label()))
+                .orElse(refusal));
+    }
+}

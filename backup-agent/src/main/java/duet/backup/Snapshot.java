@@ -1,0 +1,65 @@
+package duet.backup;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
+import duet.model.DuetException;
+import duet.model.Problem;
+import duet.model.TableName;
+import duet.model.shape.Shape;
+import duet.model.shape.StoredTable;
+import duet.warehouse.Located;
+import duet.warehouse.Session;
+import duet.warehouse.change.Physical;
+import duet.warehouse.shape.ShapeReader;
+import duet.warehouse.site.SiteRecord;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.util.List;
+import java.util.Map;
+
+/** The start of a dump's transaction: tables locked, and only then a snapshot, in which their shapes are read. */
+record Snapshot(long epoch, Instant takenAt, Map<TableName, Shape> shapes, Map<TableName, Physical> stored) {
+    /** A snapshot taken before the locks would see a table that was truncated and refilled meanwhile as empty. */
+    static Snapshot take(Session session, String site, Map<TableName, Located> tables) {
+        session.beginRepeatableRead();
+        // Well under the deadlock time-out, so that ETL is never found waiting for a dump that waits for it.
+        session.execute("set local lock_timeout = '5ms'");
+        try {
+            Located.lock(session, tables, "access share mode nowait");
+        } catch (DuetException e) {
+            throw e.problem() == Problem.MISSING_PREREQUISITE ? Problem.BUSY.error("a table is being replaced", e) : e;
+        }
+        Instant takenAt = session.one(
+                "select statement_timestamp()",
+                row -> row.getObject(1, OffsetDateTime.class).toInstant());
+        SiteRecord record = SiteRecord.read(session, site);
+        if (record.role() != SiteRecord.Role.PRIMARY) {
+            throw Problem.UNAVAILABLE.error("site " + site + " is no longer the primary");
+        }
+        Map<TableName, Located> visible = Located.find(session, tables.keySet());
+        Map<TableName, Shape> shapes = Maps.uniqueIndex(ShapeReader.read(session, tables.keySet()), Shape::name);
+        tables.forEach((name, locked) -> {
+            if (!locked.equals(visible.get(name))) {
+                throw Problem.BUSY.error(name, "it is being replaced");
+            }
+            if (!shapes.containsKey(name)) {
+                throw Problem.REFUSED.error(name, "it is not a kind of relation that Duet copies");
+            }
+        });
+        List<StoredTable> stored = shapes.values().stream()
+                .flatMap(shape -> shape.storedTables().stream())
+                .toList();
+        return new Snapshot(record.epoch(), takenAt, shapes, Physical.read(session, stored));
+    }
+
+    Shape shapeOf(TableName table) {
+        return requireNonNull(shapes.get(table));
+    }
+
+    List<Physical> partsOf(TableName table) {
+        return shapeOf(table).storedTables().stream()
+                .map(part -> requireNonNull(stored.get(part.name())))
+                .toList();
+    }
+}

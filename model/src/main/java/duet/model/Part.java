@@ -1,0 +1,29 @@
+package duet.model;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows of one physical table: a table, or a leaf partition. Empty slices are left out.
+ *
+ * @param fingerprint evidence of the source's state: while it stays the same, so do the rows. Null if there is none.
+ */
+public record Part(
+        TableName table, List<String> columns, @Nullable String fingerprint, List<Slice> slices) {
+    public Part {
+        requireNonNull(table, "table");
+        columns = List.copyOf(columns);
+        slices = List.copyOf(slices);
+    }
+
+    public long rows() {
+        return slices.stream().mapToLong(Slice::rows).sum();
+    }
+
+    public Stream<Chunk> chunks() {
+        return slices.stream().flatMap(slice -> slice.chunks().stream());
+    }
+}

@@ -1,0 +1,55 @@
+package duet.model;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.time.Duration;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.ThreadFactory;
+
+/** Duet's threads are named, and none keeps the process alive. */
+public final class Threads {
+    private Threads() {}
+
+    public static ThreadFactory named(String name) {
+        return new ThreadFactoryBuilder()
+                .setDaemon(true)
+                .setNameFormat(name.replace("%", "%%") + "-%d")
+                .build();
+    }
+
+    @CanIgnoreReturnValue
+    public static Thread start(String name, Runnable work) {
+        Thread thread = new Thread(work, name);
+        thread.setDaemon(true);
+        thread.start();
+        return thread;
+    }
+
+    /** Waits for a result. Whoever made the future bounds the wait. */
+    @CanIgnoreReturnValue
+    public static <T> T await(Future<T> future) {
+        try {
+            return future.get();
+        } catch (ExecutionException e) {
+            throw DuetException.from(requireNonNullElse(e.getCause(), e));
+        } catch (InterruptedException e) {
+            throw interrupted(e);
+        }
+    }
+
+    public static void sleep(Duration duration) {
+        try {
+            Thread.sleep(duration.toMillis());
+        } catch (InterruptedException e) {
+            throw interrupted(e);
+        }
+    }
+
+    private static DuetException interrupted(InterruptedException cause) {
+        Thread.currentThread().interrupt();
+        return Problem.UNAVAILABLE.error("Duet is stopping", cause);
+    }
+}

@@ -1,0 +1,59 @@
+package duet.restore;
+
+import static java.util.Comparator.comparing;
+
+import duet.model.Drop;
+import duet.model.Manifest;
+import duet.model.Problem;
+import duet.model.TableName;
+import duet.model.shape.Shape;
+import duet.warehouse.site.LedgerEntry;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Of several versions, each table at its newest, unless the standby already has that. */
+record Newest(List<Arrival> copies, Map<Drop, Manifest> drops, List<Shape> views) {
+    static Newest of(List<Manifest> versions, Map<TableName, LedgerEntry> ledger) {
+        Set<TableName> seen = new HashSet<>();
+        List<Arrival> copies = new ArrayList<>();
+        Map<Drop, Manifest> drops = new LinkedHashMap<>();
+        Map<TableName, Shape> views = new LinkedHashMap<>();
+        for (Manifest version : versions.stream()
+                .sorted(comparing(Manifest::version).reversed())
+                .toList()) {
+            Predicate<TableName> wanted = name -> seen.add(name) && !holds(ledger.get(name), version);
+            version.tables().stream()
+                    .filter(table -> wanted.test(table.name()))
+                    .forEach(table -> copies.add(new Arrival(version, table)));
+            version.drops().stream()
+                    .filter(drop -> wanted.test(drop.table()))
+                    .forEach(drop -> drops.put(drop, version));
+            version.views().forEach(view -> views.putIfAbsent(view.name(), view));
+        }
+        return new Newest(copies, drops, List.copyOf(views.values()));
+    }
+
+    static boolean holds(@Nullable LedgerEntry entry, Manifest version) {
+        if (entry == null || version.version().isAfter(entry.version())) {
+            return false;
+        }
+        if (entry.version().epoch() == version.version().epoch()
+                && entry.snapshotAt().isBefore(version.source().snapshotAt())) {
+            throw Problem.REFUSED.error(
+                    entry.table(),
+                    "the standby holds version " + entry.version() + ", but version " + version.version()
+                            + " was dumped later. If the primary was restored from a backup, run: duet init");
+        }
+        return true;
+    }
+
+    boolean isEmpty() {
+        return copies.isEmpty() && drops.isEmpty();
+    }
+}

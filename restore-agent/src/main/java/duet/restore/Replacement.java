@@ -1,0 +1,211 @@
+package duet.restore;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.Multimaps;
+import com.google.common.collect.Streams;
+import duet.model.Chunk;
+import duet.model.Manifest;
+import duet.model.Part;
+import duet.model.Problem;
+import duet.model.Slice;
+import duet.model.TableName;
+import duet.model.shape.Storage;
+import duet.model.shape.StoredTable;
+import duet.warehouse.Session;
+import duet.warehouse.change.Fingerprints;
+import duet.warehouse.change.Physical;
+import duet.warehouse.shape.Reshaping;
+import duet.warehouse.site.LedgerEntry;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Replaces the rows of locked tables in the way under which no reader sees them empty or mixed. */
+final class Replacement {
+    private final Session session;
+    private final RowLoad rows;
+    private final Reshaping reshaping;
+    private final List<Filling> fillings = new ArrayList<>();
+    private final List<Filling> truncated = new ArrayList<>();
+    private final List<Filling> deleted = new ArrayList<>();
+    private final Map<TableName, String> fingerprints = new HashMap<>();
+
+    Replacement(Session session, RowLoad rows, Reshaping reshaping) {
+        this.session = session;
+        this.rows = rows;
+        this.reshaping = reshaping;
+    }
+
+    void run(List<Arrival> arrivals, Map<TableName, LedgerEntry> ledger) {
+        List<StoredTable> existing = arrivals.stream()
+                .flatMap(arrival -> arrival.table().shape().storedTables().stream())
+                .filter(table -> !reshaping.created().contains(table.name()))
+                .toList();
+        Map<TableName, Physical> physical = Physical.read(session, existing);
+        session.allowTimeFor(Physical.bytes(physical.values())
+                + arrivals.stream()
+                        .flatMap(arrival -> arrival.table().chunks())
+                        .mapToLong(Chunk::rawBytes)
+                        .sum());
+        fingerprints.putAll(Fingerprints.of(session, buildingOnEarlierRows(arrivals, physical)));
+        Set<Long> referenced = referencedByForeignKeys(physical.values());
+        Multimaps.index(arrivals, arrival -> arrival.version().folder())
+                .asMap()
+                .values()
+                .forEach(together -> plan(together, ledger, physical, referenced));
+        if (fillings.isEmpty()) {
+            return;
+        }
+        InsistentTriggers.suspendDuring(session, names(fillings), () -> {
+            empty();
+            rows.load(fillings, reshaping);
+        });
+    }
+
+    /** The fingerprints to record. Taken last, since finishing a shape can rewrite a table. */
+    Map<TableName, String> fingerprints(List<Arrival> arrivals) {
+        names(fillings).forEach(fingerprints::remove);
+        List<StoredTable> unknown = arrivals.stream()
+                .flatMap(arrival -> arrival.table().shape().storedTables().stream())
+                .filter(table -> !fingerprints.containsKey(table.name()))
+                .toList();
+        fingerprints.putAll(
+                Fingerprints.of(session, Physical.read(session, unknown).values()));
+        return fingerprints;
+    }
+
+    List<TableName> loaded() {
+        return names(fillings);
+    }
+
+    List<TableName> leftWithDeadRows() {
+        return names(deleted);
+    }
+
+    private static List<Physical> buildingOnEarlierRows(List<Arrival> arrivals, Map<TableName, Physical> physical) {
+        return arrivals.stream()
+                .flatMap(arrival -> arrival.table().parts().stream()
+                        .filter(part -> part.slices().isEmpty() || isPartlyEarlier(arrival.version(), part.slices())))
+                .flatMap(part -> Stream.ofNullable(physical.get(part.table())))
+                .toList();
+    }
+
+    private static boolean isPartlyEarlier(Manifest version, List<Slice> slices) {
+        return slices.stream()
+                .anyMatch(slice ->
+                        version.freshChunks(slice).size() < slice.chunks().size());
+    }
+
+    /**
+     * Frozen rows show in every snapshot, and other rows only in later ones. So that an old snapshot does not see a
+     * mixture, a version's tables are either all truncated or all deleted from.
+     */
+    private void plan(
+            Collection<Arrival> together,
+            Map<TableName, LedgerEntry> ledger,
+            Map<TableName, Physical> physical,
+            Set<Long> referenced) {
+        List<Filling> planned = new ArrayList<>();
+        Set<TableName> appended = new HashSet<>();
+        for (Arrival arrival : together) {
+            Streams.forEachPair(
+                    arrival.table().shape().storedTables().stream(),
+                    arrival.table().parts().stream(),
+                    (table, part) -> {
+                        OptionalInt kept = slicesKept(ledger.get(arrival.table().name()), part);
+                        List<Slice> slices = part.slices()
+                                .subList(kept.orElse(0), part.slices().size());
+                        if (isPartlyEarlier(arrival.version(), slices)) {
+                            throw Problem.INCOMPLETE.error(
+                                    arrival.table().name(),
+                                    session.label() + " no longer has the rows of " + part.table()
+                                            + " that this version builds on");
+                        }
+                        if (kept.isEmpty() || !slices.isEmpty()) {
+                            planned.add(new Filling(
+                                    arrival.table().name(),
+                                    table,
+                                    slices,
+                                    arrival.version().source().segments(),
+                                    false));
+                            kept.ifPresent(count -> appended.add(table.name()));
+                        }
+                    });
+        }
+        boolean truncate = appended.isEmpty()
+                && planned.stream().allMatch(filling -> {
+                    Physical old = physical.get(filling.table().name());
+                    return old == null
+                            || filling.table().storage() == Storage.MATERIALIZED_VIEW
+                            || (canFreeze(filling) && !referenced.contains(old.oid()));
+                });
+        for (Filling filling : planned) {
+            boolean isNew = !physical.containsKey(filling.table().name());
+            if (!isNew
+                    && !appended.contains(filling.table().name())
+                    && filling.table().storage() != Storage.MATERIALIZED_VIEW) {
+                (truncate ? truncated : deleted).add(filling);
+            }
+            fillings.add(new Filling(
+                    filling.root(),
+                    filling.table(),
+                    filling.slices(),
+                    filling.sourceSegments(),
+                    truncate && canFreeze(filling)));
+        }
+    }
+
+    /** How many of a part's slices the table here holds, untouched. Empty if it must be loaded anew. */
+    private OptionalInt slicesKept(@Nullable LedgerEntry entry, Part part) {
+        String local = fingerprints.get(part.table());
+        return entry == null || local == null
+                ? OptionalInt.empty()
+                : entry.parts().stream()
+                        .filter(loaded -> local.equals(loaded.local()) && loaded.begins(part))
+                        .mapToInt(LedgerEntry.Loaded::slices)
+                        .findFirst();
+    }
+
+    private boolean canFreeze(Filling filling) {
+        return filling.table().storage() == Storage.HEAP && !rows.redistributes(filling);
+    }
+
+    /** TRUNCATE refuses these, or would empty the tables that refer to them. */
+    private Set<Long> referencedByForeignKeys(Collection<Physical> tables) {
+        return tables.isEmpty()
+                ? Set.of()
+                : Set.copyOf(session.list(
+                        """
+                select refobjid from pg_depend d
+                where refclassid = 'pg_class'::regclass and refobjid = any (?::oid[]) and classid = 'pg_constraint'::regclass
+                  and (select confrelid from pg_constraint c where c.oid = d.objid) = refobjid""",
+                        row -> row.getLong(1),
+                        tables.stream().map(Physical::oid).toList()));
+    }
+
+    private void empty() {
+        if (!truncated.isEmpty()) {
+            // Readers lock a root before its leaves.
+            session.execute("lock " + only(truncated.stream().map(Filling::root).distinct())
+                    + " in access exclusive mode; truncate " + only(names(truncated).stream()));
+        }
+        deleted.forEach(filling ->
+                session.execute("delete from only " + filling.table().name().sql()));
+    }
+
+    private static String only(Stream<TableName> tables) {
+        return tables.map(table -> "only " + table.sql()).collect(joining(", "));
+    }
+
+    private static List<TableName> names(List<Filling> some) {
+        return some.stream().map(filling -> filling.table().name()).toList();
+    }
+}

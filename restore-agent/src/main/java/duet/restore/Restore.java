@@ -1,0 +1,186 @@
+package duet.restore;
+
+import static java.util.stream.Collectors.toCollection;
+
+import com.google.common.collect.Lists;
+import duet.model.Drop;
+import duet.model.DuetException;
+import duet.model.Json;
+import duet.model.Manifest;
+import duet.model.Problem;
+import duet.model.TableDump;
+import duet.model.TableName;
+import duet.model.Topology;
+import duet.model.shape.Shape;
+import duet.transport.Agents;
+import duet.transport.Job;
+import duet.warehouse.Blocker;
+import duet.warehouse.Located;
+import duet.warehouse.Ownership;
+import duet.warehouse.Session;
+import duet.warehouse.SessionPool;
+import duet.warehouse.Topologies;
+import duet.warehouse.Turns;
+import duet.warehouse.shape.ReshapeOutcome;
+import duet.warehouse.shape.Reshaper;
+import duet.warehouse.shape.Reshaping;
+import duet.warehouse.site.Ledger;
+import duet.warehouse.site.LedgerEntry;
+import duet.warehouse.site.SiteRecord;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Applies versions to a standby in one transaction. Applying one again changes nothing, which settles an uncertain commit. */
+public final class Restore {
+    private static final Logger LOG = LoggerFactory.getLogger(Restore.class);
+    /** A load that waits for a lock holds up every new reader, so it soon gives up and comes back. */
+    private static final String SETTINGS =
+            "set local lock_timeout = '250ms'; set local session_replication_role = replica";
+
+    private final SessionPool sessions;
+    private final Agents agents;
+
+    /** Where a standby takes slices now, and the versions that it does not hold yet. */
+    public record Wanted(Topology topology, List<Manifest> versions) {}
+
+    public Restore(SessionPool sessions, Agents agents) {
+        this.sessions = sessions;
+        this.agents = agents;
+    }
+
+    public Wanted wanted(List<Manifest> versions) {
+        return sessions.call(session -> {
+            SiteRecord site = SiteRecord.read(session, agents.site());
+            versions.forEach(version -> site.requireStandbyOf(version.version().epoch()));
+            Map<TableName, LedgerEntry> ledger = Ledger.newest(session, namesIn(versions));
+            return new Wanted(
+                    Topologies.read(session),
+                    versions.stream()
+                            .filter(version ->
+                                    !version.names().stream().allMatch(name -> Newest.holds(ledger.get(name), version)))
+                            .toList());
+        });
+    }
+
+    /** Sessions that keep one of the {@code overdue} tables locked are ended. */
+    public Restored apply(Job job, List<Manifest> versions, Set<TableName> overdue) {
+        Set<TableName> redistributed = new HashSet<>();
+        while (true) {
+            try {
+                return sessions.call(session -> {
+                    Topology topology = Topologies.read(session);
+                    job.engage(agents, topology.hosts());
+                    RowLoad rows = new RowLoad(session, job, agents, topology, redistributed);
+                    return job.guard(
+                            agents,
+                            topology,
+                            session.backendPid(),
+                            session::abort,
+                            () -> apply(session, rows, versions));
+                });
+            } catch (RowLoad.Misplaced e) {
+                redistributed.add(e.root());
+            } catch (DuetException e) {
+                throw e.problem() == Problem.BUSY ? blame(versions, overdue, e) : e;
+            }
+        }
+    }
+
+    private Restored apply(Session session, RowLoad rows, List<Manifest> versions) {
+        Set<TableName> names = namesIn(versions);
+        Turns.take(session, names);
+        session.begin();
+        session.execute(SETTINGS);
+        versions.stream()
+                .map(version -> version.version().epoch())
+                .distinct()
+                .forEach(epoch -> SiteRecord.holdAsStandby(session, agents.site(), epoch));
+        versions.forEach(version -> requireSameEncoding(session, version));
+        Map<TableName, LedgerEntry> ledger = Ledger.newest(session, names);
+        Newest newest = Newest.of(versions, ledger);
+        Restored restored = newest.isEmpty() ? Restored.NOTHING : replace(session, rows, newest, ledger);
+        session.commit();
+        Turns.release(session);
+        return restored;
+    }
+
+    private static Restored replace(Session session, RowLoad rows, Newest newest, Map<TableName, LedgerEntry> ledger) {
+        List<Drop> drops = List.copyOf(newest.drops().keySet());
+        List<Shape> shapes =
+                newest.copies().stream().map(arrival -> arrival.table().shape()).toList();
+        Ownership.require(session, drops);
+        Reshaping reshaping = Reshaper.begin(session, shapes, Lists.transform(drops, Drop::table), newest.views());
+        // Keeps writers out, but not readers.
+        Located.lock(session, Located.find(session, Lists.transform(shapes, Shape::name)), "exclusive mode");
+        Replacement replacement = new Replacement(session, rows, reshaping);
+        replacement.run(newest.copies(), ledger);
+        ReshapeOutcome outcome = reshaping.finish();
+        Ledger.add(session, entries(newest, replacement.fingerprints(newest.copies())));
+        return new Restored(outcome.notes(), outcome.followUps(), replacement.loaded(), replacement.leftWithDeadRows());
+    }
+
+    private static List<LedgerEntry> entries(Newest newest, Map<TableName, String> fingerprints) {
+        List<LedgerEntry> entries = new ArrayList<>();
+        for (Arrival arrival : newest.copies()) {
+            TableDump table = arrival.table();
+            entries.add(new LedgerEntry(
+                    table.name(),
+                    arrival.version().version(),
+                    arrival.version().source().snapshotAt(),
+                    false,
+                    table.rows(),
+                    Json.digest(table.shape().definition()),
+                    table.parts().stream()
+                            .map(part -> LedgerEntry.Loaded.of(part, fingerprints.get(part.table())))
+                            .toList()));
+        }
+        newest.drops()
+                .forEach((drop, version) -> entries.add(new LedgerEntry(
+                        drop.table(), version.version(), version.source().snapshotAt(), true, 0, "", List.of())));
+        return entries;
+    }
+
+    private static void requireSameEncoding(Session session, Manifest version) {
+        if (!version.source().encoding().equals(session.server().encoding())) {
+            throw Problem.REFUSED.error(
+                    version.names().get(0),
+                    "site " + version.source().site() + " has encoding "
+                            + version.source().encoding() + " and " + session.label() + " has "
+                            + session.server().encoding()
+                            + ", so its bytes cannot be kept");
+        }
+    }
+
+    private DuetException blame(List<Manifest> versions, Set<TableName> overdue, DuetException refusal) {
+        Map<TableName, TableName> owners = new HashMap<>();
+        for (Manifest version : versions) {
+            version.names().forEach(name -> owners.put(name, name));
+            version.tables().forEach(table -> table.parts().forEach(part -> owners.put(part.table(), table.name())));
+        }
+        return sessions.call(session -> {
+            List<Blocker> blockers = Blocker.find(session, owners, false);
+            for (Blocker blocker : blockers) {
+                if (overdue.contains(blocker.table())) {
+                    LOG.warn(
+                            "{}: ending {} on {}, which has kept it from loading for too long",
+                            blocker.table(),
+                            blocker,
+                            session.label());
+                    session.one("select pg_terminate_backend(?::int)", row -> true, blocker.pid());
+                }
+            }
+            return blockers.isEmpty() ? refusal : blockers.get(0).error(session.label());
+        });
+    }
+
+    private static Set<TableName> namesIn(List<Manifest> versions) {
+        return versions.stream().flatMap(version -> version.names().stream()).collect(toCollection(TreeSet::new));
+    }
+}

@@ -1,0 +1,140 @@
+package duet.transport;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Suppliers;
+import com.google.common.hash.Hashing;
+import com.google.common.io.ByteSource;
+import com.google.common.io.ByteStreams;
+import duet.model.DuetException;
+import duet.model.Json;
+import duet.model.Problem;
+import duet.model.Shell;
+import duet.model.Threads;
+import duet.transport.host.AgentSettings;
+import duet.transport.host.BorrowedCredentials;
+import duet.transport.rpc.Handlers;
+import duet.transport.rpc.Lines;
+import duet.transport.rpc.Peer;
+import duet.transport.rpc.Watchdog;
+import duet.transport.ssh.Credentials;
+import duet.transport.ssh.RemoteCommand;
+import duet.transport.ssh.SshConnection;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+
+/** Starts agents over SSH, after making sure that the host has this very build of the agent's jar. */
+public final class AgentLauncher {
+    private static final Duration START_LIMIT = Duration.ofSeconds(60);
+    private static final int MOST_BANNER_BYTES = 1 << 16;
+    private static final int JAR_DIFFERS = 42;
+    private static final String JVM_OPTIONS =
+            "-Xmx256m -XX:+UseSerialGC -XX:-UsePerfData -XX:+ExitOnOutOfMemoryError -XX:+DisplayVMOutputToStderr -Xlog:disable";
+
+    private final ByteSource jar;
+    private final Supplier<String> sha256;
+    private final Credentials credentials;
+    private final Duration patience;
+    private final Object archives;
+    private final Handlers handlers = new Handlers();
+
+    /** Agents get {@code archives} as the second line of their input. */
+    public AgentLauncher(ByteSource jar, Credentials credentials, Duration patience, Object archives) {
+        this.jar = jar;
+        this.credentials = credentials;
+        this.patience = patience;
+        this.archives = archives;
+        sha256 = Suppliers.memoize(() -> {
+            try {
+                return jar.hash(Hashing.sha256()).toString();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        });
+        BorrowedCredentials.lend(handlers, credentials);
+    }
+
+    Peer launch(String siteName, SiteHosts site, String host) {
+        String label = "host " + host + " of site " + siteName;
+        SshConnection connection;
+        try {
+            connection = SshConnection.open(site.routeFromController(host), credentials);
+        } catch (DuetException e) {
+            throw Problem.UNAVAILABLE.error(label + ": " + e.getMessage(), e);
+        }
+        Watchdog watchdog = new Watchdog(START_LIMIT, connection::close);
+        try (watchdog) {
+            RemoteCommand agent = start(connection, site, install(connection, site, watchdog), host);
+            Peer peer = Peer.open(label, agent.output(), agent.input(), handlers, patience);
+            CompletableFuture<?> unused =
+                    peer.ended().thenRunAsync(connection::close, work -> Threads.start("hang-up", work));
+            return peer;
+        } catch (IOException e) {
+            connection.close();
+            throw Problem.UNAVAILABLE.error(
+                    "cannot start the agent on " + label + ": " + (watchdog.barked() ? "no answer" : e.getMessage()),
+                    e);
+        }
+    }
+
+    /** Returns the jar's path, quoted. */
+    private String install(SshConnection connection, SiteHosts site, Watchdog watchdog) throws IOException {
+        String spool = Shell.quote(site.spool().path());
+        String path =
+                site.agentJar() != null ? Shell.quote(site.agentJar()) : spool + "/agent/" + sha256.get() + ".jar";
+        String matches = "test \"$(sha256sum < " + path + ")\" = '" + sha256.get() + "  -' || exit " + JAR_DIFFERS;
+        String prepare = "umask 077; mkdir -p " + spool + "/agent || exit 1; test -O " + spool + " -a -O " + spool
+                + "/agent || { echo the spool " + spool + " belongs to another user >&2; exit 1; }; ";
+        if (succeeds(connection, prepare + matches, InputStream.nullInputStream())) {
+            return path;
+        }
+        if (site.agentJar() != null) {
+            throw new IOException(
+                    site.agentJar() + " is missing or is not this release's agent, whose SHA-256 is " + sha256.get());
+        }
+        String upload = "umask 077; cat > " + path + ".$$ && mv " + path + ".$$ " + path + " || { rm -f " + path
+                + ".$$; exit 1; }; ";
+        try (InputStream content = watchdog.fedBy(jar.openStream())) {
+            if (!succeeds(connection, upload + matches, content)) {
+                throw new IOException("the uploaded jar has the wrong checksum; is sha256sum installed?");
+            }
+        }
+        return path;
+    }
+
+    private static boolean succeeds(SshConnection connection, String script, InputStream input) throws IOException {
+        try (RemoteCommand command = connection.start(script)) {
+            input.transferTo(command.input());
+            int status = command.finish();
+            if (status != 0 && status != JAR_DIFFERS) {
+                throw new IOException(command.errors());
+            }
+            return status == 0;
+        }
+    }
+
+    private RemoteCommand start(SshConnection connection, SiteHosts site, String jarPath, String host)
+            throws IOException {
+        RemoteCommand agent = connection.start(
+                "umask 077; cd " + Shell.quote(site.spool().path() + "/agent") + " && LC_ALL=C.UTF-8 exec "
+                        + Shell.quote(site.java()) + " " + JVM_OPTIONS + " -Djava.io.tmpdir=. -jar " + jarPath);
+        try {
+            AgentSettings settings = new AgentSettings(host, site.spool(), site.bin(), patience);
+            agent.input().write((Json.write(settings) + "\n" + Json.write(archives) + "\n").getBytes(UTF_8));
+            agent.input().flush();
+            InputStream banner = ByteStreams.limit(agent.output(), MOST_BANNER_BYTES);
+            String line;
+            do {
+                line = Lines.read(banner);
+            } while (!line.endsWith(AgentSettings.GREETING));
+            return agent;
+        } catch (IOException e) {
+            agent.finish();
+            throw new IOException(agent.errors() + " (hosts need Java 17 or later; see the site's 'java' setting)", e);
+        }
+    }
+}

@@ -1,0 +1,89 @@
+package duet.transport.host;
+
+import com.google.common.collect.Iterables;
+import duet.model.Chunk;
+import duet.model.Problem;
+import duet.transport.rpc.Call;
+import duet.transport.rpc.Handlers;
+import duet.transport.ssh.Credentials;
+import duet.transport.ssh.Hop;
+import duet.transport.ssh.RemoteCommand;
+import duet.transport.ssh.SshConnection;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** The source's end of a transfer. Each stream has a connection to itself, which then stays open for the next. */
+public final class ChunkSender {
+    private final Spool spool;
+    private final Jobs jobs;
+    private final Credentials credentials;
+    private final Map<List<Hop>, Deque<SshConnection>> idle = new ConcurrentHashMap<>();
+
+    /** Writes chunks, back to back, into a pipe in the spool at the end of a route. */
+    public record Push(List<Hop> route, SpoolSettings spool, Pipe pipe, List<Chunk> chunks) implements Call.Order {}
+
+    public ChunkSender(Spool spool, Jobs jobs, Credentials credentials) {
+        this.spool = spool;
+        this.jobs = jobs;
+        this.credentials = credentials;
+    }
+
+    public void serve(Handlers handlers) {
+        handlers.obey(Push.class, this::push);
+    }
+
+    private void push(Push order) throws IOException {
+        // Found any later, a missing chunk would look like a broken link to the receiver.
+        for (Chunk chunk : order.chunks()) {
+            spool.open(chunk).close();
+        }
+        Deque<SshConnection> pool = idle.computeIfAbsent(order.route(), route -> new ConcurrentLinkedDeque<>());
+        SshConnection connection = take(pool, order.route());
+        AtomicBoolean sent = new AtomicBoolean();
+        jobs.hold(order.pipe().job(), () -> {
+            if (!sent.get()) {
+                connection.close();
+            }
+        });
+        try {
+            send(order, connection);
+            sent.set(true);
+            pool.push(connection);
+        } catch (IOException e) {
+            connection.close();
+            throw Problem.UNAVAILABLE.error(
+                    "the link to " + Iterables.getLast(order.route()) + " failed: " + e.getMessage(), e);
+        }
+    }
+
+    private SshConnection take(Deque<SshConnection> pool, List<Hop> route) {
+        for (SshConnection kept = pool.poll(); kept != null; kept = pool.poll()) {
+            if (kept.isOpen()) {
+                return kept;
+            }
+            kept.close();
+        }
+        return SshConnection.open(route, credentials);
+    }
+
+    private void send(Push order, SshConnection connection) throws IOException {
+        Pipe pipe = order.pipe();
+        String path = Pipe.path(order.spool(), pipe.job(), pipe.number(), String.valueOf(pipe.segment()));
+        try (RemoteCommand cat = connection.start(Pipe.writer(path))) {
+            for (Chunk chunk : order.chunks()) {
+                try (InputStream in = spool.open(chunk)) {
+                    in.transferTo(cat.input());
+                }
+            }
+            if (cat.finish() != 0) {
+                throw new IOException("the receiving end closed. " + cat.errors());
+            }
+        }
+    }
+}

@@ -1,0 +1,53 @@
+package duet.transport.host;
+
+import duet.model.Problem;
+import duet.model.Secret;
+import duet.transport.rpc.Call;
+import duet.transport.rpc.Handlers;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the site's own pg_dump and pg_dumpall, and no other program. */
+public final class DumpRunner {
+    private static final Set<String> PROGRAMS = Set.of("pg_dump", "pg_dumpall");
+
+    private DumpRunner() {}
+
+    /** The password travels in the environment, where other users cannot see it. */
+    public record RunDump(
+            String program,
+            List<String> arguments,
+            @Nullable Secret password) implements Call<Output> {
+        @Override
+        public Class<Output> replyType() {
+            return Output.class;
+        }
+    }
+
+    /** What the program printed. */
+    public record Output(String text) {}
+
+    public static void serve(Handlers handlers, String bin) {
+        handlers.answer(RunDump.class, call -> {
+            if (!PROGRAMS.contains(call.program())
+                    || call.arguments().stream().anyMatch(word -> word.matches("(?s)(-[a-zA-Z]*f|--f).*"))) {
+                throw Problem.REFUSED.error("an agent runs only pg_dump and pg_dumpall, and only to their output");
+            }
+            Map<String, String> variables =
+                    new HashMap<>(Map.of("PGCLIENTENCODING", "UTF8", "PGCONNECT_TIMEOUT", "10"));
+            if (call.password() != null) {
+                variables.put("PGPASSWORD", call.password().value());
+            }
+            if (!bin.isEmpty()) {
+                // Greenplum's programs find their libraries only through its environment script.
+                variables.put("LD_LIBRARY_PATH", bin + "/../lib");
+            }
+            return new Output(
+                    Programs.run(Path.of(bin).resolve(call.program()).toString(), call.arguments(), variables));
+        });
+    }
+}

@@ -1,0 +1,142 @@
+package duet.transport.host;
+
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Multimaps;
+import duet.model.JobId;
+import duet.transport.rpc.Call;
+import duet.transport.rpc.Handlers;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What each job holds on this host, so that ending a job frees every thread and server process that waits on it. */
+public final class Jobs {
+    private static final Logger LOG = LoggerFactory.getLogger(Jobs.class);
+    private static final int PIPES_PER_COMMAND = 1000;
+
+    private final Path pipes;
+    private final ListMultimap<JobId, Closeable> held = Multimaps.synchronizedListMultimap(ArrayListMultimap.create());
+    private final Map<JobId, ProcessHandle> backends = new ConcurrentHashMap<>();
+
+    /** Makes pipes. */
+    public record MakePipes(List<Pipe> pipes) implements Call.Order {}
+
+    /** Names the server process that holds a job's locks, to be ended if the controller falls silent. */
+    public record GuardBackend(JobId job, long pid) implements Call.Order {}
+
+    /** Ends a job, finished or not. */
+    public record EndJob(JobId job) implements Call.Order {}
+
+    public Jobs(SpoolSettings spool) throws IOException {
+        pipes = Spool.privateFolder(Path.of(spool.pipes()));
+    }
+
+    public void serve(Handlers handlers) {
+        handlers.obey(MakePipes.class, order -> make(order.pipes()));
+        handlers.obey(GuardBackend.class, this::guard);
+        handlers.obey(EndJob.class, order -> end(order.job()));
+    }
+
+    /**
+     * Waits for the other end and opens the pipe. Close it only after success: while it stays open the server keeps
+     * waiting, so the controller hears of the agent's failure, which is the cause, first.
+     */
+    public FileChannel open(Pipe pipe, StandardOpenOption direction) throws IOException {
+        FileChannel channel = FileChannel.open(pipes.resolve(pipe.fileName()), direction, LinkOption.NOFOLLOW_LINKS);
+        hold(pipe.job(), channel);
+        return channel;
+    }
+
+    /** Has something closed when its job ends. */
+    public void hold(JobId job, Closeable resource) {
+        held.put(job, resource);
+    }
+
+    /** Lets go of the databases' locks and of everything else, because the controller is gone. */
+    public void abandonAll() {
+        backends.values().forEach(ProcessHandle::destroy);
+        List<JobId> jobs;
+        synchronized (held) {
+            jobs = List.copyOf(held.keySet());
+        }
+        jobs.forEach(this::end);
+    }
+
+    void make(List<Pipe> wanted) throws IOException {
+        for (List<Pipe> some : Lists.partition(wanted, PIPES_PER_COMMAND)) {
+            List<String> arguments = new ArrayList<>(List.of("-m", "600"));
+            for (Pipe pipe : some) {
+                Path path = pipes.resolve(pipe.fileName());
+                hold(pipe.job(), () -> remove(path));
+                arguments.add(path.toString());
+            }
+            Programs.run("mkfifo", arguments, Map.of());
+        }
+    }
+
+    /** The jobs that have pipes here, those of a killed agent too. */
+    Set<String> withPipes() throws IOException {
+        try (Stream<Path> files = Files.list(pipes)) {
+            return files.map(file -> file.getFileName().toString().split("_", 2)[0])
+                    .collect(toSet());
+        }
+    }
+
+    void removePipesOf(JobId job) throws IOException {
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(pipes, job + "_*")) {
+            for (Path file : files) {
+                remove(file);
+            }
+        }
+    }
+
+    private void guard(GuardBackend order) {
+        // The handle remembers the start time, so a reused id is never signalled.
+        ProcessHandle.of(order.pid())
+                .filter(process -> process.info().command().orElse("").matches(".*/post(gres|master)( \\(deleted\\))?"))
+                .ifPresent(process -> backends.put(order.job(), process));
+    }
+
+    void end(JobId job) {
+        backends.remove(job);
+        for (Closeable resource : held.removeAll(job)) {
+            try {
+                resource.close();
+            } catch (IOException e) {
+                LOG.debug("could not release a resource of job {}", job, e);
+            }
+        }
+    }
+
+    /** Opening both ends never blocks, and wakes whoever waits to open one. */
+    private static void remove(Path pipe) throws IOException {
+        FileChannel bothEnds;
+        try {
+            bothEnds = FileChannel.open(
+                    pipe, StandardOpenOption.READ, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS);
+        } catch (NoSuchFileException e) {
+            return;
+        }
+        try (bothEnds) {
+            Files.deleteIfExists(pipe);
+        }
+    }
+}

@@ -1,0 +1,25 @@
+package duet.transport.rpc;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+
+/** Reads the lines that come before the frames. */
+public final class Lines {
+    private Lines() {}
+
+    /** Reads no byte past the line's end, as a buffered reader would. */
+    public static String read(InputStream in) throws IOException {
+        ByteArrayOutputStream line = new ByteArrayOutputStream();
+        for (int next = in.read(); next != '\n'; next = in.read()) {
+            if (next < 0) {
+                throw new EOFException();
+            }
+            line.write(next);
+        }
+        return line.toString(UTF_8);
+    }
+}

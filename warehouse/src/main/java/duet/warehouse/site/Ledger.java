@@ -1,0 +1,62 @@
+package duet.warehouse.site;
+
+import com.google.common.collect.Lists;
+import duet.model.Json;
+import duet.model.TableName;
+import duet.model.VersionId;
+import duet.warehouse.Session;
+import java.time.OffsetDateTime;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A standby's record of the version that each table holds. */
+public final class Ledger {
+    private Ledger() {}
+
+    /** The newest entry of each of these tables that has one. */
+    public static Map<TableName, LedgerEntry> newest(Session session, Collection<TableName> tables) {
+        Map<TableName, LedgerEntry> newest = new HashMap<>();
+        session.forEach(
+                """
+                select distinct on (table_name) table_name, epoch, sequence, snapshot_at, dropped, row_count, shape, parts
+                from duet.applied where table_name = any (?) order by table_name, epoch desc, sequence desc, applied_at desc""",
+                row -> {
+                    TableName table = TableName.parse(row.getString(1));
+                    newest.put(
+                            table,
+                            new LedgerEntry(
+                                    table,
+                                    new VersionId(row.getLong(2), row.getLong(3)),
+                                    row.getObject(4, OffsetDateTime.class).toInstant(),
+                                    row.getBoolean(5),
+                                    row.getLong(6),
+                                    row.getString(7),
+                                    List.of(Json.read(row.getString(8), LedgerEntry.Loaded[].class))));
+                },
+                tables);
+        return newest;
+    }
+
+    public static void add(Session session, List<LedgerEntry> entries) {
+        session.update(
+                """
+                insert into duet.applied (table_name, epoch, sequence, snapshot_at, dropped, row_count, shape, parts)
+                select unnest(?::text[]), unnest(?::bigint[]), unnest(?::bigint[]), unnest(?::timestamptz[]),
+                       unnest(?::boolean[]), unnest(?::bigint[]), unnest(?::text[]), unnest(?::text[])""",
+                Lists.transform(entries, LedgerEntry::table),
+                Lists.transform(entries, entry -> entry.version().epoch()),
+                Lists.transform(entries, entry -> entry.version().sequence()),
+                Lists.transform(entries, LedgerEntry::snapshotAt),
+                Lists.transform(entries, LedgerEntry::dropped),
+                Lists.transform(entries, LedgerEntry::rows),
+                Lists.transform(entries, LedgerEntry::shape),
+                Lists.transform(entries, entry -> Json.write(entry.parts())));
+    }
+
+    /** Removes the entries that newer ones have replaced. Throws BUSY, at once, while Greenplum has a load open. */
+    public static void compact(Session session) {
+        session.execute("select duet.compact()");
+    }
+}

@@ -1,0 +1,90 @@
+package duet.warehouse.site;
+
+import duet.model.Request;
+import duet.model.TableName;
+import duet.warehouse.Session;
+import java.time.OffsetDateTime;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
+
+/** The queue in the primary. */
+public final class RequestQueue {
+    private static final int PAGE = 2000;
+
+    private RequestQueue() {}
+
+    /** Changes whenever a request comes or goes, and costs far less than reading them. */
+    public static String digest(Session session) {
+        return session.one(
+                "select count(*) || ':' || coalesce(sum(uuid_hash(id)), 0) from duet.queue", row -> row.getString(1));
+    }
+
+    /** Hands over every committed request, a page at a time. No order of ids or times would tell which are new. */
+    public static void read(Session session, Consumer<List<Request>> pages) {
+        session.execute("""
+                begin;
+                declare requests no scroll cursor for
+                select id, array_agg(table_name), bool_and(kind = 'drop'), max(run), coalesce(max(requested_by), ''),
+                       max(enqueued_at), max(priority), bool_or(full_copy)
+                from duet.queue group by id order by 6""");
+        List<Request> page;
+        do {
+            page = session.list(
+                    "fetch " + PAGE + " from requests",
+                    row -> new Request(
+                            row.getObject(1, UUID.class),
+                            List.of((String[]) row.getArray(2).getArray()),
+                            row.getBoolean(3),
+                            row.getString(4),
+                            row.getString(5),
+                            row.getObject(6, OffsetDateTime.class).toInstant(),
+                            row.getInt(7),
+                            row.getBoolean(8)));
+            pages.accept(page);
+        } while (page.size() == PAGE);
+        session.commit();
+    }
+
+    /** Enqueues each list of tables as one request, all in one statement. */
+    public static List<UUID> add(
+            Session session, List<List<TableName>> requests, String run, int priority, boolean full) {
+        List<UUID> ids = new ArrayList<>();
+        List<UUID> idOfRow = new ArrayList<>();
+        for (List<TableName> tables : requests) {
+            UUID id = UUID.randomUUID();
+            ids.add(id);
+            idOfRow.addAll(Collections.nCopies(tables.size(), id));
+        }
+        session.update("""
+                insert into duet.queue (id, table_name, run, priority, full_copy, enqueued_at)
+                select unnest(?::uuid[]), unnest(?::text[]), ?, ?, ?, now()""", idOfRow, requests.stream().flatMap(List::stream).toList(), run, priority, full);
+        return ids;
+    }
+
+    /** Throws BUSY, at once, while Greenplum has an ETL transaction open on the queue. */
+    public static void prune(Session session, Collection<UUID> requests) {
+        session.one("select duet.prune(?::uuid[])", row -> true, requests);
+    }
+
+    /** The tables that were truncated or replaced after every request for them that is in the queue. */
+    public static Set<TableName> replacedSince(Session session, Collection<TableName> tables) {
+        Set<TableName> replaced = new HashSet<>();
+        // Each segment has its own files, so a row is compared on the segment that wrote it.
+        session.forEach(
+                """
+                select table_name from duet.queue where kind = 'copy' and table_name in (
+                    select quote_ident(unnest(?::text[])) || '.' || quote_ident(unnest(?::text[])))
+                group by table_name
+                having not bool_or(coalesce(storage = duet.storage_of(to_regclass(%s)), false))""".formatted(SiteSchema.regclassArgument(session.dialect(), "table_name")),
+                row -> replaced.add(TableName.parse(row.getString(1))),
+                tables.stream().map(TableName::schema).toList(),
+                tables.stream().map(TableName::name).toList());
+        return replaced;
+    }
+}

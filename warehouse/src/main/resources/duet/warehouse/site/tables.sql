@@ -1,0 +1,179 @@
+create schema duet;
+comment on schema duet is 'Duet: the queue of tables to replicate, and the record of those replicated';
+
+create table duet.site (
+    name text not null,
+    role text not null check (role in ('primary', 'standby')),
+    epoch bigint not null,
+    format int not null
+)${distributed replicated};
+
+create sequence duet.version_sequence;
+
+-- Rows that share an id are one request.
+create table duet.queue (
+    table_name text not null,
+    run text,
+    id uuid not null default md5(random()::text || clock_timestamp()::text || pg_backend_pid())::uuid,
+    kind text not null default 'copy' check (kind in ('copy', 'drop')),
+    priority int not null default 0,
+    full_copy boolean not null default false,
+    enqueued_at timestamptz not null default clock_timestamp(),
+    requested_by text,
+    storage text
+)${distributed randomly};
+
+-- The ledger. Loads only insert, so that none waits for another.
+create table duet.applied (
+    table_name text not null,
+    epoch bigint not null,
+    sequence bigint not null,
+    snapshot_at timestamptz not null,
+    applied_at timestamptz not null default clock_timestamp(),
+    dropped boolean not null,
+    row_count bigint not null,
+    shape text not null,
+    parts text not null
+)${distributed by (table_name)};
+create index applied_by_table on duet.applied (table_name);
+
+create table duet.saved_views (
+    view_name text not null,
+    definition text not null,
+    reason text not null,
+    saved_at timestamptz not null default clock_timestamp()
+)${distributed randomly};
+
+create view duet.freshness as
+select table_name, snapshot_at, epoch || '.' || sequence as version, applied_at, row_count
+from (select distinct on (table_name) * from duet.applied order by table_name, epoch desc, sequence desc) newest
+where not dropped;
+
+-- SQL has no arithmetic on transaction ids.
+create function duet.xid_number(xid) returns int language internal immutable strict as 'int4up';
+create function duet.xid_hash(xid) returns int language internal immutable strict as 'hashint4';
+
+-- Changes when a table, or any of its partitions, is truncated or replaced.
+create function duet.storage_of(relation oid) returns text language plpgsql stable as $$
+declare
+    generation oid[] := array[relation];
+    files bigint := 0;
+begin
+    while generation <> '{}' loop
+        files := files + (select coalesce(pg_catalog.sum(pg_catalog.hashoid(c.relfilenode)), 0)
+                          from pg_catalog.pg_class c where c.oid = any (generation));
+        generation := array(select i.inhrelid from pg_catalog.pg_inherits i where i.inhparent = any (generation));
+    end loop;
+    return relation || ':' || files;
+end $$;
+
+-- Runs with the caller's rights and search path, so every way of enqueuing gets the same checks.
+create function duet.admit() returns trigger language plpgsql as $$
+declare
+    word constant text := '[[:space:]]*("([^"]|"")+"|[^[:space:]."]+)[[:space:]]*';
+    site record;
+    target record;
+    relation oid;
+begin
+    select * into site from duet.site;
+    if site.role is distinct from 'primary' then
+        raise exception 'site % is a standby: enqueue on the primary', site.name using errcode = '25006';
+    end if;
+    if pg_catalog.length(new.table_name) > 1000 or pg_catalog.length(new.run) > 1000 then
+        raise exception 'a table name or a run may have at most 1000 characters' using errcode = '22001';
+    end if;
+    if new.table_name is null or new.table_name !~ ('^(' || word || '[.])?' || word || '$') then
+        raise exception '% is not a table name', pg_catalog.quote_nullable(new.table_name)
+            using errcode = '42602', hint = 'Write schema.table, with double quotes as in SQL.';
+    end if;
+    new.requested_by := current_user;
+    new.priority := least(new.priority, 0);
+    new.enqueued_at := least(new.enqueued_at, pg_catalog.clock_timestamp());
+    new.storage := null;
+    relation := pg_catalog.to_regclass(${regclass argument new.table_name});
+    if relation is null then
+        if new.table_name !~ ('^' || word || '[.]' || word || '$') then
+            raise exception 'table % does not exist', new.table_name using errcode = '42P01';
+        end if;
+        -- ETL may be about to create it. The owner of a table to drop is checked where it still exists.
+        if new.kind = 'copy' then
+            if not pg_catalog.has_schema_privilege(
+                    (select case when s like '"%' then pg_catalog.replace(pg_catalog.substr(s, 2, pg_catalog.length(s) - 2), '""', '"')
+                                 else pg_catalog.lower(s) end
+                     from pg_catalog.substring(new.table_name, '^' || word) s), 'create') then
+                raise exception 'table % does not exist', new.table_name using errcode = '42P01';
+            end if;
+            raise warning 'table % does not exist; the request fails unless it appears soon', new.table_name;
+        end if;
+        return new;
+    end if;
+    select n.nspname, c.relname, c.relkind, c.relowner, c.relpersistence into target
+    from pg_catalog.pg_class c join pg_catalog.pg_namespace n on n.oid = c.relnamespace where c.oid = relation;
+    new.table_name := pg_catalog.quote_ident(target.nspname) || '.' || pg_catalog.quote_ident(target.relname);
+    if target.relpersistence = 't' or target.relkind not in ('r', 'p', 'v', 'm', 'f', 'S')
+            or target.nspname ~ '^(pg_.*|duet|information_schema|gp_toolkit)$' then
+        raise exception '% is not a table that Duet replicates', new.table_name using errcode = '42809';
+    end if;
+    if new.kind = 'drop' and not pg_catalog.pg_has_role(target.relowner, 'usage') then
+        raise exception 'only the owner of % may enqueue its drop', new.table_name using errcode = '42501';
+    end if;
+    if new.kind = 'copy' and not pg_catalog.has_table_privilege(relation, 'select') then
+        raise exception 'only a role that may read % may enqueue it', new.table_name using errcode = '42501';
+    end if;
+    new.storage := duet.storage_of(relation);
+    return new;
+end $$;
+create trigger admit before insert on duet.queue for each row execute procedure duet.admit();
+
+create function duet.request(tables text[], run text, kind text, priority int, full_copy boolean)
+returns uuid language plpgsql as $$
+declare
+    request uuid := pg_catalog.md5(pg_catalog.random()::text || pg_catalog.clock_timestamp()::text
+                                   || pg_catalog.pg_backend_pid())::uuid;
+    moment timestamptz := pg_catalog.clock_timestamp();
+begin
+    if coalesce(pg_catalog.cardinality(tables), 0) not between 1 and 1000 then
+        raise exception 'a group has 1 to 1000 tables' using errcode = '22023';
+    end if;
+    insert into duet.queue (table_name, run, id, kind, priority, full_copy, enqueued_at)
+    select pg_catalog.unnest(tables), run, request, kind, priority, full_copy, moment;
+    return request;
+end $$;
+
+create function duet.enqueue(table_name text, run text default null) returns uuid language plpgsql as $$
+begin
+    return duet.request(array[table_name], run, 'copy', 0, false);
+end $$;
+
+create function duet.enqueue_group(table_names text[], run text default null) returns uuid language plpgsql as $$
+begin
+    return duet.request(table_names, run, 'copy', 0, false);
+end $$;
+
+create function duet.enqueue_drop(table_name text, run text default null) returns uuid language plpgsql as $$
+begin
+    return duet.request(array[table_name], run, 'drop', 0, false);
+end $$;
+
+-- Greenplum's DELETE locks the whole table. Waiting for that lock would hold up every enqueue or load behind it.
+create function duet.prune(requests uuid[]) returns void language plpgsql as $$
+begin
+    ${exclusively duet.queue}
+    delete from duet.queue where id in (select unnest(requests));
+end $$;
+
+create function duet.compact() returns void language plpgsql as $$
+begin
+    ${exclusively duet.applied}
+    delete from duet.applied old using duet.applied newer
+    where newer.table_name = old.table_name and (newer.epoch, newer.sequence) > (old.epoch, old.sequence);
+end $$;
+
+-- Default privileges may have given away more.
+revoke all on all tables in schema duet from public;
+revoke all on function duet.prune(uuid[]), duet.compact() from public;
+grant usage on schema duet to public;
+grant execute on function duet.storage_of(oid), duet.request(text[], text, text, int, boolean),
+    duet.enqueue(text, text), duet.enqueue_group(text[], text), duet.enqueue_drop(text, text) to public;
+grant insert on duet.queue to public;
+grant select on duet.site, duet.freshness to public;
