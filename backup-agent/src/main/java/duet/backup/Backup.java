@@ -20,6 +20,8 @@ import duet.warehouse.SessionPool;
 import duet.warehouse.Topologies;
 import duet.warehouse.Turns;
 import duet.warehouse.change.Physical;
+import duet.warehouse.change.Snapshot;
+import duet.warehouse.site.SiteRecord;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -78,8 +80,12 @@ public final class Backup {
         Turns.take(
                 session,
                 Stream.concat(copies.stream(), drops.stream().map(Drop::table)).toList());
-        Snapshot snapshot = Snapshot.take(session, agents.site(), located);
-        long bytes = Physical.bytes(snapshot.stored().values());
+        Snapshot snapshot = Snapshot.take(session, located);
+        SiteRecord site = SiteRecord.read(session, agents.site());
+        if (site.role() != SiteRecord.Role.PRIMARY) {
+            throw Problem.UNAVAILABLE.error(session.label() + " is no longer the primary");
+        }
+        long bytes = snapshot.bytes();
         if (orders.size() > 1 && bytes > BATCH_BYTES) {
             session.rollback();
             Turns.release(session);
@@ -90,6 +96,7 @@ public final class Backup {
                         session, snapshot, new RowDump(session, job, agents, topology), smallTableBytes)
                 .write(
                         job.id(),
+                        site.epoch(),
                         orders,
                         new Source(
                                 agents.site(),

@@ -17,6 +17,7 @@ import duet.warehouse.Session;
 import duet.warehouse.Turns;
 import duet.warehouse.change.Fingerprints;
 import duet.warehouse.change.Physical;
+import duet.warehouse.change.Snapshot;
 import duet.warehouse.shape.DependentViews;
 import duet.warehouse.site.RequestQueue;
 import java.util.HashMap;
@@ -38,10 +39,10 @@ final class VersionWriter {
         this.smallTableBytes = smallTableBytes;
     }
 
-    List<Manifest> write(JobId job, List<DumpOrder> orders, Source source) {
+    List<Manifest> write(JobId job, long epoch, List<DumpOrder> orders, Source source) {
         List<Folder> folders = session.list(
                 "select nextval('duet.version_sequence') from generate_series(1, ?)",
-                row -> new Folder(new VersionId(snapshot.epoch(), row.getLong(1)), job),
+                row -> new Folder(new VersionId(epoch, row.getLong(1)), job),
                 orders.size());
         Map<TableName, String> fingerprints =
                 Fingerprints.of(session, snapshot.stored().values());

@@ -64,10 +64,8 @@ final class Replacement {
         if (fillings.isEmpty()) {
             return;
         }
-        InsistentTriggers.suspendDuring(session, names(fillings), () -> {
-            empty();
-            rows.load(fillings, reshaping);
-        });
+        empty();
+        rows.load(fillings, reshaping);
     }
 
     /** The fingerprints to record. Taken last, since finishing a shape can rewrite a table. */

@@ -59,11 +59,7 @@ public final class Job implements AutoCloseable {
     }
 
     public <R> CompletableFuture<R> start(Agents site, String host, Call<R> call) {
-        List<String> key = List.of(site.site(), host);
-        if (!peers.containsKey(key)) {
-            engage(site, List.of(host));
-        }
-        return requireNonNull(peers.get(key)).start(call).whenComplete((reply, thrown) -> {
+        return peer(site, host).start(call).whenComplete((reply, thrown) -> {
             if (thrown != null) {
                 fail(DuetException.from(thrown));
             }
@@ -73,6 +69,11 @@ public final class Job implements AutoCloseable {
     @CanIgnoreReturnValue
     public <R> R call(Agents site, String host, Call<R> call) {
         return await(start(site, host, call));
+    }
+
+    /** Makes a call whose failure the caller can cope with, and which therefore does not end the job. */
+    public <R> R callAside(Agents site, String host, Call<R> call) {
+        return await(peer(site, host).start(call));
     }
 
     /** Waits for a reply, but no longer than until anything in this job fails. */
@@ -134,5 +135,13 @@ public final class Job implements AutoCloseable {
             // An agent that does not get this has lost the controller, and ends all jobs.
             CompletableFuture<?> unused = peer.start(new Jobs.EndJob(id));
         }
+    }
+
+    private Peer peer(Agents site, String host) {
+        List<String> key = List.of(site.site(), host);
+        if (!peers.containsKey(key)) {
+            engage(site, List.of(host));
+        }
+        return requireNonNull(peers.get(key));
     }
 }

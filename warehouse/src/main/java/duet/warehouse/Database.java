@@ -6,6 +6,7 @@ import duet.model.Problem;
 import duet.model.Secret;
 import java.sql.SQLException;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.ds.PGSimpleDataSource;
 
@@ -58,6 +59,14 @@ public record Database(
         } catch (SQLException e) {
             throw unreachable(e);
         }
+    }
+
+    /** The configured password, or the one that .pgpass has for this login. */
+    public Optional<Secret> anyPassword() {
+        return Optional.ofNullable(password)
+                .or(() -> Optional.ofNullable(org.postgresql.jdbcurlresolver.PgPassParser.getPassword(
+                                host, String.valueOf(port), name, user))
+                        .map(Secret::new));
     }
 
     public DuetException unreachable(Throwable cause) {

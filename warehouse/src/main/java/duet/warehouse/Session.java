@@ -164,6 +164,20 @@ public final class Session implements AutoCloseable {
         }
     }
 
+    /** Runs autocommitted work, and says whether it got its locks. */
+    @CanIgnoreReturnValue
+    public boolean unlessBusy(Runnable work) {
+        try {
+            work.run();
+            return true;
+        } catch (DuetException e) {
+            if (e.problem() != Problem.BUSY) {
+                throw e;
+            }
+            return false;
+        }
+    }
+
     /** Sets how long any later statement may go unanswered before the session is given up. */
     public void limitStatementsTo(Duration limit) {
         try {

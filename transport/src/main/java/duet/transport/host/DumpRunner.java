@@ -1,5 +1,6 @@
 package duet.transport.host;
 
+import com.google.common.collect.Maps;
 import duet.model.Problem;
 import duet.model.Secret;
 import duet.transport.rpc.Call;
@@ -9,7 +10,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** Runs the site's own pg_dump and pg_dumpall, and no other program. */
 public final class DumpRunner {
@@ -18,10 +18,8 @@ public final class DumpRunner {
     private DumpRunner() {}
 
     /** The password travels in the environment, where other users cannot see it. */
-    public record RunDump(
-            String program,
-            List<String> arguments,
-            @Nullable Secret password) implements Call<Output> {
+    public record RunDump(String program, List<String> arguments, Map<String, Secret> variables)
+            implements Call<Output> {
         @Override
         public Class<Output> replyType() {
             return Output.class;
@@ -37,11 +35,9 @@ public final class DumpRunner {
                     || call.arguments().stream().anyMatch(word -> word.matches("(?s)(-[a-zA-Z]*f|--f).*"))) {
                 throw Problem.REFUSED.error("an agent runs only pg_dump and pg_dumpall, and only to their output");
             }
-            Map<String, String> variables =
-                    new HashMap<>(Map.of("PGCLIENTENCODING", "UTF8", "PGCONNECT_TIMEOUT", "10"));
-            if (call.password() != null) {
-                variables.put("PGPASSWORD", call.password().value());
-            }
+            Map<String, String> variables = new HashMap<>(Map.of("PGCONNECT_TIMEOUT", "10"));
+            Maps.filterKeys(call.variables(), name -> name.startsWith("PG"))
+                    .forEach((name, value) -> variables.put(name, value.value()));
             if (!bin.isEmpty()) {
                 // Greenplum's programs find their libraries only through its environment script.
                 variables.put("LD_LIBRARY_PATH", bin + "/../lib");

@@ -18,6 +18,7 @@ import java.io.OutputStream;
 import java.nio.file.FileStore;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
@@ -96,6 +97,8 @@ public final class Spool {
     Manifest manifest(Folder folder) throws IOException {
         try (InputStream in = Files.newInputStream(root.resolve(folder + MANIFEST), LinkOption.NOFOLLOW_LINKS)) {
             return Manifest.read(in);
+        } catch (NoSuchFileException e) {
+            throw Problem.DAMAGED.error("the manifest of " + folder + " was never finished", e);
         }
     }
 

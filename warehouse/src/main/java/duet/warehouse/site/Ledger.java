@@ -55,8 +55,22 @@ public final class Ledger {
                 Lists.transform(entries, entry -> Json.write(entry.parts())));
     }
 
-    /** Removes the entries that newer ones have replaced. Throws BUSY, at once, while Greenplum has a load open. */
+    public static long highestSequence(Session standby, long epoch) {
+        return standby.one(
+                "select coalesce(max(sequence), 0) from duet.applied where epoch = ?", row -> row.getLong(1), epoch);
+    }
+
+    /** Has the primary number its versions above this one. */
+    public static void continueAfter(Session primary, long sequence) {
+        if (primary.one("select last_value <= ? from duet.version_sequence", row -> row.getBoolean(1), sequence)) {
+            primary.one("select setval('duet.version_sequence', ?)", row -> true, sequence + 1);
+        }
+    }
+
+    /** Removes the entries that newer ones have replaced, unless Greenplum has a load open. */
     public static void compact(Session session) {
-        session.execute("select duet.compact()");
+        if (session.unlessBusy(() -> session.execute("select duet.compact()"))) {
+            session.execute("vacuum duet.applied");
+        }
     }
 }

@@ -15,6 +15,9 @@ import java.util.function.Consumer;
 
 /** The queue in the primary. */
 public final class RequestQueue {
+    /** The run of requests that Duet makes by itself. They are no sign that ETL has finished with a table. */
+    public static final String UNATTENDED = "duet run";
+
     private static final int PAGE = 2000;
 
     private RequestQueue() {}
@@ -25,10 +28,10 @@ public final class RequestQueue {
                 "select count(*) || ':' || coalesce(sum(uuid_hash(id)), 0) from duet.queue", row -> row.getString(1));
     }
 
-    /** Hands over every committed request, a page at a time. No order of ids or times would tell which are new. */
-    public static void read(Session session, Consumer<List<Request>> pages) {
+    /** Hands over every committed request, a page at a time, since no order of ids or times would tell which are new. Returns the digest of just these. */
+    public static String read(Session session, Consumer<List<Request>> pages) {
         session.execute("""
-                begin;
+                begin isolation level repeatable read;
                 declare requests no scroll cursor for
                 select id, array_agg(table_name), bool_and(kind = 'drop'), max(run), coalesce(max(requested_by), ''),
                        max(enqueued_at), max(priority), bool_or(full_copy)
@@ -48,7 +51,9 @@ public final class RequestQueue {
                             row.getBoolean(8)));
             pages.accept(page);
         } while (page.size() == PAGE);
+        String digest = digest(session);
         session.commit();
+        return digest;
     }
 
     /** Enqueues each list of tables as one request, all in one statement. */
@@ -67,9 +72,14 @@ public final class RequestQueue {
         return ids;
     }
 
-    /** Throws BUSY, at once, while Greenplum has an ETL transaction open on the queue. */
-    public static void prune(Session session, Collection<UUID> requests) {
-        session.one("select duet.prune(?::uuid[])", row -> true, requests);
+    /** Returns false, at once, while Greenplum has an ETL transaction open on the queue. */
+    public static boolean prune(Session session, Collection<UUID> requests) {
+        return session.unlessBusy(() -> session.one("select duet.prune(?::uuid[])", row -> true, requests));
+    }
+
+    /** Greenplum has no autovacuum for it. */
+    public static void vacuum(Session session) {
+        session.unlessBusy(() -> session.execute("vacuum duet.queue"));
     }
 
     /** The tables that were truncated or replaced after every request for them that is in the queue. */
@@ -81,10 +91,11 @@ public final class RequestQueue {
                 select table_name from duet.queue where kind = 'copy' and table_name in (
                     select quote_ident(unnest(?::text[])) || '.' || quote_ident(unnest(?::text[])))
                 group by table_name
-                having not bool_or(coalesce(storage = duet.storage_of(to_regclass(%s)), false))""".formatted(SiteSchema.regclassArgument(session.dialect(), "table_name")),
+                having not bool_or(coalesce(run is distinct from ? and storage = duet.storage_of(to_regclass(%s)), false))""".formatted(SiteSchema.regclassArgument(session.dialect(), "table_name")),
                 row -> replaced.add(TableName.parse(row.getString(1))),
                 tables.stream().map(TableName::schema).toList(),
-                tables.stream().map(TableName::name).toList());
+                tables.stream().map(TableName::name).toList(),
+                UNATTENDED);
         return replaced;
     }
 }

@@ -1,13 +1,9 @@
 package duet.warehouse.site;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.google.common.io.Resources;
 import duet.model.Sql;
+import duet.model.TextFiles;
 import duet.warehouse.Dialect;
 import duet.warehouse.Session;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.regex.Pattern;
 
 /** The SQL that installs the duet schema. */
@@ -40,12 +36,7 @@ public final class SiteSchema {
     }
 
     private static String render(String resource, Dialect dialect) {
-        String template;
-        try {
-            template = Resources.toString(Resources.getResource(SiteSchema.class, resource), UTF_8);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        String template = TextFiles.resource(SiteSchema.class, resource);
         return PLACEHOLDER.matcher(template).replaceAll(found -> switch (found.group(1)) {
             case "distributed" -> dialect.hasSegments() ? " distributed " + found.group(2) : "";
             case "exclusively" -> dialect.hasSegments() ? "lock " + found.group(2) + " in exclusive mode nowait;" : "";

@@ -1,4 +1,4 @@
-package duet.backup;
+package duet.warehouse.change;
 
 import static java.util.Objects.requireNonNull;
 
@@ -10,18 +10,16 @@ import duet.model.shape.Shape;
 import duet.model.shape.StoredTable;
 import duet.warehouse.Located;
 import duet.warehouse.Session;
-import duet.warehouse.change.Physical;
 import duet.warehouse.shape.ShapeReader;
-import duet.warehouse.site.SiteRecord;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.List;
 import java.util.Map;
 
-/** The start of a dump's transaction: tables locked, and only then a snapshot, in which their shapes are read. */
-record Snapshot(long epoch, Instant takenAt, Map<TableName, Shape> shapes, Map<TableName, Physical> stored) {
+/** The start of a reading transaction: tables locked, and only then a snapshot, in which their shapes are read. */
+public record Snapshot(Instant takenAt, Map<TableName, Shape> shapes, Map<TableName, Physical> stored) {
     /** A snapshot taken before the locks would see a table that was truncated and refilled meanwhile as empty. */
-    static Snapshot take(Session session, String site, Map<TableName, Located> tables) {
+    public static Snapshot take(Session session, Map<TableName, Located> tables) {
         session.beginRepeatableRead();
         // Well under the deadlock time-out, so that ETL is never found waiting for a dump that waits for it.
         session.execute("set local lock_timeout = '5ms'");
@@ -33,10 +31,6 @@ record Snapshot(long epoch, Instant takenAt, Map<TableName, Shape> shapes, Map<T
         Instant takenAt = session.one(
                 "select statement_timestamp()",
                 row -> row.getObject(1, OffsetDateTime.class).toInstant());
-        SiteRecord record = SiteRecord.read(session, site);
-        if (record.role() != SiteRecord.Role.PRIMARY) {
-            throw Problem.UNAVAILABLE.error("site " + site + " is no longer the primary");
-        }
         Map<TableName, Located> visible = Located.find(session, tables.keySet());
         Map<TableName, Shape> shapes = Maps.uniqueIndex(ShapeReader.read(session, tables.keySet()), Shape::name);
         tables.forEach((name, locked) -> {
@@ -49,17 +43,22 @@ record Snapshot(long epoch, Instant takenAt, Map<TableName, Shape> shapes, Map<T
         });
         List<StoredTable> stored = shapes.values().stream()
                 .flatMap(shape -> shape.storedTables().stream())
+                .distinct()
                 .toList();
-        return new Snapshot(record.epoch(), takenAt, shapes, Physical.read(session, stored));
+        return new Snapshot(takenAt, shapes, Physical.read(session, stored));
     }
 
-    Shape shapeOf(TableName table) {
+    public Shape shapeOf(TableName table) {
         return requireNonNull(shapes.get(table));
     }
 
-    List<Physical> partsOf(TableName table) {
+    public List<Physical> partsOf(TableName table) {
         return shapeOf(table).storedTables().stream()
                 .map(part -> requireNonNull(stored.get(part.name())))
                 .toList();
+    }
+
+    public long bytes() {
+        return Physical.bytes(stored.values());
     }
 }

@@ -1,0 +1,43 @@
+package duet.cli;
+
+import duet.config.Config;
+import duet.model.TableName;
+import duet.model.Units;
+import duet.state.Backlog;
+import duet.state.StateDatabase;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "cancel",
+        description =
+                "Give up requests that have not been delivered. Their destinations keep the version that they have.")
+final class CancelCommand extends ConfiguredCommand {
+    @Parameters(paramLabel = "TABLE", description = "Default: all that have failed.")
+    private List<TableName> tables = List.of();
+
+    @Mixin
+    private Confirmation confirmation;
+
+    @Mixin
+    private Output output;
+
+    @Override
+    int run(Config config) {
+        try (StateDatabase state = openState(config)) {
+            Backlog backlog = new Backlog(state);
+            List<Backlog.Affected> chosen = backlog.cancel(tables, true);
+            if (!chosen.isEmpty()
+                    && confirmation.allows("Give up "
+                            + Units.some(chosen.stream()
+                                    .flatMap(task -> task.tables().stream())
+                                    .distinct()
+                                    .toList()) + "?")) {
+                return RetryCommand.report(output, backlog.cancel(tables, false), tables, "cancelled");
+            }
+            return RetryCommand.report(output, chosen, tables, "would cancel");
+        }
+    }
+}

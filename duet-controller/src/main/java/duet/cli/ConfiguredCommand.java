@@ -1,0 +1,30 @@
+package duet.cli;
+
+import duet.config.Config;
+import duet.sites.Sites;
+import duet.state.StateDatabase;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
+
+/** A command that needs the configuration. */
+abstract class ConfiguredCommand implements Callable<Integer> {
+    @Spec
+    private CommandSpec spec;
+
+    /** Returns the exit status. */
+    abstract int run(Config config);
+
+    @Override
+    public final Integer call() {
+        return run(((Main) spec.root().userObject()).loadConfig());
+    }
+
+    final Sites openSites(Config config) {
+        return new Sites(config, spec.qualifiedName());
+    }
+
+    final StateDatabase openState(Config config) {
+        return new StateDatabase(config.stateDatabase(), spec.qualifiedName(), null);
+    }
+}

@@ -1,0 +1,105 @@
+package duet.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Streams;
+import duet.config.Config;
+import duet.model.Problem;
+import duet.model.Request;
+import duet.model.TableName;
+import duet.model.Units;
+import duet.sites.Roles;
+import duet.sites.Sites;
+import duet.warehouse.Session;
+import duet.warehouse.UserTables;
+import duet.warehouse.site.RequestQueue;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "enqueue", description = "Ask for tables to be replicated. Prints the id of each request.")
+final class EnqueueCommand extends ConfiguredCommand {
+    @Parameters(paramLabel = "TABLE", description = "schema.table, with double quotes as in SQL.")
+    private List<TableName> tables = List.of();
+
+    @Option(names = "--schema", paramLabel = "NAME", description = "Every table of this schema.")
+    private List<String> schemas = List.of();
+
+    @Option(
+            names = "--all",
+            description =
+                    "Every table within the configured patterns, at low priority. Run again, it skips what has arrived unchanged.")
+    private boolean all;
+
+    @Option(names = "--group", description = "Have the tables appear together, in one transaction.")
+    private boolean group;
+
+    @Option(names = "--full", description = "Copy even what has not changed.")
+    private boolean full;
+
+    @Mixin
+    private Waiting waiting;
+
+    @Mixin
+    private Output output;
+
+    @Override
+    int run(Config config) {
+        if (tables.isEmpty() && schemas.isEmpty() && !all) {
+            throw Problem.USAGE.error("name the tables to enqueue, or give --schema or --all");
+        }
+        try (Sites sites = openSites(config)) {
+            Roles roles = sites.roles();
+            List<List<TableName>> requests = new ArrayList<>();
+            List<UUID> ids = roles.primary().sessions().call(session -> {
+                List<TableName> chosen = choose(session, config);
+                if (group && chosen.size() > Request.MOST_TABLES) {
+                    throw Problem.USAGE.error("a group may have at most " + Request.MOST_TABLES
+                            + " tables, and this one has " + chosen.size());
+                }
+                requests.addAll(Lists.partition(chosen, group ? Request.MOST_TABLES : 1));
+                return RequestQueue.add(session, requests, "duet enqueue", all ? Request.LOW_PRIORITY : 0, full);
+            });
+            output.print(
+                    Streams.zip(
+                                    ids.stream(),
+                                    requests.stream(),
+                                    (id, names) -> ImmutableMap.of("id", id, "tables", names))
+                            .toList(),
+                    () -> System.out.print(Streams.zip(
+                                    ids.stream(),
+                                    requests.stream(),
+                                    (id, names) -> id + "  " + Grid.printable(Units.some(names)) + "\n")
+                            .collect(joining())));
+            return waiting.forRequests(ids, roles, config, () -> openState(config));
+        }
+    }
+
+    private List<TableName> choose(Session session, Config config) {
+        Set<TableName> chosen =
+                new LinkedHashSet<>(NamedTables.require(session, tables).keySet());
+        Set<TableName> existing = all || !schemas.isEmpty() ? UserTables.list(session) : Set.of();
+        for (String spelling : schemas) {
+            String schema = TableName.parse(spelling + ".t").schema();
+            List<TableName> members = existing.stream()
+                    .filter(table -> table.schema().equals(schema))
+                    .toList();
+            if (members.isEmpty()) {
+                throw Problem.FAILED.error(session.label() + " has no schema " + spelling + " with tables in it");
+            }
+            chosen.addAll(members);
+        }
+        if (all) {
+            existing.stream().filter(config.tables()::matches).forEach(chosen::add);
+        }
+        return List.copyOf(chosen);
+    }
+}

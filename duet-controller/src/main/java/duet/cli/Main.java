@@ -1,0 +1,112 @@
+package duet.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Strings;
+import duet.config.Config;
+import duet.config.Value;
+import duet.model.DuetException;
+import duet.model.Problem;
+import duet.model.TableName;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.PrintStream;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** The duet command. */
+@Command(
+        name = "duet",
+        description = "Disaster recovery for Greenplum-family warehouses and PostgreSQL.",
+        mixinStandardHelpOptions = true,
+        versionProvider = Main.Release.class,
+        scope = CommandLine.ScopeType.INHERIT,
+        footer =
+                "%nExit status: 0 done, 1 failed, 2 wrong usage or configuration, 3 found a difference or damage, 4 timed out.")
+public final class Main {
+    private static final List<Class<?>> COMMANDS = List.of(
+            DemoCommand.class,
+            SandboxCommand.class,
+            InitCommand.class,
+            RunCommand.class,
+            EnqueueCommand.class,
+            StatusCommand.class,
+            HistoryCommand.class,
+            RetryCommand.class,
+            CancelCommand.class,
+            SyncSchemaCommand.class,
+            ReconcileCommand.class,
+            VerifyCommand.class,
+            ArchiveCommand.class);
+
+    @Option(
+            names = "--config",
+            paramLabel = "FILE",
+            scope = CommandLine.ScopeType.INHERIT,
+            description = "The configuration. Default: the file that DUET_CONFIG names.")
+    private @Nullable Path configFile;
+
+    private Main() {}
+
+    public static void main(String[] arguments) {
+        System.setOut(new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8));
+        System.setErr(new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8));
+        System.exit(run(arguments));
+    }
+
+    static int run(String... arguments) {
+        CommandLine duet = new CommandLine(new Main());
+        // Reading a command's annotations takes time, so a command that is named first is the only one read.
+        List<Class<?>> named = COMMANDS.stream()
+                .filter(command -> arguments.length > 0
+                        && command.getAnnotation(Command.class).name().equals(arguments[0]))
+                .toList();
+        (named.isEmpty() ? COMMANDS : named).forEach(duet::addSubcommand);
+        return duet.setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .registerConverter(TableName.class, Main::tableName)
+                .registerConverter(
+                        Duration.class,
+                        text -> Value.DURATION
+                                .parser()
+                                .apply(text)
+                                .orElseThrow(() -> new CommandLine.TypeConversionException(
+                                        "expected " + Value.DURATION.expected())))
+                .setExecutionExceptionHandler((thrown, command, parsed) -> {
+                    DuetException failure = DuetException.from(thrown);
+                    LoggerFactory.getLogger(Main.class).debug("the command failed", thrown);
+                    System.err.println("duet: " + failure.getMessage());
+                    return failure.problem() == Problem.USAGE ? ExitStatus.USAGE : ExitStatus.FAILED;
+                })
+                .execute(arguments);
+    }
+
+    Config loadConfig() {
+        String variable = System.getenv("DUET_CONFIG");
+        if (configFile == null && Strings.isNullOrEmpty(variable)) {
+            throw Problem.USAGE.error("no configuration: give --config FILE or set DUET_CONFIG");
+        }
+        return Config.load(configFile != null ? configFile : Path.of(variable));
+    }
+
+    private static TableName tableName(String spelling) {
+        try {
+            return TableName.parse(spelling);
+        } catch (DuetException e) {
+            throw new CommandLine.TypeConversionException(e.getMessage());
+        }
+    }
+
+    static final class Release implements CommandLine.IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            return new String[] {"Duet " + Main.class.getPackage().getImplementationVersion()};
+        }
+    }
+}

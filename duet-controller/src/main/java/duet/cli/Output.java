@@ -1,0 +1,22 @@
+package duet.cli;
+
+import duet.model.Json;
+import picocli.CommandLine.Option;
+
+/** The --json option, and the two ways of printing a result. */
+final class Output {
+    @Option(names = "--json", description = "Print the result as JSON.")
+    private boolean json;
+
+    boolean isJson() {
+        return json;
+    }
+
+    void print(Object result, Runnable forPeople) {
+        if (json) {
+            System.out.println(Json.write(result));
+        } else {
+            forPeople.run();
+        }
+    }
+}

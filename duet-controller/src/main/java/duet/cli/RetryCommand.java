@@ -1,0 +1,46 @@
+package duet.cli;
+
+import duet.config.Config;
+import duet.model.Problem;
+import duet.model.TableName;
+import duet.model.Units;
+import duet.schedule.Lane;
+import duet.state.Backlog;
+import duet.state.StateDatabase;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "retry",
+        description = "Start failed tables over from a fresh dump, and end the back-off of waiting ones.")
+final class RetryCommand extends ConfiguredCommand {
+    @Parameters(paramLabel = "TABLE", description = "Default: all.")
+    private List<TableName> tables = List.of();
+
+    @Mixin
+    private Output output;
+
+    @Override
+    int run(Config config) {
+        try (StateDatabase state = openState(config)) {
+            return report(output, new Backlog(state).retry(tables), tables, "retrying");
+        }
+    }
+
+    /** Prints what a command acted on, and returns its exit status. */
+    static int report(Output output, List<Backlog.Affected> affected, List<TableName> named, String verb) {
+        if (affected.isEmpty() && !named.isEmpty()) {
+            throw Problem.FAILED.error("nothing is waiting or has failed for " + Units.some(named));
+        }
+        output.print(affected, () -> {
+            affected.forEach(task -> System.out.println(verb + " " + new Lane(task.stage(), task.destination()) + ": "
+                    + Grid.printable(Units.some(task.tables()))));
+            if (affected.isEmpty()) {
+                System.err.println("Nothing has failed.");
+            }
+        });
+        return ExitStatus.DONE;
+    }
+}

@@ -1,0 +1,35 @@
+package duet.cli;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import duet.config.Config;
+import duet.controller.Controller;
+import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
+import picocli.CommandLine.Command;
+
+@Command(
+        name = "run",
+        description = "Run the controller until SIGTERM. A second one waits, and takes over when the first stops.")
+final class RunCommand extends ConfiguredCommand {
+    private static final Duration STOP_LIMIT = Duration.ofSeconds(20);
+
+    @Override
+    int run(Config config) {
+        Controller controller = new Controller(config);
+        CountDownLatch returned = new CountDownLatch(1);
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+            if (returned.getCount() > 0) {
+                controller.stop();
+                Uninterruptibles.awaitUninterruptibly(returned, STOP_LIMIT);
+                // Being asked to stop is no failure, though the JVM's own status would say so.
+                Runtime.getRuntime().halt(ExitStatus.DONE);
+            }
+        }));
+        try {
+            controller.run();
+        } finally {
+            returned.countDown();
+        }
+        return ExitStatus.DONE;
+    }
+}

@@ -1,0 +1,93 @@
+package duet.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.Stopwatch;
+import com.google.common.collect.Lists;
+import com.google.common.primitives.Longs;
+import duet.config.Config;
+import duet.model.Threads;
+import duet.model.Units;
+import duet.sites.Roles;
+import duet.sites.Site;
+import duet.state.Reports;
+import duet.state.Requests;
+import duet.state.StateDatabase;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that wait for requests to reach every standby, and the wait itself. */
+final class Waiting {
+    @Option(names = "--wait", description = "Return once every standby holds the tables.")
+    private boolean wait;
+
+    @Option(
+            names = "--timeout",
+            paramLabel = "DURATION",
+            description = "Wait this long at most, such as 60s. The requests stay queued. Default: 24h.")
+    private @Nullable Duration timeout;
+
+    /** Returns the exit status. */
+    int forRequests(List<UUID> requests, Roles roles, Config config, Supplier<StateDatabase> openState) {
+        if ((!wait && timeout == null) || requests.isEmpty()) {
+            return ExitStatus.DONE;
+        }
+        Duration limit = requireNonNullElse(timeout, Duration.ofHours(24));
+        Collection<String> destinations = roles.standbys().isEmpty()
+                ? config.archives().byName().keySet()
+                : Lists.transform(roles.standbys(), Site::name);
+        Stopwatch watch = Stopwatch.createStarted();
+        try (StateDatabase state = openState.get()) {
+            Requests.Progress progress = poll(state, config, requests, destinations, limit);
+            progress.failures().stream()
+                    .distinct()
+                    .forEach(failure -> System.err.println("duet: " + Grid.printable(failure)));
+            if (progress.delivered() == requests.size()) {
+                System.err.println("Delivered to " + String.join(", ", destinations) + " in "
+                        + Units.duration(watch.elapsed()) + ".");
+                return ExitStatus.DONE;
+            }
+            int open =
+                    requests.size() - progress.delivered() - progress.failures().size();
+            if (open == 0) {
+                return ExitStatus.FAILED;
+            }
+            System.err.println("duet: timed out after " + Units.duration(limit) + " with "
+                    + Units.count(open, "request") + " still queued.");
+            StatusCommand.troubles(new Reports(state).status(config)).stream()
+                    .limit(5)
+                    .forEach(System.err::println);
+            return ExitStatus.TIMED_OUT;
+        }
+    }
+
+    private static Requests.Progress poll(
+            StateDatabase state, Config config, List<UUID> requests, Collection<String> destinations, Duration limit) {
+        Stopwatch watch = Stopwatch.createStarted();
+        boolean looked = false;
+        try (ProgressBar bar = new ProgressBar()) {
+            while (true) {
+                Duration before = watch.elapsed();
+                Requests.Progress progress = new Requests(state).progress(requests, destinations);
+                int settled = progress.delivered() + progress.failures().size();
+                if (settled == requests.size() || before.compareTo(limit) >= 0) {
+                    return progress;
+                }
+                if (!looked && before.toSeconds() >= 3) {
+                    looked = true;
+                    if (!new Reports(state).controllerRuns(config.timeouts().silence())) {
+                        System.err.println("No controller is running. Start one with: duet run");
+                    }
+                }
+                bar.show(settled, requests.size(), "requests");
+                long pause = Math.max(4 * watch.elapsed().minus(before).toMillis(), before.toMillis() / 50);
+                Threads.sleep(Duration.ofMillis(Longs.constrainToRange(pause, 15, 1000)));
+            }
+        }
+    }
+}

@@ -1,0 +1,145 @@
+package duet.config;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
+import duet.archive.host.ArchiveLocation;
+import duet.archive.host.ArchiveLocations;
+import duet.model.Problem;
+import duet.model.Units;
+import duet.schedule.RetryPolicy;
+import duet.schedule.Stage;
+import duet.transport.ssh.LocalCredentials;
+import duet.warehouse.Database;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+import org.yaml.snakeyaml.error.YAMLException;
+
+/**
+ * The whole configuration. duet.example.yaml explains each key.
+ *
+ * @param tables what reconcile, verify and {@code enqueue --all} look at
+ */
+public record Config(
+        Database stateDatabase,
+        LocalCredentials ssh,
+        Map<String, SiteConfig> sites,
+        String firstPrimary,
+        ArchiveLocations archives,
+        Map<Stage, Integer> threads,
+        RetryPolicy retries,
+        Timeouts timeouts,
+        Schedule schedule,
+        TablePatterns tables,
+        long smallTableBytes,
+        Optional<GraphiteConfig> graphite) {
+    private static final int MOST_BYTES = 256 << 10;
+
+    public static Config load(Path file) {
+        try (InputStream in = Files.newInputStream(file)) {
+            byte[] text = in.readNBytes(MOST_BYTES + 1);
+            if (text.length > MOST_BYTES) {
+                throw Problem.USAGE.error(file + ": a configuration may take at most " + Units.bytes(MOST_BYTES));
+            }
+            return Section.read(
+                    file,
+                    new Yaml(new LoaderOptions())
+                            .compose(new org.yaml.snakeyaml.reader.UnicodeReader(new ByteArrayInputStream(text))),
+                    root -> read(root));
+        } catch (NoSuchFileException e) {
+            throw Problem.USAGE.error(file + ": there is no such configuration file", e);
+        } catch (MarkedYAMLException e) {
+            throw Problem.USAGE.error(
+                    file + ", line " + (e.getProblemMark().getLine() + 1) + ": expected valid YAML: " + e.getProblem(),
+                    e);
+        } catch (IOException | YAMLException e) {
+            throw Problem.USAGE.error(file + ": cannot read it as YAML in UTF-8: " + e.getMessage(), e);
+        }
+    }
+
+    public int threadsOf(Stage stage) {
+        return requireNonNull(threads.get(stage));
+    }
+
+    private static Config read(Section root) {
+        Database state = root.section("state_database", section -> readDatabase("the state database", section));
+        Map<String, SiteConfig> sites = root.section(
+                "sites",
+                all -> Maps.toMap(
+                        all.names(Value.NAME), name -> all.section(name, site -> SiteConfig.read(name, site))));
+        if (sites.isEmpty()) {
+            throw root.error("sites", "expected a site for each warehouse");
+        }
+        ArchiveLocations archives = new ArchiveLocations(root.section(
+                "archives",
+                all -> Maps.toMap(all.names(Value.NAME), name -> {
+                    if (sites.containsKey(name)) {
+                        throw all.error(name, "expected a name that no site has");
+                    }
+                    return all.section(
+                            name, archive -> new ArchiveLocation(archive.require("directory", Value.REMOTE_PATH)));
+                })));
+        if (sites.size() + archives.byName().size() < 2) {
+            throw root.error("sites", "expected a second site, or an archive, to copy to");
+        }
+        return new Config(
+                state,
+                root.section("ssh", Config::readSsh),
+                sites,
+                root.require("first_primary", Value.oneOf(sites.keySet())),
+                archives,
+                root.section(
+                        "threads",
+                        section -> Maps.toMap(
+                                List.of(Stage.values()), stage -> section.get(stage.label(), Value.number(1, 256), 4))),
+                root.section(
+                        "retries",
+                        section -> new RetryPolicy(
+                                section.get("attempts", Value.number(1, 1000), 8),
+                                section.get("first_delay", Value.PERIOD, Duration.ofSeconds(1)),
+                                section.get("longest_delay", Value.PERIOD, Duration.ofMinutes(5)))),
+                root.section("timeouts", Timeouts::read),
+                root.section("schedule", Schedule::read),
+                root.section("tables", TablePatterns::read),
+                root.get("small_table", Value.SIZE, 8L << 20),
+                root.optionalSection("graphite", GraphiteConfig::read));
+    }
+
+    private static LocalCredentials readSsh(Section ssh) {
+        return new LocalCredentials(
+                ssh.file("known_hosts").orElse(Path.of(System.getProperty("user.home"), ".ssh", "known_hosts")),
+                ssh.file("key_file").orElse(null),
+                ssh.secret("passphrase").orElse(null));
+    }
+
+    static Database readDatabase(String label, Section section) {
+        Map<String, String> parameters = new TreeMap<>();
+        section.optional(
+                        "sslmode",
+                        Value.oneOf(List.of("disable", "allow", "prefer", "require", "verify-ca", "verify-full")))
+                .ifPresent(mode -> parameters.put("sslmode", mode));
+        for (String key : List.of("sslrootcert", "sslcert", "sslkey")) {
+            section.file(key).ifPresent(file -> parameters.put(key, file.toString()));
+        }
+        return new Database(
+                label,
+                section.require("host", Value.HOST),
+                section.get("port", Value.PORT, 5432),
+                section.require("name", Value.TEXT),
+                section.require("user", Value.TEXT),
+                section.secret("password").orElse(null),
+                parameters);
+    }
+}

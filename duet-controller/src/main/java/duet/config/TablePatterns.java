@@ -1,0 +1,47 @@
+package duet.config;
+
+import static java.util.stream.Collectors.joining;
+
+import duet.model.DuetException;
+import duet.model.TableName;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** Chooses tables by patterns such as {@code mart.*}, in which * stands for any text and ? for any character. */
+public record TablePatterns(List<Glob> include, List<Glob> exclude) {
+    private static final Value<Glob> GLOB = new Value<>("a pattern such as mart.* or *.tmp_*", text -> {
+        try {
+            TableName words = TableName.parse(text);
+            return Optional.of(new Glob(compile(words.schema()), compile(words.name())));
+        } catch (DuetException e) {
+            return Optional.empty();
+        }
+    });
+
+    /** One pattern. */
+    public record Glob(Pattern schema, Pattern name) {
+        boolean matches(TableName table) {
+            return schema.matcher(table.schema()).matches()
+                    && name.matcher(table.name()).matches();
+        }
+    }
+
+    static TablePatterns read(Section section) {
+        return new TablePatterns(section.list("include", GLOB), section.list("exclude", GLOB));
+    }
+
+    public boolean matches(TableName table) {
+        return (include.isEmpty() || include.stream().anyMatch(glob -> glob.matches(table)))
+                && exclude.stream().noneMatch(glob -> glob.matches(table));
+    }
+
+    private static Pattern compile(String word) {
+        return Pattern.compile(
+                word.replaceAll("\\*+", "*")
+                        .codePoints()
+                        .mapToObj(c -> c == '*' ? ".*" : c == '?' ? "." : Pattern.quote(Character.toString(c)))
+                        .collect(joining()),
+                Pattern.DOTALL);
+    }
+}

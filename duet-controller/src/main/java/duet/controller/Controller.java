@@ -1,0 +1,124 @@
+package duet.controller;
+
+import duet.config.Config;
+import duet.metrics.GraphiteFeed;
+import duet.model.DuetException;
+import duet.model.JobId;
+import duet.model.Problem;
+import duet.sites.Roles;
+import duet.sites.Sites;
+import duet.state.Leadership;
+import duet.state.Migrations;
+import duet.state.Notices;
+import duet.state.Reports;
+import duet.state.StateDatabase;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Leads whenever it can, and starts over from stored state whenever something it relied on has changed. */
+public final class Controller {
+    private static final Logger LOG = LoggerFactory.getLogger(Controller.class);
+    private static final Duration PAUSE = Duration.ofSeconds(1);
+    private static final String PRIMARY = "primary";
+
+    private final Config config;
+    private final CompletableFuture<String> stopped = new CompletableFuture<>();
+    private String lastComplaint = "";
+
+    public Controller(Config config) {
+        this.config = config;
+    }
+
+    /** Returns after {@link #stop}. Throws if the state database cannot be used at the start. */
+    public void run() {
+        Migrations.apply(config.stateDatabase());
+        while (!stopped.isDone()) {
+            String run = JobId.random().value();
+            try (StateDatabase state = new StateDatabase(config.stateDatabase(), Leadership.APPLICATION + run, run);
+                    Leadership leadership = new Leadership(state, run)) {
+                while (!stopped.isDone()
+                        && !leadership.tryToLead(config.timeouts().silence())) {
+                    complain("another controller leads; waiting to take over");
+                    pause(stopped);
+                }
+                if (!stopped.isDone()) {
+                    lead(state, leadership, Leadership.APPLICATION + run);
+                }
+            } catch (DuetException e) {
+                complain(e.getMessage());
+                pause(stopped);
+                migrateIfWiped();
+            }
+        }
+        LOG.info("stopped");
+    }
+
+    public void stop() {
+        stopped.complete("Duet is stopping");
+    }
+
+    private void lead(StateDatabase state, Leadership leadership, String applicationName) {
+        CompletableFuture<String> deposed = stopped.copy();
+        Notices notices = new Notices(state);
+        try (Chores chores = new Chores(notices)) {
+            chores.every(PAUSE, "heartbeat", () -> {
+                try {
+                    leadership.heartbeat();
+                } catch (DuetException e) {
+                    deposed.complete(e.getMessage());
+                }
+            });
+            config.graphite()
+                    .ifPresent(graphite -> chores.every(
+                            graphite.interval(),
+                            "graphite",
+                            new GraphiteFeed(graphite, () -> new Reports(state).status(config))));
+            while (!deposed.isDone()) {
+                try (Sites sites = new Sites(config, applicationName)) {
+                    Roles roles = sites.roles();
+                    notices.recordPrimary(roles.primary().name(), roles.epoch());
+                    notices.withdraw(PRIMARY);
+                    LOG.info(
+                            "leading; site {} is the primary of epoch {}",
+                            roles.primary().name(),
+                            roles.epoch());
+                    lastComplaint = "";
+                    LOG.info("{}", new Term(sites, roles, state, applicationName).serveUntil(deposed.copy()));
+                } catch (DuetException e) {
+                    complain(e.getMessage());
+                    notices.post(PRIMARY, e.getMessage());
+                    pause(deposed);
+                }
+            }
+        }
+        if (!stopped.isDone()) {
+            throw Problem.UNAVAILABLE.error(deposed.join());
+        }
+    }
+
+    private void migrateIfWiped() {
+        try {
+            if (!stopped.isDone()) {
+                Migrations.apply(config.stateDatabase());
+            }
+        } catch (DuetException e) {
+            LOG.debug("the state database is still away", e);
+        }
+    }
+
+    private void complain(String message) {
+        if (!message.equals(lastComplaint)) {
+            LOG.warn("{}", message);
+        }
+        lastComplaint = message;
+    }
+
+    private static void pause(CompletableFuture<String> unless) {
+        unless.copy()
+                .completeOnTimeout("", PAUSE.toMillis(), TimeUnit.MILLISECONDS)
+                .join();
+    }
+}

@@ -1,0 +1,85 @@
+package duet.controller;
+
+import duet.archive.host.Filer;
+import duet.model.DuetException;
+import duet.model.TableName;
+import duet.schedule.Lane;
+import duet.schedule.Stage;
+import duet.sites.Roles;
+import duet.sites.Site;
+import duet.sites.Sites;
+import duet.state.Backlog;
+import duet.transport.Job;
+import duet.transport.Transfer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The standbys and archives of a term. */
+final class Destinations {
+    private static final Logger LOG = LoggerFactory.getLogger(Destinations.class);
+
+    private final Sites sites;
+    private final Roles roles;
+    private final Set<String> archives;
+
+    Destinations(Sites sites, Roles roles) {
+        this.sites = sites;
+        this.roles = roles;
+        archives = sites.config().archives().byName().keySet();
+    }
+
+    List<String> names() {
+        return Stream.concat(roles.standbys().stream().map(Site::name), archives.stream())
+                .toList();
+    }
+
+    /** A group goes whole to every standby that takes one of its tables. */
+    List<String> wanting(List<TableName> tables) {
+        return Stream.concat(
+                        roles.standbys().stream()
+                                .filter(site ->
+                                        tables.stream().anyMatch(site.config().tables()::matches))
+                                .map(Site::name),
+                        archives.stream())
+                .toList();
+    }
+
+    List<Lane> lanes() {
+        List<Lane> lanes = new ArrayList<>();
+        roles.standbys()
+                .forEach(site -> lanes.addAll(
+                        List.of(new Lane(Stage.RESTORE, site.name()), new Lane(Stage.TRANSPORT, site.name()))));
+        lanes.add(Lane.BACKUP);
+        archives.forEach(archive -> lanes.add(new Lane(Stage.ARCHIVE, archive)));
+        return lanes;
+    }
+
+    /** Lets the dumps that make up for evicted versions go ahead, for each destination that answers again. */
+    void welcomeBack(Backlog backlog) {
+        for (String destination : backlog.awaitedDestinations()) {
+            try (Job job = sites.newJob()) {
+                Site primary = roles.primary();
+                String from = primary.topology().coordinator();
+                if (archives.contains(destination)) {
+                    job.call(primary.agents(), from, new Filer.FileChunks(destination, List.of()));
+                } else {
+                    Site standby = sites.get(destination);
+                    Transfer.probe(
+                            job,
+                            primary.agents(),
+                            from,
+                            standby.agents(),
+                            standby.topology().coordinator());
+                }
+                backlog.welcomeBack(destination);
+                LOG.info("{} is back; dumping what it missed", destination);
+            } catch (DuetException e) {
+                LOG.debug("{} is still away", destination, e);
+            }
+        }
+    }
+}

@@ -1,0 +1,117 @@
+package duet.controller;
+
+import com.google.common.collect.Lists;
+import duet.compare.Comparison;
+import duet.compare.Finding;
+import duet.compare.Repairs;
+import duet.model.DuetException;
+import duet.model.Units;
+import duet.sites.Roles;
+import duet.sites.SchemaCarrier;
+import duet.sites.Site;
+import duet.sites.Sites;
+import duet.state.Backlog;
+import duet.state.Housekeeping;
+import duet.state.Notices;
+import duet.state.StateDatabase;
+import duet.warehouse.schema.SchemaReport;
+import duet.warehouse.site.RequestQueue;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs sync-schema and reconcile when their time has come. */
+final class Schedules {
+    private static final Logger LOG = LoggerFactory.getLogger(Schedules.class);
+
+    private final Sites sites;
+    private final Roles roles;
+    private final Housekeeping housekeeping;
+    private final Notices notices;
+    private final Backlog backlog;
+    private final Set<String> lacking = ConcurrentHashMap.newKeySet();
+
+    Schedules(Sites sites, Roles roles, StateDatabase state) {
+        this.sites = sites;
+        this.roles = roles;
+        housekeeping = new Housekeeping(state);
+        notices = new Notices(state);
+        backlog = new Backlog(state);
+    }
+
+    /** A load found a role, a type or the like missing. */
+    void syncSchemaSoon(String standby) {
+        lacking.add(standby);
+    }
+
+    void syncSchemaIfDue(Site standby) {
+        String chore = "sync-schema " + standby.name();
+        if (!lacking.remove(standby.name())
+                && !isDue(chore, sites.config().schedule().syncSchema())) {
+            return;
+        }
+        // Noted first: a sync that keeps failing must not keep both sites dumping their catalogs.
+        housekeeping.ran(chore);
+        SchemaReport report = SchemaCarrier.carry(sites, roles, standby, false);
+        LOG.info(
+                "schema sync to {}: {} applied, {} failed",
+                standby.name(),
+                report.applied().size(),
+                report.failed().size());
+        if (!report.applied().isEmpty()) {
+            backlog.prerequisitesArrived(standby.name());
+        }
+        show(
+                chore,
+                "could not apply",
+                Lists.transform(report.failed(), SchemaReport.Failure::object),
+                "duet sync-schema");
+    }
+
+    void reconcileIfDue() {
+        String chore = "only on a standby";
+        if (isDue("reconcile", sites.config().schedule().reconcile())) {
+            housekeeping.ran("reconcile");
+            List<Finding> findings = new ArrayList<>();
+            for (Site standby : roles.standbys()) {
+                try {
+                    findings.addAll(new Comparison(new Roles(roles.primary(), roles.epoch(), List.of(standby)), false)
+                            .ofAll(sites.config().tables(), percent -> {}));
+                } catch (DuetException e) {
+                    LOG.warn("could not reconcile {}: {}", standby.name(), e.getMessage());
+                }
+            }
+            LOG.info(
+                    "reconcile enqueued {}",
+                    Units.count(
+                            Repairs.enqueue(roles.primary(), findings, RequestQueue.UNATTENDED)
+                                    .size(),
+                            "table"));
+            show(
+                    chore,
+                    "the primary does not have",
+                    findings.stream()
+                            .filter(finding -> finding.kind() == Finding.Kind.ONLY_ON_STANDBY)
+                            .map(Finding::table)
+                            .toList(),
+                    "duet reconcile --dry-run");
+        }
+    }
+
+    private boolean isDue(String chore, Optional<Duration> period) {
+        return period.isPresent() && housekeeping.isDue(chore, period.get());
+    }
+
+    private void show(String subject, String lead, List<?> things, String command) {
+        if (things.isEmpty()) {
+            notices.withdraw(subject);
+        } else {
+            notices.post(subject, lead + " " + Units.some(things) + ". See: " + command);
+        }
+    }
+}

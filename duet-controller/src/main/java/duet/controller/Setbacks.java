@@ -1,0 +1,121 @@
+package duet.controller;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.collect.Multimaps;
+import duet.config.Config;
+import duet.model.DuetException;
+import duet.model.JobId;
+import duet.model.Problem;
+import duet.model.Units;
+import duet.schedule.Batch;
+import duet.schedule.Stage;
+import duet.schedule.Task;
+import duet.schedule.Verdict;
+import duet.sites.Roles;
+import duet.state.Backlog;
+import duet.state.Outcomes;
+import duet.state.StateDatabase;
+import duet.state.Versions;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Finds which of a failed job's tasks are to blame, and records what follows for each. */
+final class Setbacks {
+    static final DuetException STOPPING = Problem.UNAVAILABLE.error("the controller stopped");
+
+    private static final Logger LOG = LoggerFactory.getLogger(Setbacks.class);
+    private static final int DEFERRALS_PER_WARNING = 20;
+    private static final Set<Problem> NOBODYS_FAULT =
+            EnumSet.of(Problem.UNAVAILABLE, Problem.USAGE, Problem.BUSY, Problem.SPOOL_FULL);
+
+    private final Config config;
+    private final Roles roles;
+    private final Schedules schedules;
+    private final Outcomes outcomes;
+    private final Versions versions;
+    private final Backlog backlog;
+
+    Setbacks(Config config, StateDatabase state, Roles roles, Schedules schedules) {
+        this.config = config;
+        this.roles = roles;
+        this.schedules = schedules;
+        outcomes = new Outcomes(state, config.retries().attempts());
+        versions = new Versions(state, config.archives().byName().keySet());
+        backlog = new Backlog(state);
+    }
+
+    void record(JobId job, Batch batch, DuetException failure) {
+        LOG.debug("{} failed", batch.lane(), failure);
+        List<Task> blamed = failure.equals(STOPPING) ? List.of() : blame(batch, failure);
+        Multimaps.index(blamed, task -> {
+                    Verdict verdict = judge(task, failure.problem());
+                    return Map.entry(
+                            verdict,
+                            CharMatcher.is('.')
+                                            .trimTrailingFrom(
+                                                    failure.getMessage().strip())
+                                    + (failure.getMessage().endsWith("'") ? " . " : ". ")
+                                    + config.retries().explain(task, verdict));
+                })
+                .asMap()
+                .forEach((outcome, tasks) -> {
+                    if (tasks.stream()
+                            .anyMatch(task -> task.troubles().problem() != failure.problem()
+                                    || task.troubles().deferrals() % DEFERRALS_PER_WARNING == 0)) {
+                        LOG.warn("{} of {}: {}", batch.lane(), Units.some(Batch.tablesOf(tasks)), outcome.getValue());
+                    }
+                    outcomes.failed(job, List.copyOf(tasks), failure.problem(), outcome.getValue(), outcome.getKey());
+                });
+        outcomes.release(
+                job,
+                batch.tasks().stream().filter(task -> !blamed.contains(task)).toList(),
+                blamed.isEmpty() && !failure.equals(STOPPING));
+        if (failure.problem() == Problem.MISSING_PREREQUISITE && batch.lane().stage() == Stage.RESTORE) {
+            schedules.syncSchemaSoon(batch.lane().destination());
+        }
+        if (failure.problem() == Problem.SPOOL_FULL && batch.lane().stage() == Stage.BACKUP) {
+            backlog.evictSlowest()
+                    .ifPresent(destination ->
+                            LOG.warn("the spool is full: evicted the versions that wait for {}", destination));
+        }
+    }
+
+    /** Empty if it takes separate jobs to find out. */
+    private static List<Task> blame(Batch batch, DuetException failure) {
+        List<Task> named = batch.tasks().stream()
+                .filter(task -> failure.table().filter(task.tables()::contains).isPresent())
+                .toList();
+        if (!named.isEmpty() && failure.problem() != Problem.UNAVAILABLE) {
+            return named;
+        }
+        return batch.units().size() == 1 || NOBODYS_FAULT.contains(failure.problem()) ? batch.tasks() : List.of();
+    }
+
+    private Verdict judge(Task task, Problem problem) {
+        boolean readsSourceSpool = task.stage() == Stage.TRANSPORT || task.stage() == Stage.ARCHIVE;
+        if (readsSourceSpool
+                && problem == Problem.UNAVAILABLE
+                && task.troubles().hasHad(problem, config.timeouts().hostGrace())
+                && lostItsHost(task)) {
+            return new Verdict.Redump();
+        }
+        return config.retries().judge(task, problem);
+    }
+
+    /** While the host is part of the cluster, a new dump would need it just as much. */
+    private boolean lostItsHost(Task task) {
+        try {
+            Set<String> acting = roles.primary().topology().hosts();
+            return versions.of(List.of(task)).stream()
+                    .anyMatch(version -> version.slices()
+                            .anyMatch(slice -> !acting.contains(slice.host())
+                                    && !version.freshChunks(slice).isEmpty()));
+        } catch (DuetException e) {
+            return false;
+        }
+    }
+}

@@ -1,0 +1,169 @@
+package duet.controller;
+
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.base.Stopwatch;
+import com.google.common.collect.Lists;
+import duet.archive.Archiver;
+import duet.backup.Backup;
+import duet.backup.DumpResult;
+import duet.config.Config;
+import duet.model.DuetException;
+import duet.model.Folder;
+import duet.model.Json;
+import duet.model.Manifest;
+import duet.model.Problem;
+import duet.model.TableName;
+import duet.model.Units;
+import duet.restore.Restore;
+import duet.restore.Restored;
+import duet.schedule.Batch;
+import duet.sites.Roles;
+import duet.sites.Site;
+import duet.sites.Sites;
+import duet.state.DumpOrders;
+import duet.state.Housekeeping;
+import duet.state.Notices;
+import duet.state.Outcomes;
+import duet.state.StateDatabase;
+import duet.state.Versions;
+import duet.transport.Job;
+import duet.transport.Transfer;
+import duet.warehouse.Located;
+import duet.warehouse.site.RequestQueue;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs one job of any stage and records its success. */
+final class StageWork {
+    private static final Logger LOG = LoggerFactory.getLogger(StageWork.class);
+
+    private final Sites sites;
+    private final Roles roles;
+    private final Config config;
+    private final StateDatabase state;
+    private final Versions versions;
+    private final Outcomes outcomes;
+
+    StageWork(Sites sites, Roles roles, StateDatabase state) {
+        this.sites = sites;
+        this.roles = roles;
+        this.config = sites.config();
+        this.state = state;
+        versions = new Versions(state, config.archives().byName().keySet());
+        outcomes = new Outcomes(state, config.retries().attempts());
+    }
+
+    void perform(Job job, Batch batch) {
+        Stopwatch watch = Stopwatch.createStarted();
+        List<Manifest> done = switch (batch.lane().stage()) {
+            case BACKUP -> backUp(job, batch);
+            case TRANSPORT -> transport(job, batch);
+            case RESTORE -> restore(job, batch);
+            case ARCHIVE -> archive(job, batch);
+        };
+        if (!done.isEmpty()) {
+            LOG.info(
+                    "{}: {} done in {}: version {}, {}",
+                    Units.some(batch.tables()),
+                    batch.lane(),
+                    Units.duration(watch.elapsed()),
+                    Units.some(Lists.transform(done, Manifest::version)),
+                    Units.count(done.stream().mapToLong(Manifest::rows).sum(), "row"));
+        }
+    }
+
+    private List<Manifest> backUp(Job job, Batch batch) {
+        Site primary = roles.primary();
+        DumpResult result = new Backup(primary.sessions(), primary.agents(), config.smallTableBytes())
+                .dump(
+                        job,
+                        new DumpOrders(state)
+                                .of(batch, roles.epoch(), config.timeouts().rebuild()));
+        if (result instanceof DumpResult.Sealed sealed) {
+            versions.record(job.id(), batch, sealed.manifests());
+            return sealed.manifests();
+        }
+        outcomes.replan(
+                job.id(),
+                batch.tasks(),
+                result instanceof DumpResult.Redirected redirected ? redirected.roots() : Map.of(),
+                result instanceof DumpResult.TooLarge large ? large.bytes() : Map.of());
+        return List.of();
+    }
+
+    private List<Manifest> transport(Job job, Batch batch) {
+        Site standby = sites.get(batch.lane().destination());
+        Restore.Wanted wanted = standby.restore().wanted(versions.of(batch.tasks()));
+        Transfer.send(job, wanted.versions(), roles.primary().agents(), standby.agents(), wanted.topology());
+        Set<Folder> sent = wanted.versions().stream().map(Manifest::folder).collect(toSet());
+        outcomes.arrived(
+                job.id(),
+                batch.tasks().stream()
+                        .filter(task -> sent.contains(task.version()))
+                        .toList());
+        outcomes.delivered(
+                job.id(),
+                batch.tasks().stream()
+                        .filter(task -> !sent.contains(task.version()))
+                        .toList(),
+                "the standby already holds it");
+        return wanted.versions();
+    }
+
+    private List<Manifest> restore(Job job, Batch batch) {
+        Site standby = sites.get(batch.lane().destination());
+        List<Manifest> manifests = versions.of(batch.tasks());
+        Set<TableName> overdue = Batch.tablesOf(batch.tasks().stream()
+                .filter(task -> config.timeouts()
+                        .readerGrace()
+                        .filter(grace -> task.troubles().hasHad(Problem.BUSY, grace))
+                        .isPresent())
+                .toList());
+        Restored restored = standby.restore().apply(job, manifests, overdue);
+        for (String note : restored.notes()) {
+            LOG.warn("{}: {}", standby.name(), note);
+            new Notices(state).post("load " + Json.digest(note).substring(0, 8) + " on " + standby.name(), note);
+        }
+        followUp(restored.followUps());
+        outcomes.delivered(
+                job.id(), batch.tasks(), restored.notes().isEmpty() ? null : String.join(" ", restored.notes()));
+        new Housekeeping(state).wantUpkeep(standby.name(), restored.toAnalyze(), restored.toVacuum());
+        return manifests;
+    }
+
+    /** A follow-up only completes definitions, so a primary that is away must not fail the load that asked for it. */
+    private void followUp(Set<TableName> tables) {
+        try {
+            if (!tables.isEmpty()) {
+                roles.primary()
+                        .sessions()
+                        .run(session -> RequestQueue.add(
+                                session,
+                                Located.find(session, tables).keySet().stream()
+                                        .map(List::of)
+                                        .toList(),
+                                RequestQueue.UNATTENDED,
+                                0,
+                                false));
+            }
+        } catch (DuetException e) {
+            LOG.warn("{}: left to the next reconcile: {}", Units.some(tables), e.getMessage());
+        }
+    }
+
+    private List<Manifest> archive(Job job, Batch batch) {
+        List<Manifest> manifests = versions.of(batch.tasks());
+        Archiver.file(
+                job,
+                batch.lane().destination(),
+                manifests,
+                roles.primary().agents(),
+                roles.primary().topology().coordinator());
+        outcomes.delivered(job.id(), batch.tasks(), null);
+        return manifests;
+    }
+}

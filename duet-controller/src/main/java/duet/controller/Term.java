@@ -1,0 +1,82 @@
+package duet.controller;
+
+import duet.config.Config;
+import duet.sites.Roles;
+import duet.sites.Site;
+import duet.sites.Sites;
+import duet.state.Backlog;
+import duet.state.Housekeeping;
+import duet.state.Notices;
+import duet.state.StateDatabase;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** One stretch of leading, under one primary and one epoch. */
+final class Term {
+    private static final Duration SECOND = Duration.ofSeconds(1);
+
+    private final Sites sites;
+    private final Roles roles;
+    private final Config config;
+    private final StateDatabase state;
+    private final String applicationName;
+
+    Term(Sites sites, Roles roles, StateDatabase state, String applicationName) {
+        this.sites = sites;
+        this.roles = roles;
+        this.config = sites.config();
+        this.state = state;
+        this.applicationName = applicationName;
+    }
+
+    /** Returns why it ended. */
+    String serveUntil(CompletableFuture<String> over) {
+        Destinations destinations = new Destinations(sites, roles);
+        Schedules schedules = new Schedules(sites, roles, state);
+        Recovery recovery = new Recovery(sites, roles, state);
+        Setbacks setbacks = new Setbacks(config, state, roles, schedules);
+        try (Chores chores = new Chores(new Notices(state));
+                Dispatcher dispatcher = new Dispatcher(
+                        config, state, destinations.lanes(), new StageWork(sites, roles, state), setbacks)) {
+            for (Site site : sites.all()) {
+                chores.every(
+                        SECOND.multipliedBy(2),
+                        "site " + site.name(),
+                        new SiteWatch(site, roles, applicationName, over));
+            }
+            Poller poller = new Poller(roles, state, destinations, dispatcher::wake);
+            poller.run();
+            new Backlog(state).keepOnly(poller.queued(), roles.epoch(), destinations.names());
+            chores.gently(config.schedule().poll(), "queue", poller);
+            AtomicBoolean recovered = new AtomicBoolean();
+            chores.every(SECOND, "recovery", () -> {
+                if (!recovered.get()) {
+                    recovery.adoptSealedVersions();
+                    recovered.set(true);
+                    startWork(chores, dispatcher, destinations, schedules);
+                }
+            });
+            return over.join();
+        }
+    }
+
+    private void startWork(Chores chores, Dispatcher dispatcher, Destinations destinations, Schedules schedules) {
+        chores.every(Duration.ZERO, "dispatcher", dispatcher);
+        Pruner pruner = new Pruner(roles.primary(), state);
+        chores.gently(SECOND, "pruning", pruner);
+        for (Site site : sites.all()) {
+            chores.gently(
+                    SECOND,
+                    "spool of " + site.name(),
+                    new Sweeper(sites, site, state, () -> dispatcher.jobsEnded() + pruner.pruned()));
+        }
+        for (Site standby : roles.standbys()) {
+            chores.every(SECOND, "upkeep of " + standby.name(), new Upkeep(standby, state));
+            chores.every(SECOND, "schema sync to " + standby.name(), () -> schedules.syncSchemaIfDue(standby));
+        }
+        chores.every(SECOND, "reconcile", schedules::reconcileIfDue);
+        chores.every(SECOND.multipliedBy(3), "evicted versions", () -> destinations.welcomeBack(new Backlog(state)));
+        chores.every(Duration.ofMinutes(10), "history", new Housekeeping(state)::forgetTheDistantPast);
+    }
+}

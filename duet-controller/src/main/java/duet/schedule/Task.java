@@ -1,0 +1,50 @@
+package duet.schedule;
+
+import static java.util.Objects.requireNonNull;
+
+import duet.model.Folder;
+import duet.model.Problem;
+import duet.model.TableName;
+import java.time.Duration;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A dump to make, or a version to bring to one destination.
+ *
+ * @param folder the version's; null until it is dumped
+ * @param bytes the rows' size, or 0 while it is unknown
+ * @param due whether its back-off has passed
+ * @param solo whether it must not share a transaction, because one that it shared failed
+ */
+public record Task(
+        long id,
+        Stage stage,
+        TaskState state,
+        @Nullable Folder folder,
+        Set<TableName> tables,
+        long bytes,
+        boolean due,
+        boolean solo,
+        Troubles troubles) {
+
+    /**
+     * What has gone wrong so far.
+     *
+     * @param attempts failures that count towards giving up
+     * @param deferrals setbacks in a row that do not
+     * @param lasting for how long it has had this kind of problem
+     */
+    public record Troubles(
+            int attempts, int deferrals, @Nullable Problem problem, Duration lasting) {
+        public static final Troubles NONE = new Troubles(0, 0, null, Duration.ZERO);
+
+        public boolean hasHad(Problem kind, Duration forAtLeast) {
+            return problem == kind && lasting.compareTo(forAtLeast) >= 0;
+        }
+    }
+
+    public Folder version() {
+        return requireNonNull(folder);
+    }
+}

@@ -1,0 +1,87 @@
+package duet.sites;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
+import duet.archive.host.Filer;
+import duet.state.Migrations;
+import duet.transport.Job;
+import duet.warehouse.site.Ledger;
+import duet.warehouse.site.SiteRecord;
+import duet.warehouse.site.SiteSchema;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** Installs Duet wherever it is missing, and leaves alone what is there. */
+public final class Installer {
+    private final Sites sites;
+
+    public Installer(Sites sites) {
+        this.sites = sites;
+    }
+
+    /** The SQL that {@link #install} would run, each script under a comment that says where. */
+    public String script() {
+        StringBuilder script = new StringBuilder();
+        plan().forEach((site, sql) -> script.append("-- In site " + site.name() + "\nbegin;\n" + sql + "commit;\n\n"));
+        String migrations = Migrations.pendingSql(sites.config().stateDatabase());
+        return script + (migrations.isEmpty() ? "" : "-- In the state database\n" + migrations);
+    }
+
+    public void install(Consumer<String> report) {
+        Map<Site, String> plan = plan();
+        for (Site site : sites.all()) {
+            if (plan.containsKey(site)) {
+                site.sessions().run(session -> {
+                    session.begin();
+                    session.execute(requireNonNull(plan.get(site)));
+                    session.commit();
+                });
+            }
+            report.accept("site " + site.name() + ": " + site.record().role()
+                    + (plan.containsKey(site) ? ", installed" : ", up to date"));
+        }
+        report.accept("state database: "
+                + (Migrations.apply(sites.config().stateDatabase()) > 0 ? "migrated" : "up to date"));
+        Roles roles = sites.roles();
+        continueVersionNumbers(roles);
+        try (Job job = sites.newJob()) {
+            sites.config().archives().byName().forEach((name, location) -> {
+                job.call(
+                        roles.primary().agents(),
+                        roles.primary().topology().coordinator(),
+                        new Filer.CreateArchive(name));
+                report.accept("archive " + name + ": ready at " + location);
+            });
+        }
+    }
+
+    private Map<Site, String> plan() {
+        Map<Site, Optional<SiteRecord>> found =
+                Maps.toMap(sites.all(), site -> site.sessions().call(session -> SiteRecord.find(session, site.name())));
+        List<SiteRecord> installed =
+                found.values().stream().flatMap(Optional::stream).toList();
+        long epoch = installed.stream().mapToLong(SiteRecord::epoch).max().orElse(1);
+        boolean primaryChosen =
+                epoch > 1 || installed.stream().anyMatch(site -> site.role() == SiteRecord.Role.PRIMARY);
+        return Maps.toMap(Maps.filterValues(found, Optional::isEmpty).keySet(), site -> {
+            boolean primary =
+                    !primaryChosen && site.name().equals(sites.config().firstPrimary());
+            SiteRecord record =
+                    new SiteRecord(site.name(), primary ? SiteRecord.Role.PRIMARY : SiteRecord.Role.STANDBY, epoch);
+            return site.sessions().call(session -> SiteSchema.install(session, record));
+        });
+    }
+
+    /** A primary that was restored from a backup would hand out numbers that the standbys have already seen. */
+    private static void continueVersionNumbers(Roles roles) {
+        long highest = roles.standbys().stream()
+                .mapToLong(
+                        standby -> standby.sessions().call(session -> Ledger.highestSequence(session, roles.epoch())))
+                .max()
+                .orElse(0);
+        roles.primary().sessions().run(session -> Ledger.continueAfter(session, highest));
+    }
+}

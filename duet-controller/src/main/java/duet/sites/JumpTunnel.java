@@ -1,0 +1,83 @@
+package duet.sites;
+
+import duet.model.DuetException;
+import duet.model.JobId;
+import duet.transport.ssh.Credentials;
+import duet.transport.ssh.Hop;
+import duet.transport.ssh.SshConnection;
+import duet.warehouse.Database;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Carries a database's sessions through jump hosts. The driver still sees the real host's name, so verify-full works. */
+final class JumpTunnel implements AutoCloseable {
+    // The driver makes its socket factory itself, and can hand it only a string.
+    private static final Map<String, JumpTunnel> OPEN = new ConcurrentHashMap<>();
+
+    private final String id = JobId.random().value();
+    private final List<Hop> route;
+    private final Credentials credentials;
+    private final Database target;
+    private @Nullable SshConnection connection;
+    private int localPort;
+
+    JumpTunnel(List<Hop> route, Credentials credentials, Database target) {
+        this.route = route;
+        this.credentials = credentials;
+        this.target = target;
+        OPEN.put(id, this);
+    }
+
+    static JumpTunnel withId(String id) throws IOException {
+        JumpTunnel tunnel = OPEN.get(id);
+        if (tunnel == null) {
+            throw new IOException("the tunnel is closed");
+        }
+        return tunnel;
+    }
+
+    Database database() {
+        Map<String, String> parameters = new HashMap<>(target.parameters());
+        parameters.put("socketFactory", JumpSockets.class.getName());
+        parameters.put("socketFactoryArg", id);
+        return new Database(
+                target.label(),
+                target.host(),
+                target.port(),
+                target.name(),
+                target.user(),
+                target.password(),
+                parameters);
+    }
+
+    synchronized InetSocketAddress entrance() throws IOException {
+        if (connection == null || !connection.isOpen()) {
+            hangUp();
+            try {
+                connection = SshConnection.open(route, credentials);
+            } catch (DuetException e) {
+                throw new IOException(e.getMessage());
+            }
+            localPort = connection.forward(target.host(), target.port());
+        }
+        return new InetSocketAddress(InetAddress.getLoopbackAddress(), localPort);
+    }
+
+    @Override
+    public void close() {
+        OPEN.remove(id);
+        hangUp();
+    }
+
+    private synchronized void hangUp() {
+        if (connection != null) {
+            connection.close();
+        }
+    }
+}

@@ -1,0 +1,59 @@
+package duet.sites;
+
+import com.google.common.collect.Maps;
+import duet.model.Secret;
+import duet.transport.Job;
+import duet.transport.host.DumpRunner;
+import duet.warehouse.Database;
+import duet.warehouse.schema.DumpPrograms;
+import duet.warehouse.schema.SchemaReport;
+import duet.warehouse.schema.SchemaSite;
+import duet.warehouse.schema.SchemaSync;
+import duet.warehouse.site.SiteRecord;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Runs a schema sync with each site's own dump programs, on its coordinator's host. */
+public final class SchemaCarrier {
+    private SchemaCarrier() {}
+
+    public static SchemaReport carry(Sites sites, Roles roles, Site standby, boolean dryRun) {
+        standby.record().requireStandbyOf(roles.epoch());
+        try (Job job = sites.newJob()) {
+            DumpPrograms there = programs(job, roles.primary());
+            DumpPrograms here = programs(job, standby);
+            return roles.primary()
+                    .sessions()
+                    .call(from -> standby.sessions()
+                            .call(to -> SchemaSync.run(
+                                    new SchemaSite(from, there),
+                                    new SchemaSite(to, here),
+                                    session -> SiteRecord.holdAsStandby(session, standby.name(), roles.epoch()),
+                                    dryRun)));
+        }
+    }
+
+    private static DumpPrograms programs(Job job, Site site) {
+        String host = site.topology().coordinator();
+        Database database = site.config().database();
+        return (program, arguments) -> {
+            List<String> connected = new ArrayList<>(arguments);
+            connected.addAll(List.of(
+                    "--no-password",
+                    "--host=" + database.host(),
+                    "--port=" + database.port(),
+                    "--username=" + database.user()));
+            Map<String, Secret> variables = new HashMap<>(Maps.transformValues(DumpPrograms.ENVIRONMENT, Secret::new));
+            variables.put("PGDATABASE", new Secret(database.name()));
+            database.anyPassword().ifPresent(password -> variables.put("PGPASSWORD", password));
+            if (program.equals("pg_dumpall")) {
+                connected.add("--database=" + database.name());
+            }
+            // The sync cancels and repeats a dump that would hold up ETL, which must not end the job.
+            return job.callAside(site.agents(), host, new DumpRunner.RunDump(program, connected, variables))
+                    .text();
+        };
+    }
+}

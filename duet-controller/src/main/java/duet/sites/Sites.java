@@ -1,0 +1,128 @@
+package duet.sites;
+
+import com.google.common.collect.Maps;
+import com.google.common.io.Resources;
+import duet.config.Config;
+import duet.config.SiteConfig;
+import duet.model.JobId;
+import duet.model.Problem;
+import duet.model.Threads;
+import duet.model.Units;
+import duet.schedule.Stage;
+import duet.transport.AgentLauncher;
+import duet.transport.Agents;
+import duet.transport.Job;
+import duet.warehouse.Database;
+import duet.warehouse.SessionPool;
+import duet.warehouse.site.SiteRecord;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
+/** All sites, for one controller's term or one command. */
+public final class Sites implements AutoCloseable {
+    private static final String AGENT_JAR = "/duet-agent.jar";
+    /** How long the other sites may take to contradict one that says it is the primary. */
+    private static final Duration SECOND_OPINION = Duration.ofSeconds(2);
+
+    private final Config config;
+    private final Map<String, Site> byName = new LinkedHashMap<>();
+    private final List<JumpTunnel> tunnels = new ArrayList<>();
+
+    public Sites(Config config, String applicationName) {
+        this.config = config;
+        AgentLauncher launcher = new AgentLauncher(
+                Resources.asByteSource(Resources.getResource(Sites.class, AGENT_JAR)),
+                config.ssh(),
+                config.timeouts().silence(),
+                config.archives());
+        int sessions =
+                8 + Arrays.stream(Stage.values()).mapToInt(config::threadsOf).sum();
+        config.sites()
+                .forEach((name, site) -> byName.put(
+                        name,
+                        new Site(
+                                site,
+                                new SessionPool(reach(site), applicationName, sessions),
+                                new Agents(name, site.hosts(), launcher))));
+    }
+
+    public Config config() {
+        return config;
+    }
+
+    public List<Site> all() {
+        return List.copyOf(byName.values());
+    }
+
+    public Site get(String name) {
+        Site site = byName.get(name);
+        if (site == null) {
+            throw Problem.USAGE.error(
+                    "there is no site named " + name + "; the configuration has " + String.join(", ", byName.keySet()));
+        }
+        return site;
+    }
+
+    public Job newJob() {
+        return new Job(JobId.random(), config.timeouts().job());
+    }
+
+    /** Asks all sites at once. The primary is the one that says so, unless another knows of a later epoch. */
+    public Roles roles() {
+        Map<String, CompletableFuture<SiteRecord>> answers = Maps.toMap(
+                byName.keySet(),
+                name -> CompletableFuture.supplyAsync(get(name)::record, work -> Threads.start("ask " + name, work)));
+        CompletableFuture<Boolean> enough = CompletableFuture.allOf(
+                        answers.values().toArray(CompletableFuture[]::new))
+                .handle((all, failure) -> true);
+        for (CompletableFuture<SiteRecord> answer : answers.values()) {
+            CompletableFuture<?> unused = answer.thenAccept(site -> {
+                if (site.role() == SiteRecord.Role.PRIMARY) {
+                    CompletableFuture<?> alsoUnused =
+                            enough.completeOnTimeout(true, SECOND_OPINION.toMillis(), TimeUnit.MILLISECONDS);
+                }
+            });
+        }
+        Threads.await(enough);
+        List<SiteRecord> records = answers.values().stream()
+                .filter(answer -> answer.isDone() && !answer.isCompletedExceptionally())
+                .map(CompletableFuture::join)
+                .toList();
+        long epoch = records.stream().mapToLong(SiteRecord::epoch).max().orElse(0);
+        List<SiteRecord> primaries = records.stream()
+                .filter(site -> site.epoch() == epoch && site.role() == SiteRecord.Role.PRIMARY)
+                .toList();
+        if (primaries.size() != 1) {
+            answers.values().forEach(Threads::await);
+            throw Problem.UNAVAILABLE.error(
+                    Units.count(primaries.size(), "site") + " claim to be the primary of epoch " + epoch);
+        }
+        Site primary = get(primaries.get(0).name());
+        return new Roles(
+                primary,
+                epoch,
+                all().stream().filter(site -> !site.equals(primary)).toList());
+    }
+
+    @Override
+    public void close() {
+        byName.values().forEach(site -> site.agents().close());
+        byName.values().forEach(site -> site.sessions().close());
+        tunnels.forEach(JumpTunnel::close);
+    }
+
+    private Database reach(SiteConfig site) {
+        if (!site.hosts().controllerUsesJumpHosts()) {
+            return site.database();
+        }
+        JumpTunnel tunnel = new JumpTunnel(site.hosts().jumpHosts(), config.ssh(), site.database());
+        tunnels.add(tunnel);
+        return tunnel.database();
+    }
+}

@@ -1,0 +1,163 @@
+package duet.state;
+
+import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Multimaps;
+import com.google.common.collect.Streams;
+import duet.backup.DumpOrder;
+import duet.model.Drop;
+import duet.model.Json;
+import duet.model.Manifest;
+import duet.model.Part;
+import duet.model.Problem;
+import duet.model.TableDump;
+import duet.model.TableName;
+import duet.model.VersionId;
+import duet.schedule.Batch;
+import duet.schedule.Task;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jdbi.v3.core.Handle;
+
+/** Works out from their requests what claimed dumps must do. */
+public final class DumpOrders {
+    private final StateDatabase state;
+
+    private record Wish(
+            long task,
+            UUID request,
+            List<String> tables,
+            boolean drop,
+            String requestedBy,
+            Instant enqueuedAt,
+            boolean full,
+            List<String> destinations,
+            List<String> missed) {}
+
+    public DumpOrders(StateDatabase state) {
+        this.state = state;
+    }
+
+    public List<DumpOrder> of(Batch batch, long epoch, Duration rebuildWait) {
+        return state.read(db -> {
+            ListMultimap<Long, Wish> wishes = Multimaps.index(wishes(db, batch), Wish::task);
+            Map<List<String>, TableDump> delivered = delivered(db, batch.tables(), epoch);
+
+            return batch.units().stream()
+                    .map(unit -> order(
+                            unit,
+                            unit.stream()
+                                    .flatMap(task -> wishes.get(task.id()).stream())
+                                    .sorted(comparing(Wish::enqueuedAt))
+                                    .toList(),
+                            delivered,
+                            rebuildWait))
+                    .toList();
+        });
+    }
+
+    /** Of a drop and a copy of the same table, the later request decides. */
+    private static DumpOrder order(
+            List<Task> unit, List<Wish> oldestFirst, Map<List<String>, TableDump> delivered, Duration rebuildWait) {
+        Map<String, Wish> latest = new HashMap<>();
+        oldestFirst.forEach(wish -> wish.tables().forEach(table -> latest.put(table, wish)));
+        List<TableName> copies = new ArrayList<>();
+        List<Drop> drops = new ArrayList<>();
+        for (TableName table : Batch.tablesOf(unit)) {
+            Wish wish = latest.get(table.toString());
+            if (wish != null && wish.drop()) {
+                drops.add(new Drop(table, wish.requestedBy()));
+            } else {
+                copies.add(table);
+            }
+        }
+        Set<String> destinations = oldestFirst.stream()
+                .flatMap(wish -> wish.destinations().stream())
+                .collect(toSet());
+        Map<String, Part> reusable = new HashMap<>();
+        if (oldestFirst.stream().noneMatch(Wish::full)) {
+            copies.forEach(table -> reusable.putAll(partsThatAllHave(table, destinations, delivered)));
+        }
+        return new DumpOrder(
+                copies,
+                drops,
+                oldestFirst.stream().map(Wish::request).distinct().toList(),
+                oldestFirst.stream()
+                        .flatMap(wish -> wish.missed().stream())
+                        .distinct()
+                        .map(VersionId::parse)
+                        .sorted()
+                        .toList(),
+                unit.stream().noneMatch(task -> task.troubles().hasHad(Problem.REBUILDING, rebuildWait))
+                        && !rebuildWait.isZero(),
+                reusable);
+    }
+
+    private static Map<String, Part> partsThatAllHave(
+            TableName table, Set<String> destinations, Map<List<String>, TableDump> delivered) {
+        return destinations.stream()
+                .map(destination -> Stream.ofNullable(delivered.get(List.of(table.toString(), destination)))
+                        .flatMap(dump -> dump.parts().stream())
+                        .filter(part -> part.fingerprint() != null)
+                        .collect(toMap(
+                                part -> requireNonNull(part.fingerprint()), part -> part, (first, second) -> first)))
+                .reduce((some, others) -> Maps.difference(some, others).entriesInCommon())
+                .orElse(Map.of());
+    }
+
+    private static List<Wish> wishes(Handle db, Batch batch) {
+        return db.createQuery("""
+                select t.id as task, r.id, r.tables, r.is_drop, r.requested_by, r.enqueued_at, r.full_copy or t.full_copy as full_copy, t.missed,
+                       array_agg(n.destination) as destinations
+                from task t join need n on n.task = t.id join request r on r.id = n.request
+                where t.id = any (:ids) group by t.id, r.id""")
+                .bindArray("ids", Long.class, Lists.transform(batch.tasks(), Task::id))
+                .map((row, context) -> new Wish(
+                        row.getLong("task"),
+                        row.getObject("id", UUID.class),
+                        Columns.texts(row, "tables"),
+                        row.getBoolean("is_drop"),
+                        row.getString("requested_by"),
+                        requireNonNull(Columns.instant(row, "enqueued_at")),
+                        row.getBoolean("full_copy"),
+                        Columns.texts(row, "destinations"),
+                        Columns.texts(row, "missed")))
+                .list();
+    }
+
+    /** By table and destination. */
+    private static Map<List<String>, TableDump> delivered(Handle db, Set<TableName> tables, long epoch) {
+        Map<List<String>, TableDump> delivered = new HashMap<>();
+        db.createQuery("""
+                select (select manifest from version v where v.folder = d.folder), array_agg(table_name) as tables, array_agg(destination) as destinations
+                from delivered d where table_name = any (:tables) and epoch = :epoch group by folder""")
+                .bindArray("tables", TableName.class, tables)
+                .bind("epoch", epoch)
+                .reduceResultSet(delivered, (found, row, context) -> {
+                    Map<String, TableDump> dumps = Maps.uniqueIndex(
+                            Json.read(row.getString(1), Manifest.class).tables(),
+                            table -> table.name().toString());
+                    Streams.forEachPair(
+                            Columns.texts(row, "tables").stream(),
+                            Columns.texts(row, "destinations").stream(),
+                            (table, destination) -> Optional.ofNullable(dumps.get(table))
+                                    .ifPresent(dump -> found.put(List.of(table, destination), dump)));
+                    return found;
+                });
+        return delivered;
+    }
+}

@@ -1,0 +1,89 @@
+package duet.state;
+
+import duet.model.Problem;
+import java.time.Duration;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.JdbiException;
+import org.slf4j.LoggerFactory;
+
+/** Makes one controller the leader. It is a matter of economy: the ledgers and epochs keep two leaders from doing harm. */
+public final class Leadership implements AutoCloseable {
+    /** The start of every controller session's application name. The run's id follows. */
+    public static final String APPLICATION = "duet controller ";
+
+    private final StateDatabase state;
+    private final String run;
+    private final Handle lockHolder;
+
+    public Leadership(StateDatabase state, String run) {
+        this.state = state;
+        this.run = run;
+        try {
+            lockHolder = state.open();
+        } catch (JdbiException e) {
+            throw state.translate(e);
+        }
+    }
+
+    /** Leads if the leader is dead. One that has been silent for longer than {@code patience} is cut off. */
+    public boolean tryToLead(Duration patience) {
+        try {
+            lockHolder
+                    .createQuery("""
+                    select pg_terminate_backend(a.pid) from controller c, pg_stat_activity a
+                    where c.heartbeat_at < now() - :millis * interval '1 ms' and a.application_name = :application || c.run
+                      and c.run <> :run""")
+                    .bind("millis", patience.toMillis())
+                    .bind("application", APPLICATION)
+                    .bind("run", run)
+                    .mapTo(Boolean.class)
+                    .list();
+            if (!lockHolder
+                    .createQuery("select pg_try_advisory_lock(hashtext('duet controller'))")
+                    .mapTo(Boolean.class)
+                    .one()) {
+                return false;
+            }
+            lockHolder
+                    .createUpdate("update controller set run = :run, host = :host, pid = :pid, heartbeat_at = now()")
+                    .bind("run", run)
+                    .bind(
+                            "host",
+                            java.lang.management.ManagementFactory.getRuntimeMXBean()
+                                    .getName()
+                                    .replaceFirst(".*@", ""))
+                    .bind("pid", ProcessHandle.current().pid())
+                    .execute();
+            return true;
+        } catch (JdbiException e) {
+            throw state.translate(e);
+        }
+    }
+
+    /** Throws if this run no longer leads. */
+    public void heartbeat() {
+        try {
+            if (lockHolder
+                            .createUpdate("update controller set heartbeat_at = now() where run = :run")
+                            .bind("run", run)
+                            .execute()
+                    == 0) {
+                throw Problem.UNAVAILABLE.error("this controller no longer leads");
+            }
+        } catch (JdbiException e) {
+            throw state.translate(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        try (lockHolder) {
+            lockHolder
+                    .createUpdate("update controller set run = null where run = :run")
+                    .bind("run", run)
+                    .execute();
+        } catch (JdbiException e) {
+            LoggerFactory.getLogger(Leadership.class).debug("could not resign", e);
+        }
+    }
+}

@@ -1,0 +1,122 @@
+package duet.state;
+
+import com.google.common.base.Preconditions;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import duet.model.JobId;
+import duet.model.TableName;
+import duet.schedule.Task;
+import duet.schedule.TaskState;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
+
+/** The one place where tasks change state, each move conditional on where the task stands. */
+final class Moves {
+    private Moves() {}
+
+    /** Of these tasks, the ones that this job still has. A cancelled or adopted one is no longer its business. */
+    static List<Long> stillOwned(Handle db, JobId job, Collection<Task> tasks) {
+        return db.createQuery("select id from task where id = any (:ids) and state = 'RUNNING' and job = :job")
+                .bindArray("ids", Long.class, tasks.stream().map(Task::id).toList())
+                .bind("job", job.value())
+                .mapTo(Long.class)
+                .list();
+    }
+
+    /** Prepares a move to a state in which the task lives on. The caller binds what {@code changes} refers to. */
+    static org.jdbi.v3.core.statement.Update to(Handle db, TaskState state, List<Long> ids, String changes) {
+        Preconditions.checkArgument(!state.hasEnded());
+        return db.createUpdate("update task set state = :state, " + changes
+                        + " where id = any (:ids) and state = any (:sources)")
+                .bind("state", state.name())
+                .bindArray("ids", Long.class, ids)
+                .bindArray("sources", TaskState.class, state.sources());
+    }
+
+    /** Ends tasks, leaving a step in the history. Their needs must have been met or passed on. */
+    static void end(Handle db, TaskState state, List<Long> ids, @Nullable String message) {
+        Preconditions.checkArgument(state.hasEnded());
+        if (ids.isEmpty()) {
+            return;
+        }
+        log(db, ids, state, message);
+        int ended = db.createUpdate("delete from task where id = any (:ids) and state = any (:sources)")
+                .bindArray("ids", Long.class, ids)
+                .bindArray("sources", TaskState.class, state.sources())
+                .execute();
+        Preconditions.checkState(ended == ids.size(), "a task cannot become %s", state);
+    }
+
+    /** Adds a step to the history of each task, unless it would only repeat the task's last error. */
+    static void log(Handle db, List<Long> ids, TaskState outcome, @Nullable String message) {
+        db.createUpdate("""
+                with logged as (
+                    insert into step (stage, destination, tables, version, outcome, message, row_count, bytes, ready_at, started_at)
+                    select t.stage, t.destination, t.tables, v.epoch || '.' || v.sequence, :outcome, :message, v.row_count,
+                           coalesce(v.bytes, 0), t.ready_at, case when t.state = 'RUNNING' then t.started_at else now() end
+                    from task t left join version v using (folder)
+                    where t.id = any (:ids) and (:outcome <> 'WAITING' or t.error is distinct from :message)
+                    order by t.id
+                    returning stage, bytes)
+                insert into total select stage, count(*), sum(bytes) from logged where :outcome = 'DONE' group by stage
+                on conflict (stage) do update set objects = total.objects + excluded.objects, bytes = total.bytes + excluded.bytes""")
+                .bindArray("ids", Long.class, ids)
+                .bind("outcome", outcome.name())
+                .bind("message", message)
+                .execute();
+    }
+
+    /**
+     * A standby wants only each table's newest version, and so does a destination that has failed. A version that has
+     * fully arrived is kept until the newer one has too.
+     */
+    static void supersede(Handle db, Collection<TableName> tables) {
+        Map<Long, Long> successors = new HashMap<>();
+        db.createQuery("""
+                select old.id, (array_agg(newer.id order by newer.sequence desc))[1]
+                from task newer
+                join lateral (select * from task where tables <@ newer.tables and tables && newer.tables offset 0) old
+                  on old.destination = newer.destination and old.sequence < newer.sequence
+                where newer.tables && :tables and newer.stage <> 'BACKUP' and newer.state <> 'FAILED'
+                  and (old.state = 'FAILED' or old.state = 'WAITING' and old.stage in ('TRANSPORT', newer.stage) and old.stage <> 'ARCHIVE')
+                group by old.id""")
+                .bindArray("tables", TableName.class, tables)
+                .map((row, context) -> Map.entry(row.getLong(1), row.getLong(2)))
+                .forEach(pair -> successors.put(pair.getKey(), pair.getValue()));
+        successors.forEach((old, first) -> {
+            long heir = first;
+            while (successors.containsKey(heir)) {
+                heir = successors.get(heir);
+            }
+            db.createUpdate("""
+                    with passed as (update need set task = :heir where task = :old)
+                    update task t set priority = greatest(t.priority, old.priority), since = least(t.since, old.since)
+                    from task old where old.id = :old and t.id = :heir""").bind("old", old).bind("heir", heir).execute();
+        });
+        end(db, TaskState.SUPERSEDED, List.copyOf(successors.keySet()), "a newer version takes its place");
+    }
+
+    /** Ends these tasks and has their requests dumped afresh, for the same destinations. Returns the dumps. */
+    @CanIgnoreReturnValue
+    static List<Long> redump(Handle db, List<Long> ids, TaskState state, String message, boolean full) {
+        List<Long> dumps = ids.stream()
+                .map(id -> db.createQuery("""
+                        with made as (
+                            insert into task (stage, tables, priority, since, full_copy, missed)
+                            select 'BACKUP', tables, priority, since, :full,
+                                   case when stage = 'ARCHIVE' then missed || split_part(folder, '-', 1) else missed end
+                            from task where id = :id returning id),
+                        passed as (update need set task = (select id from made) where task = :id)
+                        select id from made""")
+                        .bind("id", id)
+                        .bind("full", full)
+                        .mapTo(Long.class)
+                        .one())
+                .toList();
+        end(db, state, ids, message);
+        return dumps;
+    }
+}

@@ -1,0 +1,134 @@
+package duet.state;
+
+import com.google.common.base.Preconditions;
+import com.google.common.collect.ImmutableSortedSet;
+import com.google.common.collect.Lists;
+import duet.model.Folder;
+import duet.model.JobId;
+import duet.model.Problem;
+import duet.model.TableName;
+import duet.schedule.Batch;
+import duet.schedule.Lane;
+import duet.schedule.Planner;
+import duet.schedule.Stage;
+import duet.schedule.Task;
+import duet.schedule.TaskState;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.statement.StatementContext;
+
+/** Finds and claims the tasks that can run. */
+public final class Tasks {
+    private static final int WINDOW = 4 * Planner.MOST_UNITS;
+    private static final String SELECT = """
+            select id, stage, state, folder, tables, bytes, not_before <= now() as due, solo, attempts, deferrals, problem,
+                   coalesce(extract(epoch from now() - problem_since) * 1000, 0)::bigint as lasting
+            from task
+            """;
+
+    private final StateDatabase state;
+    private final Planner planner;
+
+    public Tasks(StateDatabase state, Planner planner) {
+        this.state = state;
+        this.planner = planner;
+    }
+
+    /** Of these lanes, the ones that have a task that is due. */
+    public Set<Lane> lanesWithWork(List<Lane> lanes) {
+        return state.read(db -> db.createQuery("""
+                select l.stage, l.destination from unnest(:stages, :destinations) l (stage, destination),
+                lateral (select from task t
+                         where state = 'WAITING' and t.stage = l.stage and t.destination = l.destination and not_before <= now() limit 1) due""")
+                .bindArray(
+                        "stages",
+                        String.class,
+                        Lists.transform(lanes, lane -> lane.stage().name()))
+                .bindArray("destinations", String.class, Lists.transform(lanes, Lane::destination))
+                .map((row, context) -> new Lane(Stage.valueOf(row.getString(1)), row.getString(2)))
+                .set());
+    }
+
+    /** Plans at most {@code slots} jobs for a lane and marks their tasks as running. */
+    public Map<JobId, Batch> claim(Lane lane, int slots) {
+
+        return state.change(db -> {
+            List<Task> candidates = candidates(db, lane);
+            boolean ordered = lane.stage() == Stage.BACKUP || lane.stage() == Stage.RESTORE;
+            Map<JobId, Batch> claimed = new LinkedHashMap<>();
+            for (Batch batch :
+                    planner.plan(lane, candidates, ordered ? neighbours(db, lane, candidates) : List.of(), slots)) {
+                JobId job = JobId.random();
+                List<Long> ids = Lists.transform(batch.tasks(), Task::id);
+                int moved = Moves.to(db, TaskState.RUNNING, ids, "job = :job, started_at = clock_timestamp()")
+                        .bind("job", job.value())
+                        .execute();
+                Preconditions.checkState(moved == ids.size(), "a planned task was not waiting");
+                claimed.put(job, batch);
+            }
+            return claimed;
+        });
+    }
+
+    /** Frees the tasks that are marked as running but belong to none of these jobs. */
+    public void releaseAllBut(Collection<JobId> alive) {
+        state.write(db -> Moves.to(
+                        db,
+                        TaskState.WAITING,
+                        db.createQuery("select id from task where state = 'RUNNING' and job <> all (:alive)")
+                                .bindArray("alive", JobId.class, alive)
+                                .mapTo(Long.class)
+                                .list(),
+                        "job = null")
+                .execute());
+    }
+
+    private static List<Task> candidates(Handle db, Lane lane) {
+        return db.createQuery(SELECT + """
+                where state = 'WAITING' and stage = :stage and destination = :destination and not_before <= now()
+                order by priority desc, since, id limit :most""")
+                .bind("stage", lane.stage().name())
+                .bind("destination", lane.destination())
+                .bind("most", WINDOW)
+                .map(Tasks::task)
+                .list();
+    }
+
+    private static List<Task> neighbours(Handle db, Lane lane, List<Task> candidates) {
+        return db.createQuery(
+                        SELECT + "where tables && :tables and destination || '' = :destination and state <> 'FAILED'")
+                .bindArray("tables", TableName.class, Batch.tablesOf(candidates))
+                .bind("destination", lane.destination())
+                .map(Tasks::task)
+                .list();
+    }
+
+    private static Task task(ResultSet row, StatementContext context) throws SQLException {
+        String folder = row.getString("folder");
+        String problem = row.getString("problem");
+        return new Task(
+                row.getLong("id"),
+                Stage.valueOf(row.getString("stage")),
+                TaskState.valueOf(row.getString("state")),
+                folder == null ? null : Folder.parse(folder),
+                Columns.texts(row, "tables").stream()
+                        .map(TableName::parse)
+                        .collect(ImmutableSortedSet.toImmutableSortedSet(Comparator.naturalOrder())),
+                row.getLong("bytes"),
+                row.getBoolean("due"),
+                row.getBoolean("solo"),
+                new Task.Troubles(
+                        row.getInt("attempts"),
+                        row.getInt("deferrals"),
+                        problem == null ? null : Problem.valueOf(problem),
+                        Duration.ofMillis(row.getLong("lasting"))));
+    }
+}

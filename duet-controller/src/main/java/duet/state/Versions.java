@@ -1,0 +1,142 @@
+package duet.state;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Streams;
+import duet.model.Chunk;
+import duet.model.Folder;
+import duet.model.JobId;
+import duet.model.Json;
+import duet.model.Manifest;
+import duet.model.TableName;
+import duet.schedule.Batch;
+import duet.schedule.Task;
+import duet.schedule.TaskState;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.UUID;
+import org.jdbi.v3.core.Handle;
+
+/** The versions that were dumped, and the tasks that take them to their destinations. */
+public final class Versions {
+    private final StateDatabase state;
+    private final Collection<String> archives;
+
+    private record Row(
+            Folder folder,
+            long epoch,
+            long sequence,
+            String site,
+            List<TableName> tables,
+            List<UUID> requests,
+            Instant snapshotAt,
+            long rowCount,
+            long bytes,
+            String manifest) {
+        static Row of(Manifest version) {
+            return new Row(
+                    version.folder(),
+                    version.version().epoch(),
+                    version.version().sequence(),
+                    version.source().site(),
+                    version.names(),
+                    version.requests(),
+                    version.source().snapshotAt(),
+                    version.rows(),
+                    version.freshChunks().mapToLong(Chunk::rawBytes).sum(),
+                    version.toJson());
+        }
+    }
+
+    public Versions(StateDatabase state, Collection<String> archives) {
+        this.state = state;
+        this.archives = archives;
+    }
+
+    /** Records a job's dumps, one manifest for each unit of its batch. */
+    public void record(JobId job, Batch batch, List<Manifest> manifests) {
+        state.write(db -> {
+            add(db, manifests);
+            List<Long> dumps = Moves.stillOwned(db, job, batch.tasks());
+            db.createUpdate(
+                            "update task t set folder = d.folder from unnest(:ids, :folders) d (id, folder) where t.id = d.id")
+                    .bindArray("ids", Long.class, Lists.transform(batch.tasks(), Task::id))
+                    .bindArray(
+                            "folders",
+                            Folder.class,
+                            Streams.zip(
+                                            batch.units().stream(),
+                                            manifests.stream(),
+                                            (unit, manifest) -> Collections.nCopies(unit.size(), manifest.folder()))
+                                    .flatMap(List::stream)
+                                    .toList())
+                    .execute();
+            Moves.end(db, TaskState.DONE, dumps, null);
+        });
+    }
+
+    /** Takes on a version that was sealed but never recorded, or whose record was lost. */
+    public void adopt(Manifest manifest) {
+        state.write(db -> {
+            add(db, List.of(manifest));
+            Moves.end(
+                    db,
+                    TaskState.SUPERSEDED,
+                    db.createQuery(
+                                    "select id from task t where stage = 'BACKUP' and tables && :tables and not exists (select from need where task = t.id)")
+                            .bindArray("tables", TableName.class, manifest.names())
+                            .mapTo(Long.class)
+                            .list(),
+                    "version " + manifest.version() + " was found in the spool");
+        });
+    }
+
+    public List<Folder> unknown(Collection<Folder> folders) {
+        return state.read(db -> db.createQuery(
+                        "select f from unnest(:folders) f where not exists (select from version where folder = f)")
+                .bindArray("folders", Folder.class, folders)
+                .map((row, context) -> Folder.parse(row.getString(1)))
+                .list());
+    }
+
+    public List<Manifest> of(Collection<Task> tasks) {
+        return state.read(db -> db.createQuery(
+                        "select manifest from version where folder = any (:folders) order by epoch, sequence")
+                .bindArray(
+                        "folders",
+                        Folder.class,
+                        tasks.stream().map(Task::version).toList())
+                .map((row, context) -> Json.read(row.getString(1), Manifest.class))
+                .list());
+    }
+
+    private void add(Handle db, List<Manifest> manifests) {
+        db.createUpdate("""
+                with added as (
+                    insert into version select * from json_populate_recordset(null::version, :json::json)
+                    returning folder, sequence, tables, bytes, requests),
+                wanted as (
+                    select v.folder, n.request, n.destination, n.enqueued_at, t.priority, t.missed
+                    from (select folder, unnest(requests) as request from added) v
+                    join need n using (request) join task t on t.id = n.task and t.stage = 'BACKUP'),
+                made as (
+                    insert into task (stage, destination, folder, sequence, tables, bytes, priority, since, missed)
+                    select case when w.destination = any (:archives) then 'ARCHIVE' else 'TRANSPORT' end, w.destination, folder,
+                           v.sequence, v.tables, v.bytes, w.priority, w.since, w.missed
+                    from (select folder, destination, max(priority) as priority, min(enqueued_at) as since, max(missed) as missed
+                          from wanted group by folder, destination) w
+                    join added v using (folder) order by v.sequence
+                    returning id, folder, destination)
+                update need n set task = made.id from wanted w join made using (folder, destination)
+                where n.request = w.request and n.destination = w.destination""")
+                .bind("json", Json.write(Lists.transform(manifests, Row::of)))
+                .bindArray("archives", String.class, archives)
+                .execute();
+        Moves.supersede(
+                db,
+                manifests.stream()
+                        .flatMap(manifest -> manifest.names().stream())
+                        .toList());
+    }
+}

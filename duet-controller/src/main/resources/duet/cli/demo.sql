@@ -1,0 +1,13 @@
+create schema mart;
+create table mart.sales as
+  select n as id, n % 500 as customer, date '2026-01-01' + n % 365 as day, n % 9973 / 100.0 as amount
+  from generate_series(1, 300000) n;
+select duet.enqueue('mart.sales', 'first load');
+
+create table mart.customers as select distinct customer as id, 'customer ' || customer as name from mart.sales;
+create table mart.revenue as select customer, sum(amount) as amount from mart.sales group by customer;
+select duet.enqueue_group(array['mart.customers', 'mart.revenue'], 'first load');
+
+alter table mart.sales add column refunded boolean;
+update mart.sales set refunded = true where id % 1000 = 0;
+select duet.enqueue('mart.sales', 'nightly');
