@@ -28,8 +28,10 @@ insert into s.p values (1, 0, 'x');
 create external web table s.cold (id int, n int, r text) execute 'false' on master format 'text';
 alter table s.p alter partition for (rank(1)) exchange partition for ('a,b') with table s.cold without validation;
 drop table s.cold;
+create table s.q (like s.p) distributed by (id) partition by range (n) subpartition by list (r)
+    subpartition template (subpartition "X y" values ('x')) (start (0) end (2) every (1));
 create external web table s.cold (id int, n int, r text) execute 'false' format 'csv';
-alter table s.p alter partition for (rank(2)) exchange partition "X y" with table s.cold without validation;
+alter table s.q alter partition for (rank(2)) exchange partition "X y" with table s.cold without validation;
 grant select on s.p to public;
 -- @on all
 -- @copy

@@ -95,7 +95,7 @@ alter table s.co split partition a at (5) into (partition low, partition high);
 -- @copy s.p | s.staging | s.spare | s.keyed | s.co
 -- @same
 -- @primary
-alter table s.p alter partition other split default partition at ('y') into (partition y, default partition);
+alter table s.p alter partition other drop default partition;
 alter table s.p set subpartition template (subpartition z values ('z'));
 drop index s.by_day;
 alter table s.keyed alter kind set default 1;

@@ -46,6 +46,8 @@ public record Feature(
         FORCED_ROW_SECURITY,
         POLICY,
         UNPOPULATED,
+        /** Membership in an extension. */
+        EXTENSION,
         OWNED_BY,
         FOREIGN_KEY,
         COMMENT,

@@ -22,18 +22,11 @@ final class Catalog {
 
     /**
      * Runs queries, inside the caller's transaction, so that they cost the same in a catalog of any size and with any
-     * statistics: nested loops over indexes are all that the planner has left. They do not wait for locks either,
-     * which printing a view, rule or policy takes on the tables that it reads.
+     * statistics. For the same reason they use subqueries, never joins that the planner could turn around. They do not
+     * wait for locks either, which printing a view, rule or policy takes on the tables that it reads.
      */
     static <T> T byIndex(Session session, Supplier<T> queries) {
-        Map<String, String> settings = new TreeMap<>(Map.of(
-                "enable_seqscan", "off",
-                "enable_hashjoin", "off",
-                "enable_mergejoin", "off",
-                "enable_material", "off",
-                "enable_nestloop", "on",
-                "enable_indexscan", "on",
-                "lock_timeout", "1ms"));
+        Map<String, String> settings = new TreeMap<>(Map.of("enable_seqscan", "off", "lock_timeout", "1ms"));
         if (session.server().atLeast(12)) {
             settings.put("plan_cache_mode", "force_generic_plan");
         }
@@ -63,15 +56,15 @@ final class Catalog {
 
     /** SQL for the name of the relation with an OID, as {@link #name} reads it. */
     static String nameOf(String oid) {
-        return "(select array[nn.nspname::text, nc.relname::text] from pg_class nc, pg_namespace nn"
-                + " where nc.oid = " + oid + " and nn.oid = nc.relnamespace)";
+        return "(select array[(select nspname::text from pg_namespace where oid = nc.relnamespace), nc.relname::text]"
+                + " from pg_class nc where nc.oid = " + oid + ")";
     }
 
     /** SQL for the OID of the root that a partition belongs to, or of the relation itself. */
     static String rootOf(Session session, String oid) {
         String root = isClassic(session)
-                ? "(select rp.parrelid from pg_partition_rule rr, pg_partition rp" + " where rr.parchildrelid = " + oid
-                        + " and rp.oid = rr.paroid)"
+                ? "(select (select parrelid from pg_partition where oid = rr.paroid) from pg_partition_rule rr"
+                        + " where rr.parchildrelid = nullif(" + oid + ", 0))"
                 : "pg_partition_root(" + oid + ")::oid";
         return "coalesce(" + root + ", " + oid + ")";
     }

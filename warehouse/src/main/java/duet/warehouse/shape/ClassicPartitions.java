@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import duet.model.Sql;
 import duet.model.TableName;
@@ -13,7 +14,6 @@ import duet.model.shape.Column;
 import duet.model.shape.Distribution;
 import duet.model.shape.Placement;
 import duet.model.shape.Relation;
-import duet.model.shape.Shape;
 import duet.model.shape.Structure;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,15 +30,17 @@ final class ClassicPartitions {
     private final Standby standby;
     private final CreateSql sql;
     private final Relation root;
+    private final boolean adding;
     private final Map<TableName, Relation> byName;
     private final ListMultimap<TableName, Relation> children = ArrayListMultimap.create();
 
-    ClassicPartitions(Standby standby, Shape shape) {
+    ClassicPartitions(Standby standby, Plan plan, List<Relation> relations) {
+        this.adding = plan.keepsClassicRoot(standby);
         this.standby = standby;
         this.sql = new CreateSql(standby);
-        this.root = shape.root();
-        this.byName = Maps.uniqueIndex(shape.relations(), Relation::name);
-        shape.relations().stream()
+        this.root = relations.get(0);
+        this.byName = Maps.uniqueIndex(relations, Relation::name);
+        relations.stream()
                 .filter(Relation::isPartition)
                 .forEach(partition -> children.put(parentOf(partition).name(), partition));
     }
@@ -67,6 +69,39 @@ final class ClassicPartitions {
         }
     }
 
+    /** The last first, so that the ranks of the others hold. */
+    List<String> drop(List<Relation> doomed) {
+        return Lists.reverse(topLevel(doomed)).stream()
+                .map(partition -> alter(partition, "DROP") + " CASCADE")
+                .toList();
+    }
+
+    private List<Relation> topLevel(List<Relation> relations) {
+        return relations.stream()
+                .filter(relation -> root.name().equals(relation.structure().partitionOf()))
+                .toList();
+    }
+
+    /** Adds top-level partitions, given with all that is below them. There is no clause for their column encodings. */
+    List<String> add(List<Relation> fresh) {
+        String alter = "ALTER TABLE " + root.name().sql();
+        List<String> statements = new ArrayList<>();
+        for (Relation partition : topLevel(fresh)) {
+            String unnamed =
+                    NAMED.matcher(requireNonNull(partition.structure().bound())).lookingAt() ? "" : "PARTITION ";
+            statements.add(alter + " ADD " + unnamed + partition.structure().bound() + storage(partition)
+                    + partitionsOf(partition));
+        }
+        String template = root.structure().source();
+        if (template != null) {
+            // While there is a template, a new partition may not list its own subpartitions.
+            statements.add(0, alter + " SET SUBPARTITION TEMPLATE ()");
+            statements.add(template);
+        }
+        fresh.forEach(partition -> statements.addAll(fixUp(partition)));
+        return statements;
+    }
+
     List<String> createTree() {
         StringBuilder create = new StringBuilder(sql.create(root, root.name()));
         String keyword = " PARTITION BY ";
@@ -82,15 +117,18 @@ final class ClassicPartitions {
         byName.values().stream()
                 .filter(Relation::isPartition)
                 .forEach(partition -> statements.addAll(fixUp(partition)));
+
         return statements;
     }
 
     private String partitionsOf(Relation parent) {
         return !parent.isPartitioned()
                 ? ""
-                : children.get(parent.name()).stream()
-                        .map(child -> child.structure().bound() + storage(child) + partitionsOf(child))
-                        .collect(joining(",\n", " (", ")"));
+                : children.get(parent.name()).stream().map(this::clause).collect(joining(",\n", " (", ")"));
+    }
+
+    private String clause(Relation partition) {
+        return partition.structure().bound() + storage(partition) + encodings(partition) + partitionsOf(partition);
     }
 
     private String storage(Relation partition) {
@@ -104,21 +142,22 @@ final class ClassicPartitions {
         } else if (anyAncestor(partition, ancestor -> ancestor.tablespace() != null)) {
             clauses.append(" TABLESPACE ").append(standby.defaultTablespace());
         }
-        for (Column column : partition.columns()) {
-            if (column.options() != null) {
-                clauses.append(" COLUMN ")
-                        .append(Sql.identifier(column.name()))
-                        .append(' ')
-                        .append(column.options());
-            }
-        }
         return clauses.toString();
     }
 
-    /** A partition that states no storage options would get its parent's. */
+    private static String encodings(Relation partition) {
+        return partition.columns().stream()
+                .filter(column -> column.options() != null)
+                .map(column -> " COLUMN " + Sql.identifier(column.name()) + " " + column.options())
+                .collect(joining());
+    }
+
+    /** A partition that states no storage options would get its parent's, or trip ADD PARTITION up. */
     private boolean resistsInheriting(Relation partition) {
         return partition.structure().options().isEmpty()
-                && anyAncestor(partition, ancestor -> !ancestor.options().isEmpty());
+                && (adding
+                        || anyAncestor(
+                                partition, ancestor -> !ancestor.options().isEmpty()));
     }
 
     /** What the partition clause has no words for. */

@@ -13,8 +13,9 @@ final class ColumnRows {
     private static final String QUERY = """
             select a.attrelid, a.attname, a.attnotnull, not a.attislocal as inherited,
                 format_type(a.atttypid, a.atttypmod) || case when a.attcollation <> t.typcollation then (
-                    select ' COLLATE ' || quote_ident(n.nspname) || '.' || quote_ident(l.collname)
-                    from pg_collation l, pg_namespace n where l.oid = a.attcollation and n.oid = l.collnamespace)
+                    select ' COLLATE ' || (select quote_ident(nspname) from pg_namespace where oid = l.collnamespace)
+                        || '.' || quote_ident(l.collname)
+                    from pg_collation l where l.oid = a.attcollation)
                     else '' end as type,
                 case when a.atthasdef then (select pg_get_expr(adbin, adrelid) from pg_attrdef
                                             where adrelid = a.attrelid and adnum = a.attnum) end as expression,
@@ -26,8 +27,8 @@ final class ColumnRows {
                       'COLUMN_COMPRESSION', %s,
                       'COLUMN_STORAGE', %s] as features,
                 %s
-            from pg_attribute a, pg_type t
-            where a.attrelid = any (?::oid[]) and a.attnum > 0 and not a.attisdropped and t.oid = a.atttypid
+            from pg_attribute a, lateral (select typcollation, typstorage from pg_type where oid = a.atttypid offset 0) t
+            where a.attrelid = any (?::oid[]) and a.attnum > 0 and not a.attisdropped
             order by a.attrelid, a.attnum
             """;
     private static final String ENCODING = "(select 'ENCODING (' || " + Catalog.optionList("e.attoptions", " = ")
@@ -41,7 +42,8 @@ final class ColumnRows {
                     || ' AS IDENTITY (SEQUENCE NAME ' || d.objid::regclass || ')'
                 from pg_depend d
                 where d.refclassid = 'pg_class'::regclass and d.refobjid = a.attrelid and d.refobjsubid = a.attnum
-                  and d.classid = 'pg_class'::regclass and d.deptype = 'i' and d.objid <> a.attrelid) end as identity
+                  and (d.classid = 'pg_class'::regclass) is true and d.deptype = 'i' and d.objid <> a.attrelid)
+            end as identity
             """;
 
     private ColumnRows() {}

@@ -64,6 +64,9 @@ final class Demolition {
             looseSequences.add(new Doomed(root, relation));
         } else {
             doomed.put(relation.name(), new Doomed(root, relation));
+            relation.features().stream()
+                    .filter(feature -> feature.kind() == Feature.Kind.EXTENSION)
+                    .forEach(membership -> removals.add(new Removal(root, relation, membership)));
         }
     }
 
@@ -73,6 +76,19 @@ final class Demolition {
      * @return the other tables that lose a feature or a link, as they were
      */
     List<Shape> run(Revival revival) {
+        // A view would follow a leaf that is moved aside. It belongs with whatever takes over the name.
+        List<TableName> claimed = plans.stream()
+                .flatMap(plan -> plan.fresh().stream())
+                .map(Relation::name)
+                .filter(name -> !doomed.containsKey(name))
+                .toList();
+        for (Shape view : ShapeReader.readLocal(session, DependentViews.directlyOn(session, claimed))
+                .values()) {
+            if (!doomed.containsKey(view.name())) {
+                condemn(view.name(), view.root());
+                revival.rememberView(view);
+            }
+        }
         Dependents dependents = dependents();
         Map<TableName, Shape> byName = ShapeReader.readLocal(session, dependents.views);
         List<Shape> views = dependents.views.stream()
@@ -135,19 +151,17 @@ final class Demolition {
                 .sorted(comparing((Relation relation) -> !relation.kind().isView())
                         .thenComparing(Relation::name))
                 .forEach(roots::add);
-        Script script = new Script();
+        List<String> locks = new ArrayList<>();
         for (Relation root : roots) {
             if (root.kind().isView()) {
                 // LOCK cannot lock a view alone, or a materialized view at all.
-                script.add(root.name(), Privileges.setOwner(root.name(), root.owner()));
+                locks.add(Privileges.setOwner(root.name(), root.owner()));
             } else if (root.kind() == Relation.Kind.TABLE) {
-                script.add(
-                        root.name(),
-                        "LOCK TABLE " + (root.isPartitioned() ? "" : "ONLY ")
-                                + root.name().sql());
+                locks.add("LOCK TABLE " + (root.isPartitioned() ? "" : "ONLY ")
+                        + root.name().sql());
             }
         }
-        script.run(standby);
+        session.execute(String.join("; ", locks));
     }
 
     private void remove(Dependents dependents, List<Shape> bystanders) {
@@ -175,6 +189,11 @@ final class Demolition {
         doomed.values().stream()
                 .filter(this::needsOwnDrop)
                 .forEach(one -> script.add(one.root(), drop(one.relation())));
+        for (Plan plan : plans) {
+            if (plan.keepsClassicRoot(standby)) {
+                script.addAll(plan.name(), new ClassicPartitions(standby, plan, plan.local()).drop(plan.doomed()));
+            }
+        }
         script.run(standby);
         for (Doomed sequence : looseSequences) {
             if (!wantedNames.contains(sequence.relation().name())) {
@@ -186,8 +205,9 @@ final class Demolition {
 
     private boolean needsOwnDrop(Doomed one) {
         TableName parent = one.relation().structure().partitionOf();
-        return one.relation().kind() != Relation.Kind.IDENTITY_SEQUENCE
-                && (parent == null || !doomed.containsKey(parent));
+        return parent == null
+                ? one.relation().kind() != Relation.Kind.IDENTITY_SEQUENCE
+                : !standby.isClassic() && !doomed.containsKey(parent);
     }
 
     private static String disown(Relation sequence) {

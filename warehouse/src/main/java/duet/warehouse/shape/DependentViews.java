@@ -18,7 +18,7 @@ public final class DependentViews {
             from (select unnest(array(
                       select (select ev_class from pg_rewrite where oid = d.objid and rulename = '_RETURN')
                       from pg_depend d
-                      where d.refclassid = 'pg_class'::regclass and d.classid = 'pg_rewrite'::regclass
+                      where d.refclassid = 'pg_class'::regclass and (d.classid = 'pg_rewrite'::regclass) is true
                         and d.refobjid = (select oid from pg_class where relname = w.name::name and relnamespace =
                                           (select oid from pg_namespace where nspname = w.schema::name)))) as oid
                   from unnest(?::text[], ?::text[]) w(schema, name)) v
@@ -44,7 +44,7 @@ public final class DependentViews {
         return views.isEmpty() ? List.of() : thoseReadable(session, List.copyOf(views));
     }
 
-    private static List<TableName> directlyOn(Session session, Collection<TableName> relations) {
+    static List<TableName> directlyOn(Session session, Collection<TableName> relations) {
         return session.list(
                 QUERY,
                 row -> Catalog.name(row, "name").orElseThrow(),

@@ -32,8 +32,9 @@ final class Dependents {
                           when 'pg_attrdef'::regclass then (select adrelid from pg_attrdef where oid = objid)
                           %s
                       end as host_oid
-                  from unnest(?::oid[], ?::oid[]) r(catalog, object), pg_depend
-                  where refclassid = r.catalog and refobjid = r.object offset 0) d
+                  from unnest(?::oid[], ?::oid[]) r(catalog, object),
+                      lateral (select * from pg_depend where refclassid = r.catalog and refobjid = r.object offset 0) e
+                  offset 0) d
             """;
     private static final String POLICY =
             "when 'pg_policy'::regclass then (select polrelid from pg_policy where oid = objid)";
@@ -81,12 +82,12 @@ final class Dependents {
         // A view that groups by a primary key depends on the constraint, not on its index.
         session.forEach(
                 "select refclassid, refobjid from pg_depend where classid = 'pg_class'::regclass"
-                        + " and objid = any (?::oid[]) and refclassid = 'pg_constraint'::regclass and deptype = 'i'",
+                        + " and objid = any (?::oid[]) and (refclassid = 'pg_constraint'::regclass) is true and deptype = 'i'",
                 row -> visit(row.getLong(1), row.getLong(2)),
                 Catalog.oids(oids));
         String query = QUERY.formatted(
                 Catalog.nameOf("d.host_oid"),
-                Catalog.nameOf(Catalog.rootOf(session, "nullif(d.host_oid, 0)")),
+                Catalog.nameOf(Catalog.rootOf(session, "d.host_oid")),
                 Catalog.since(session, 12, POLICY, ""));
         while (!frontier.isEmpty()) {
             String catalogs = Catalog.oids(Lists.transform(frontier, Address::catalog));

@@ -3,7 +3,6 @@ package duet.warehouse.shape;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import duet.model.Sql;
 import duet.model.TableName;
-import duet.warehouse.Session;
 import java.util.Collection;
 import java.util.Set;
 
@@ -17,17 +16,15 @@ final class Displacer {
     private Displacer() {}
 
     /**
+     * Returns whether anything had to be moved.
+     *
      * @param inHand the roots that this load brings up to date anyway
-     * @return whether anything was moved
      */
     @CanIgnoreReturnValue
     static boolean free(Standby standby, Collection<TableName> names, Set<TableName> inHand, Report report) {
-        if (names.isEmpty()) {
-            return false;
-        }
-        Session session = standby.session();
+
         Script script = new Script();
-        for (Occupant occupant : Catalog.byIndex(session, () -> Occupant.of(session, names))) {
+        for (Occupant occupant : Occupant.lookUp(standby.session(), names)) {
             // A composite type is not Duet's to move. CREATE will say that the name is taken.
             if (occupant.relkind() != 'c') {
                 script.add(occupant.root(), moveAside(standby, occupant));

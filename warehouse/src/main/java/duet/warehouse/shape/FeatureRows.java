@@ -37,8 +37,9 @@ final class FeatureRows {
                                               from pg_attribute where attrelid = x.oid and attstattarget > 0),
                          'CLUSTER', case when i.indisclustered then '' end,
                          'REPLICA_IDENTITY', case when i.indisreplident then 'USING INDEX ' || quote_ident(x.relname) end]
-            from pg_index i, pg_class x
-            where i.indrelid = any (?::oid[]) and x.oid = i.indexrelid and i.indisvalid and i.indisready
+            from pg_index i, lateral (select oid, relname, reloptions, reltablespace from pg_class
+                                      where oid = i.indexrelid offset 0) x
+            where i.indrelid = any (?::oid[]) and i.indisvalid and i.indisready
             """.formatted(
                     Catalog.commentOn("pg_constraint", "k.oid", "0"),
                     Catalog.optionList("x.reloptions", " = "),
@@ -88,7 +89,7 @@ final class FeatureRows {
                                    where attrelid = d.refobjid and attnum = d.refobjsubid)]
             from pg_depend d
             where d.classid = 'pg_class'::regclass and d.objid = any (?::oid[])
-              and d.refclassid = 'pg_class'::regclass and d.refobjsubid > 0 and d.deptype in ('a', 'i')
+              and (d.refclassid = 'pg_class'::regclass and d.refobjsubid > 0) is true and d.deptype in ('a', 'i')
               and (select relkind from pg_class where oid = d.objid) = 'S'
             """.formatted(Catalog.nameOf("d.refobjid"));
 

@@ -51,6 +51,7 @@ final class FeatureSql {
             case ROW_SECURITY -> alter + "ENABLE ROW LEVEL SECURITY";
             case FORCED_ROW_SECURITY -> alter + "FORCE ROW LEVEL SECURITY";
             case POLICY -> "CREATE POLICY " + name + " ON " + table + " " + SqlText.faithful(definition);
+            case EXTENSION -> "ALTER EXTENSION " + definition + " ADD " + object();
             case UNPOPULATED -> "REFRESH MATERIALIZED VIEW " + table + " WITH NO DATA";
             case OWNED_BY ->
                 "ALTER SEQUENCE " + table + " OWNED BY "
@@ -71,6 +72,7 @@ final class FeatureSql {
         String column = alter + "ALTER COLUMN " + name;
         return switch (feature.kind()) {
             case SEQUENCE_OPTIONS, UNPOPULATED -> "";
+            case EXTENSION -> "ALTER EXTENSION " + feature.definition() + " DROP " + object();
             case COLUMN_STORAGE -> resetStorage(feature, column);
             case COLUMN_COMPRESSION -> column + " SET COMPRESSION DEFAULT";
             case COLUMN_STATISTICS -> column + " SET STATISTICS -1";
@@ -113,6 +115,10 @@ final class FeatureSql {
         return new TableName(relation.name().schema(), feature.name());
     }
 
+    private String object() {
+        return (relation.kind().isExternal() ? "TABLE" : CreateSql.keyword(relation.kind())) + " " + table;
+    }
+
     private String alterIndex(Feature feature) {
         return "ALTER INDEX " + indexName(relation, feature).sql() + " ";
     }
@@ -132,7 +138,7 @@ final class FeatureSql {
     private String comment(Feature feature, String text) {
         String name = Sql.identifier(feature.name());
         String subject = switch (feature.kind()) {
-            case COMMENT -> (relation.kind().isExternal() ? "TABLE" : CreateSql.keyword(relation.kind())) + " " + table;
+            case COMMENT -> object();
             case COLUMN_COMMENT -> "COLUMN " + table + "." + name;
             case INDEX_COMMENT -> "INDEX " + indexName(relation, feature).sql();
             default -> feature.kind().name().replace("_COMMENT", " ") + name + " ON " + table;

@@ -38,6 +38,11 @@ record Occupant(TableName name, long oid, char relkind, TableName root) {
                 names.stream().map(TableName::name).toList());
     }
 
+    /** The same, from outside {@link Catalog#byIndex}. */
+    static List<Occupant> lookUp(Session session, Collection<TableName> names) {
+        return names.isEmpty() ? List.of() : Catalog.byIndex(session, () -> of(session, names));
+    }
+
     boolean isIndex() {
         return relkind == 'i' || relkind == 'I';
     }

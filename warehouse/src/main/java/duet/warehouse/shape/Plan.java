@@ -22,13 +22,19 @@ import java.util.Set;
 /**
  * What becomes of each relation of one shape on the standby.
  *
+ * @param local the relations of the local shape, and any loose sequences that the wanted one adopts
  * @param kept the local relations that keep their identity, by name, parents first
  * @param doomed the local relations that are dropped
  * @param fresh the wanted relations that are created, parents first
  */
-record Plan(Shape wanted, Map<TableName, Relation> kept, List<Relation> doomed, List<Relation> fresh) {
-    /** @param local the relations of the local shape, and any loose sequences that the wanted one adopts */
-    static Plan of(Standby standby, Shape wanted, List<Relation> local) {
+record Plan(
+        Shape wanted,
+        List<Relation> local,
+        Map<TableName, Relation> kept,
+        List<Relation> doomed,
+        List<Relation> fresh) {
+
+    static Plan of(Standby standby, Shape wanted, List<Relation> local, boolean piecemeal) {
         Map<TableName, Relation> byName = Maps.uniqueIndex(local, Relation::name);
         Set<TableName> changed = new HashSet<>();
         for (Relation relation : wanted.relations()) {
@@ -37,7 +43,10 @@ record Plan(Shape wanted, Map<TableName, Relation> kept, List<Relation> doomed, 
                 changed.add(relation.name());
             }
         }
-        changed.addAll(rebuiltWithOthers(standby, wanted, local, changed));
+        changed.addAll(
+                standby.isClassic()
+                        ? ClassicChanges.rebuilt(wanted, local, changed, piecemeal)
+                        : defaultsBeside(wanted, changed));
         Map<TableName, Relation> kept = new LinkedHashMap<>();
         List<Relation> fresh = new ArrayList<>();
         for (Relation relation : wanted.relations()) {
@@ -50,11 +59,16 @@ record Plan(Shape wanted, Map<TableName, Relation> kept, List<Relation> doomed, 
         }
         List<Relation> doomed =
                 local.stream().filter(own -> !kept.containsKey(own.name())).toList();
-        return new Plan(wanted, kept, doomed, fresh);
+        return new Plan(wanted, local, kept, doomed, fresh);
     }
 
     TableName name() {
         return wanted.name();
+    }
+
+    /** Whether this is a Greenplum 6 tree whose root stays. */
+    boolean keepsClassicRoot(Standby standby) {
+        return standby.isClassic() && kept.containsKey(name()) && wanted.root().isPartitioned();
     }
 
     boolean rebuilds() {
@@ -63,13 +77,20 @@ record Plan(Shape wanted, Map<TableName, Relation> kept, List<Relation> doomed, 
 
     /** Whether rows can be loaded with no DDL before or after. */
     boolean isSettled() {
+        return agrees()
+                && kept.values().stream()
+                        .flatMap(own -> own.features().stream())
+                        .noneMatch(FeatureDiff::hindersLoad);
+    }
+
+    /** Whether the standby has the wanted shape already. */
+    boolean agrees() {
         return !rebuilds()
                 && wanted.relations().stream().allMatch(relation -> {
                     Relation own = requireNonNull(kept.get(relation.name()));
                     return FeatureDiff.between(own, relation).isEmpty()
                             && Privileges.agree(own, relation)
-                            && Inheritance.agrees(own, relation)
-                            && own.features().stream().noneMatch(FeatureDiff::hindersLoad);
+                            && Inheritance.agrees(own, relation);
                 });
     }
 
@@ -98,28 +119,17 @@ record Plan(Shape wanted, Map<TableName, Relation> kept, List<Relation> doomed, 
         return Optional.ofNullable(relation.structure().partitionOf());
     }
 
-    private static Set<TableName> rebuiltWithOthers(
-            Standby standby, Shape wanted, List<Relation> local, Set<TableName> changed) {
+    /** The old rows of a default partition may belong to its new sibling, which could then not be attached. */
+    private static Set<TableName> defaultsBeside(Shape wanted, Set<TableName> changed) {
         Set<TableName> gainPartitions = wanted.relations().stream()
                 .filter(relation -> relation.isPartition() && changed.contains(relation.name()))
                 .map(relation -> relation.structure().partitionOf())
                 .collect(toSet());
-        if (standby.isClassic()) {
-            boolean same = gainPartitions.isEmpty() && partitions(local).equals(partitions(wanted.relations()));
-            return same ? Set.of() : Set.of(wanted.name());
-        }
-        // The old rows of a default partition may belong to its new sibling, which could then not be attached.
+
         return wanted.relations().stream()
                 .filter(relation -> "DEFAULT".equals(relation.structure().bound())
                         && gainPartitions.contains(relation.structure().partitionOf()))
                 .map(Relation::name)
                 .collect(toSet());
-    }
-
-    private static List<TableName> partitions(List<Relation> relations) {
-        return relations.stream()
-                .filter(Relation::isPartition)
-                .map(Relation::name)
-                .toList();
     }
 }

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class RelationRows {
     private static final Set<String> RESERVED_SCHEMAS =
             Set.of("duet", "pg_catalog", "information_schema", "gp_toolkit");
+    // IS TRUE keeps the planner off the wrong one of pg_depend's two indexes, which stale statistics make look good.
     private static final String QUERY = """
             select c.oid, %s as name, c.relkind, c.relpersistence, pg_get_userbyid(c.relowner) as owner,
                 c.relacl is not null as custom_privileges, %s as acl,
@@ -29,18 +30,23 @@ final class RelationRows {
                 (select spcname from pg_tablespace where oid = c.reltablespace) as tablespace,
                 case when c.relkind in ('v', 'm') then %s
                      when c.relkind = 'f' then (
-                         select 'SERVER ' || quote_ident(s.srvname) || coalesce(' OPTIONS (' || %s || ')', '')
-                         from pg_foreign_table f, pg_foreign_server s where f.ftrelid = c.oid and s.oid = f.ftserver)
+                         select 'SERVER ' || (select quote_ident(srvname) from pg_foreign_server where oid = f.ftserver)
+                             || coalesce(' OPTIONS (' || %s || ')', '')
+                         from pg_foreign_table f where f.ftrelid = c.oid)
                 end as source,
                 array(select unnest(%s) from (select inhparent from pg_inherits where inhrelid = c.oid
                                               order by inhseqno) i) as parents,
-                array(select s.oid::text from pg_depend d, pg_class s
-                      where d.refclassid = 'pg_class'::regclass and d.refobjid = c.oid and d.refobjsubid > 0
-                        and d.classid = 'pg_class'::regclass and d.deptype in ('a', 'i')
-                        and s.oid = d.objid and s.relkind = 'S' order by s.relname) as sequences,
-                c.relkind = 'S' and exists (select from pg_depend where classid = 'pg_class'::regclass
-                                            and objid = c.oid and deptype = 'i') as is_identity,
+                array(select d.objid::text from pg_depend d
+                      where d.refclassid = 'pg_class'::regclass and d.refobjid = c.oid
+                        and (d.classid = 'pg_class'::regclass and d.refobjsubid > 0) is true and d.deptype in ('a', 'i')
+                        and (select relkind from pg_class where oid = d.objid) = 'S'
+                      order by (select relname from pg_class where oid = d.objid)) as sequences,
+                c.relkind = 'S' and (select count(*) from pg_depend where classid = 'pg_class'::regclass
+                                     and objid = c.oid and deptype = 'i') > 0 as is_identity,
                 array['COMMENT', %s,
+                      'EXTENSION', (select (select quote_ident(extname) from pg_extension where oid = d.refobjid)
+                                    from pg_depend d
+                                    where d.classid = 'pg_class'::regclass and d.objid = c.oid and d.deptype = 'e'),
                       'UNPOPULATED', case when not c.relispopulated then '' end,
                       'REPLICA_IDENTITY', case when c.relkind in ('r', 'p') then
                           case c.relreplident when 'f' then 'FULL' when 'n' then 'NOTHING' end end] as features,
@@ -56,9 +62,8 @@ final class RelationRows {
             case when c.relkind = 'p' then pg_get_partkeydef(c.oid) end as partition_key,
             case when c.relispartition then pg_get_expr(c.relpartbound, c.oid) end as bound,
             case when c.relkind = 'p' then array(
-                select k.oid::text from pg_inherits i, pg_class k, pg_namespace n
-                where i.inhparent = c.oid and k.oid = i.inhrelid and n.oid = k.relnamespace
-                order by n.nspname, k.relname) end as partitions""";
+                select i.inhrelid::text from pg_inherits i where i.inhparent = c.oid
+                order by %s collate "C") end as partitions""".formatted(Catalog.nameOf("i.inhrelid"));
     private static final String CLASSIC = """
             null as security,
             case c.relstorage when 'a' then 'ao_row' when 'c' then 'ao_column' end as access_method,
@@ -73,8 +78,8 @@ final class RelationRows {
              where p.oid = (select (select paroid from pg_partition_rule where parchildrelid = i.inhrelid)
                             from pg_inherits i where i.inhparent = c.oid limit 1)) as partition_key,
             (select pg_get_partition_rule_def(oid) from pg_partition_rule where parchildrelid = c.oid) as bound,
-            array(select r.parchildrelid::text from pg_inherits i, pg_partition_rule r
-                  where i.inhparent = c.oid and r.parchildrelid = i.inhrelid
+            array(select r.parchildrelid::text from pg_partition_rule r
+                  where r.parchildrelid = any (array(select inhrelid from pg_inherits where inhparent = c.oid))
                   order by r.parisdefault, r.parruleord, r.parname) as partitions""".formatted(ExternalSource.FIELDS);
     private static final String POLICY = """
             (select array[policytype::text, numsegments::text,

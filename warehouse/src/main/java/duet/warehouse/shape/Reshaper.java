@@ -1,40 +1,32 @@
 package duet.warehouse.shape;
 
-import static java.util.stream.Collectors.toSet;
-
-import com.google.common.collect.Sets;
-import duet.model.Problem;
+import com.google.common.collect.Lists;
 import duet.model.TableName;
 import duet.model.shape.Relation;
 import duet.model.shape.Shape;
 import duet.warehouse.Session;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Prepares a standby's relations for the rows of a load. */
 public final class Reshaper {
     private final Standby standby;
-    private final Session session;
     private final Report report;
-    private final List<Shape> wanted;
-    private final Set<TableName> wantedNames;
-    private final List<Plan> plans = new ArrayList<>();
-    private final List<Shape> discarded = new ArrayList<>();
+    private final Revival revival;
+    /** The shapes, wanted or not, that lack something until the reshaping is finished. */
+    private final Map<TableName, Shape> altered = new LinkedHashMap<>();
 
-    private Reshaper(Session session, List<Shape> wanted, Collection<TableName> drops) {
-        this.standby = Standby.of(session);
-        this.session = session;
-        this.report = new Report(drops);
-        this.wanted = wanted;
-        this.wantedNames = names(wanted.stream().flatMap(shape -> shape.relations().stream()));
+    private final Set<TableName> created = new HashSet<>();
+
+    private Reshaper(Standby standby, Report report, Revival revival) {
+        this.standby = standby;
+        this.report = report;
+        this.revival = revival;
     }
 
     /**
@@ -46,104 +38,60 @@ public final class Reshaper {
      */
     public static Reshaping begin(
             Session session, List<Shape> wanted, Collection<TableName> drops, List<Shape> primaryViews) {
-        Reshaper reshaper = new Reshaper(session, wanted, drops);
-        reshaper.plan(drops);
-        Revival revival = new Revival(reshaper.standby, reshaper.report, primaryViews, wanted, drops);
-        List<Shape> altered =
-                reshaper.plans.isEmpty() && reshaper.discarded.isEmpty() ? List.of() : reshaper.apply(revival);
-        Set<TableName> created = names(reshaper.plans.stream()
-                .flatMap(plan -> plan.fresh().stream())
-                .filter(relation -> relation.stored().isPresent()));
-        return new Reshaping(reshaper.standby, reshaper.report, revival, wanted, altered, created);
+        Standby standby = Standby.of(session);
+        Report report = new Report(drops);
+        Revival revival = new Revival(standby, report, primaryViews, wanted, drops);
+        Reshaper reshaper = new Reshaper(standby, report, revival);
+        reshaper.reshape(new Survey(standby, wanted, drops, report));
+        return new Reshaping(
+                standby, report, revival, wanted, List.copyOf(reshaper.altered.values()), reshaper.created);
     }
 
-    private void plan(Collection<TableName> drops) {
-        Set<TableName> roots = new HashSet<>(drops);
-        wanted.forEach(shape -> roots.add(shape.name()));
-        Map<TableName, Shape> local = ShapeReader.readLocal(session, roots);
-        Set<TableName> known = names(local.values().stream().flatMap(shape -> shape.relations().stream()));
-        // Tables and sequences that the primary has since made part of a wanted shape.
-        Map<TableName, Shape> strays =
-                ShapeReader.readLocal(session, Sets.difference(wantedNames, Sets.union(known, roots)));
-        Map<TableName, Relation> sequences = new HashMap<>();
-        Stream.concat(local.values().stream(), strays.values().stream())
-                .flatMap(shape -> shape.relations().stream())
-                .filter(relation -> relation.kind() == Relation.Kind.SEQUENCE)
-                .forEach(sequence -> sequences.put(sequence.name(), sequence));
-        for (Shape shape : wanted) {
-            Plan plan = Plan.of(standby, shape, localRelations(shape, local.get(shape.name()), sequences));
-            if (!plan.isSettled()) {
-                plans.add(plan);
-            }
+    private void reshape(Survey survey) {
+        List<Plan> plans = survey.plans(true);
+        if (plans.isEmpty() && survey.discarded.isEmpty()) {
+            return;
         }
-        for (Shape stray : strays.values()) {
-            if (!stray.root().kind().isSequence()) {
-                discarded.add(stray);
-                // In case the standby's table was the newer of the two.
-                report.followUp(stray.name());
-            }
+        apply(survey, plans);
+        // Greenplum 6's ADD PARTITION cannot say all that CREATE TABLE can. Where it fell short, start from the root.
+        List<Shape> trees = plans.stream()
+                .filter(plan -> plan.keepsClassicRoot(standby))
+                .map(Plan::wanted)
+                .toList();
+        Survey again = new Survey(standby, trees, List.of(), report);
+        List<Plan> misfits = again.plans(false).stream().filter(Plan::rebuilds).toList();
+        if (!misfits.isEmpty()) {
+            apply(again, misfits);
         }
-        planDrops(drops, local);
-    }
-
-    private static List<Relation> localRelations(
-            Shape shape, @Nullable Shape local, Map<TableName, Relation> sequences) {
-        Map<TableName, Relation> relations = new LinkedHashMap<>();
-        Relation.Kind kind = local == null ? null : local.root().kind();
-        boolean ownedByColumn = kind == Relation.Kind.IDENTITY_SEQUENCE;
-        if (shape.root().kind() == Relation.Kind.IDENTITY_SEQUENCE && !ownedByColumn) {
-            throw Problem.REFUSED.error(shape.name(), "it is the sequence of an identity column. Enqueue its table.");
-        }
-        if (local != null && (!ownedByColumn || shape.root().kind() == kind)) {
-            local.relations().forEach(relation -> relations.put(relation.name(), relation));
-        }
-        for (Relation relation : shape.relations()) {
-            if (relation.kind() == Relation.Kind.SEQUENCE && sequences.containsKey(relation.name())) {
-                relations.put(relation.name(), sequences.get(relation.name()));
-            }
-        }
-        return List.copyOf(relations.values());
-    }
-
-    private void planDrops(Collection<TableName> drops, Map<TableName, Shape> local) {
-        List<TableName> others = new ArrayList<>();
-        for (TableName name : drops) {
-            Shape shape = local.get(name);
-            if (shape == null) {
-                others.add(name);
-            } else if (wanted.stream().noneMatch(one -> one.name().equals(name))) {
-                discarded.add(shape);
-            }
-        }
-        if (!others.isEmpty()) {
-            // A leaf goes when its root is copied without it.
-            Catalog.byIndex(session, () -> Occupant.of(session, others)).stream()
-                    .filter(occupant -> !occupant.isRoot() && !wantedNames.contains(occupant.root()))
-                    .forEach(leaf -> report.followUp(leaf.root()));
-        }
-    }
-
-    /** Returns the shapes, wanted or not, that lack something until the reshaping is finished. */
-    private List<Shape> apply(Revival revival) {
-        List<Shape> changing = plans.stream().map(Plan::wanted).toList();
-        Prerequisites.checkRoles(session, changing);
-        if (standby.width() > 0) {
-            session.execute("set local gp_use_legacy_hashops = off");
-        }
-        List<Shape> altered = new ArrayList<>(new Demolition(standby, plans, discarded, wantedNames).run(revival));
-        Prerequisites.createSchemas(standby, changing);
-        Set<TableName> freshNames = names(plans.stream().flatMap(plan -> plan.fresh().stream()));
-        Displacer.free(standby, freshNames, names(changing.stream().map(Shape::root)), report);
-        create(revival);
-        if (!freshNames.isEmpty()) {
+        if (plans.stream().anyMatch(Plan::rebuilds)) {
             revival.offerMissingViews();
         }
         revival.begin();
-        altered.addAll(changing);
-        return altered;
     }
 
-    private void create(Revival revival) {
+    private void apply(Survey survey, List<Plan> plans) {
+        List<Shape> shapes = plans.stream().map(Plan::wanted).toList();
+        Prerequisites.checkRoles(standby.session(), shapes);
+        if (standby.width() > 0) {
+            standby.session().execute("set local gp_use_legacy_hashops = off");
+        }
+        shapes.forEach(shape -> altered.put(shape.name(), shape));
+        new Demolition(standby, plans, survey.discarded, survey.wantedNames)
+                .run(revival)
+                .forEach(bystander -> altered.putIfAbsent(bystander.name(), bystander));
+        Prerequisites.createSchemas(standby, shapes);
+        List<Relation> fresh =
+                plans.stream().flatMap(plan -> plan.fresh().stream()).toList();
+        Displacer.free(
+                standby,
+                Lists.transform(fresh, Relation::name),
+                Set.copyOf(Lists.transform(shapes, Shape::name)),
+                report);
+        create(plans);
+        fresh.stream().filter(relation -> relation.stored().isPresent()).forEach(table -> created.add(table.name()));
+    }
+
+    private void create(List<Plan> plans) {
         CreateSql sql = new CreateSql(standby);
         Script script = new Script();
         // Defaults name sequences, so those come first.
@@ -152,26 +100,29 @@ public final class Reshaper {
                     .filter(relation -> relation.kind() == Relation.Kind.SEQUENCE)
                     .forEach(sequence -> script.addAll(plan.name(), sql.statements(sequence)));
         }
+        List<String> additions = new ArrayList<>();
         for (Plan plan : plans) {
-            for (Relation relation : plan.fresh()) {
-                if (relation.kind().isView()) {
-                    revival.require(plan.wanted());
-                } else if (!relation.kind().isSequence()) {
-                    script.addAll(plan.name(), createTable(sql, plan, relation));
-                }
+            List<Relation> fresh = plan.fresh().stream()
+                    .filter(relation -> !relation.kind().isSequence())
+                    .toList();
+            if (fresh.isEmpty()) {
+                continue;
+            }
+            if (plan.wanted().root().kind().isView()) {
+                revival.require(plan.wanted());
+            } else if (plan.keepsClassicRoot(standby)) {
+                additions.add(String.join(
+                        ";\n",
+                        new ClassicPartitions(standby, plan, plan.wanted().relations()).add(fresh)));
+            } else if (standby.isClassic() && plan.wanted().root().isPartitioned()) {
+                script.addAll(
+                        plan.name(),
+                        new ClassicPartitions(standby, plan, plan.wanted().relations()).createTree());
+            } else {
+                fresh.forEach(table -> script.addAll(plan.name(), sql.statements(table)));
             }
         }
         script.run(standby);
-    }
-
-    private List<String> createTable(CreateSql sql, Plan plan, Relation table) {
-        if (standby.isClassic() && plan.wanted().root().isPartitioned()) {
-            return table.isPartition() ? List.of() : new ClassicPartitions(standby, plan.wanted()).createTree();
-        }
-        return sql.statements(table);
-    }
-
-    private static Set<TableName> names(Stream<Relation> relations) {
-        return relations.map(Relation::name).collect(toSet());
+        additions.forEach(standby::attempt);
     }
 }

@@ -7,7 +7,6 @@ import duet.model.DuetException;
 import duet.model.TableName;
 import duet.model.shape.Relation;
 import duet.model.shape.Shape;
-import duet.warehouse.Session;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -34,6 +33,7 @@ final class Revival {
     private final Map<String, DuetException> failures = new HashMap<>();
     private final Map<PendingView, Shape> created = new LinkedHashMap<>();
     private final Map<TableName, Shape> loaded;
+    private int setAside;
 
     /**
      * @param loaded the shapes of this load
@@ -82,16 +82,12 @@ final class Revival {
 
     /** The primary's other views come too if they can. Materialized ones have rows, and need a request of their own. */
     void offerMissingViews() {
-        Session session = standby.session();
         Map<TableName, Shape> offers = new LinkedHashMap<>(onPrimary);
         offers.keySet()
                 .removeIf(name -> views.containsKey(name) || loaded.containsKey(name) || unwanted.contains(name));
         offers.values().removeIf(view -> view.root().kind() != Relation.Kind.VIEW);
-        if (!offers.isEmpty()) {
-            Catalog.byIndex(session, () -> Occupant.of(session, offers.keySet()))
-                    .forEach(taken -> offers.remove(taken.name()));
-            offers.forEach((name, view) -> views.put(name, new PendingView(view, null, null)));
-        }
+        Occupant.lookUp(standby.session(), offers.keySet()).forEach(taken -> offers.remove(taken.name()));
+        offers.forEach((name, view) -> views.put(name, new PendingView(view, null, null)));
     }
 
     /** Creates what can be created before the rows. A view that needs a primary key must wait for {@link #finish}. */
@@ -166,7 +162,7 @@ final class Revival {
         if (view.storedTables().isEmpty()) {
             return null;
         }
-        TableName rows = new TableName("pg_temp", "duet_kept_rows_" + views.size());
+        TableName rows = new TableName("pg_temp", "duet_kept_rows_" + ++setAside);
         standby.session()
                 .execute("CREATE TEMP TABLE " + rows.sql() + " ON COMMIT DROP AS SELECT * FROM "
                         + view.name().sql() + (standby.width() == 0 ? "" : " DISTRIBUTED RANDOMLY"));

@@ -1,8 +1,5 @@
 package duet.warehouse.shape;
 
-import static java.util.Objects.requireNonNull;
-
-import duet.model.shape.Relation;
 import duet.model.shape.Shape;
 import duet.warehouse.Session;
 
@@ -16,13 +13,6 @@ public final class ShapeComparison {
     }
 
     public boolean agree(Shape local, Shape wanted) {
-        Plan plan = Plan.of(standby, wanted, local.relations());
-        return !plan.rebuilds()
-                && wanted.relations().stream().allMatch(relation -> {
-                    Relation own = requireNonNull(plan.kept().get(relation.name()));
-                    return FeatureDiff.between(own, relation).isEmpty()
-                            && Privileges.agree(own, relation)
-                            && Inheritance.agrees(own, relation);
-                });
+        return Plan.of(standby, wanted, local.relations(), true).agrees();
     }
 }

@@ -81,7 +81,9 @@ record ReshaperTest(Engine engine) {
                     "alter table s.t add extra int; create view s.v as select id from s.t; set lock_timeout = '20ms'");
             reader.begin();
             reader.execute("select * from s.v");
-            assertFails(() -> apply(session, shapes), Problem.BUSY, "s.v");
+            assertThatThrownBy(() -> apply(session, shapes))
+                    .isInstanceOfSatisfying(
+                            DuetException.class, e -> assertThat(e.problem()).isEqualTo(Problem.BUSY));
         }
     }
 

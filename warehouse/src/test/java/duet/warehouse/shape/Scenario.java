@@ -72,6 +72,7 @@ record Scenario(Endpoint primary, Endpoint standby, Replication replication) {
     /** Leaves both sites as they were before any scenario. */
     void cleanUp() throws SQLException {
         for (Endpoint site : List.of(primary, standby)) {
+            query(site, "drop table if exists public.before");
             for (String schema : query(
                     site,
                     "select quote_ident(nspname) from pg_namespace where nspname !~ '^(pg_|gp_|duet$|public$|information_schema)'")) {

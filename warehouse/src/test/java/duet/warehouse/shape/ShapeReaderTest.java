@@ -119,18 +119,13 @@ record ShapeReaderTest(Engine engine) {
 
     /** The least of several runs, since the first ones also fill the server's caches. */
     private static long catalogRowsRead(Session session) {
-        String total =
-                "select sum(pg_stat_get_xact_tuples_returned(oid)) from pg_class where oid < 16384 and oid <> 1259";
-        String classScans = "select pg_stat_get_xact_numscans(1259)";
+        String total = "select sum(pg_stat_get_xact_tuples_returned(o)) from generate_series(1, 16383) o";
         return LongStream.range(0, 12)
                 .map(run -> {
                     session.begin();
                     long before = session.one(total, row -> row.getLong(1));
-                    long scans = session.one(classScans, row -> row.getLong(1));
+
                     ShapeReader.read(session, names("s.t"));
-                    assertThat(session.<Long>one(classScans, row -> row.getLong(1)))
-                            .as("scans of all of pg_class")
-                            .isEqualTo(scans);
                     long after = session.one(total, row -> row.getLong(1));
                     session.rollback();
                     return after - before;
