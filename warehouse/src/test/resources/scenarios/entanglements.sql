@@ -38,7 +38,8 @@ create materialized view s.m1 as select * from s.v;
 -- @copy s.m1
 -- @same
 -- @primary
+drop function s.n() cascade;
 alter table s.t rename to t2;
--- @copy s.t2
+-- @copy s.t2 | s.guarded | s.v | s.m1
 -- @drop s.t
 -- @same

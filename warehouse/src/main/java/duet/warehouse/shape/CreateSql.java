@@ -60,8 +60,7 @@ final class CreateSql {
                 "CREATE MATERIALIZED VIEW " + name.sql() + storage(structure) + " AS " + SqlText.faithful(source)
                         + " WITH NO DATA" + distribution(relation);
             case FOREIGN_TABLE ->
-                "CREATE FOREIGN TABLE " + name.sql() + elements(relation) + " " + source
-                        + (standby.isClassic() ? "" : distribution(relation));
+                "CREATE FOREIGN TABLE " + name.sql() + elements(relation) + " " + source + distribution(relation);
             case EXTERNAL_TABLE, WRITABLE_EXTERNAL_TABLE -> external(relation, name, source);
             case SEQUENCE -> "CREATE " + unlogged + "SEQUENCE " + name.sql();
             // Its column creates it.

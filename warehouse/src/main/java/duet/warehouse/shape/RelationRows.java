@@ -173,8 +173,11 @@ final class RelationRows {
 
     private static @Nullable Distribution distribution(TableName name, Relation.Kind kind, List<String> policy) {
         boolean needsOne = kind == Relation.Kind.TABLE || kind == Relation.Kind.MATERIALIZED_VIEW;
-        boolean mayHaveOne = kind == Relation.Kind.WRITABLE_EXTERNAL_TABLE || kind == Relation.Kind.FOREIGN_TABLE;
-        if (!needsOne && (policy.isEmpty() || !mayHaveOne)) {
+        // Since Greenplum 7 an external table is a foreign one, and only a writable one has a key.
+        boolean hasOne = !policy.isEmpty()
+                && (kind == Relation.Kind.WRITABLE_EXTERNAL_TABLE
+                        || String.valueOf(policy.get(3)).contains("("));
+        if (!needsOne && !hasOne) {
             return null;
         }
         if (policy.isEmpty() || !Set.of("p", "r").contains(policy.get(0))) {
