@@ -3,7 +3,6 @@ package duet.config;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
-import duet.archive.host.ArchiveLocation;
 import duet.archive.host.ArchiveLocations;
 import duet.model.Problem;
 import duet.model.Units;
@@ -82,15 +81,7 @@ public record Config(
         if (sites.isEmpty()) {
             throw root.error("sites", "expected a site for each warehouse");
         }
-        ArchiveLocations archives = new ArchiveLocations(root.section(
-                "archives",
-                all -> Maps.toMap(all.names(Value.NAME), name -> {
-                    if (sites.containsKey(name)) {
-                        throw all.error(name, "expected a name that no site has");
-                    }
-                    return all.section(
-                            name, archive -> new ArchiveLocation(archive.require("directory", Value.REMOTE_PATH)));
-                })));
+        ArchiveLocations archives = root.section("archives", all -> ArchivesConfig.read(all, sites.keySet()));
         if (sites.size() + archives.byName().size() < 2) {
             throw root.error("sites", "expected a second site, or an archive, to copy to");
         }

@@ -89,7 +89,7 @@ public final class RequestQueue {
         session.forEach(
                 """
                 select table_name from duet.queue where kind = 'copy' and table_name in (
-                    select quote_ident(unnest(?::text[])) || '.' || quote_ident(unnest(?::text[])))
+                    select quote_ident(s) || '.' || quote_ident(t) from (select unnest(?::text[]) s, unnest(?::text[]) t) names)
                 group by table_name
                 having not bool_or(coalesce(run is distinct from ? and storage = duet.storage_of(to_regclass(%s)), false))""".formatted(SiteSchema.regclassArgument(session.dialect(), "table_name")),
                 row -> replaced.add(TableName.parse(row.getString(1))),

@@ -90,7 +90,7 @@ begin
     new.priority := least(new.priority, 0);
     new.enqueued_at := least(new.enqueued_at, pg_catalog.clock_timestamp());
     new.storage := null;
-    relation := pg_catalog.to_regclass(${regclass argument new.table_name});
+    relation := pg_catalog.to_regclass(${regclass argument new.table_name})::oid;
     if relation is null then
         if new.table_name !~ ('^' || word || '[.]' || word || '$') then
             raise exception 'table % does not exist', new.table_name using errcode = '42P01';

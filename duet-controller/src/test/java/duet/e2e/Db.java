@@ -1,0 +1,54 @@
+package duet.e2e;
+
+import duet.sandbox.Endpoint;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A plain JDBC session, as ETL or a reader would have. */
+final class Db implements AutoCloseable {
+    final Connection connection;
+
+    Db(Endpoint endpoint) {
+        connection = Unchecked.get(endpoint::connect);
+    }
+
+    Db run(String sql) {
+        Unchecked.run(() -> {
+            try (Statement statement = connection.createStatement()) {
+                statement.setEscapeProcessing(false);
+                statement.execute(sql);
+            }
+        });
+        return this;
+    }
+
+    /** Each row with its columns joined by "|". */
+    List<String> rows(String sql) {
+        return Unchecked.get(() -> {
+            try (Statement statement = connection.createStatement();
+                    ResultSet rows = statement.executeQuery(sql)) {
+                List<String> lines = new ArrayList<>();
+                while (rows.next()) {
+                    List<String> cells = new ArrayList<>();
+                    for (int i = 1; i <= rows.getMetaData().getColumnCount(); i++) {
+                        cells.add(rows.getString(i));
+                    }
+                    lines.add(String.join("|", cells));
+                }
+                return lines;
+            }
+        });
+    }
+
+    String one(String sql) {
+        return String.join("\n", rows(sql));
+    }
+
+    @Override
+    public void close() {
+        Unchecked.run(connection::close);
+    }
+}

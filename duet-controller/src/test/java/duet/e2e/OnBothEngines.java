@@ -1,0 +1,80 @@
+package duet.e2e;
+
+import duet.sandbox.Engine;
+import duet.sandbox.SandboxOptions;
+import duet.sandbox.ServerProcess;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.UnaryOperator;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/**
+ * Runs a class's tests on each installed engine, with a controller running. Classes share one installation for each
+ * engine, so each test works in a schema of its own and puts back whatever else it changes.
+ */
+@ParameterizedClass(name = "{0}")
+@EnumSource(Engine.class)
+abstract class OnBothEngines {
+    private static final Map<Engine, Installation> SHARED = new EnumMap<>(Engine.class);
+    private static final AtomicInteger SCHEMAS = new AtomicInteger();
+
+    static {
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> SHARED.values().forEach(Installation::close)));
+    }
+
+    @Parameter
+    Engine engine;
+
+    Installation duet;
+    String schema;
+
+    @BeforeEach
+    void prepare() {
+        duet = SHARED.computeIfAbsent(engine, key -> new Installation(SandboxOptions.of(key)));
+        duet.ensureController();
+        schema = "s" + SCHEMAS.incrementAndGet();
+        duet.onMain("create schema " + schema);
+    }
+
+    /** A test that fails half way must not take the others with it. */
+    @AfterEach
+    void replaceIfSpoiled() {
+        if (duet != null && !isTidy()) {
+            SHARED.remove(engine).close();
+        }
+    }
+
+    /** SQL with "@." standing for the test's schema, and {@code [[...]]} for Greenplum only. */
+    String sql(String text) {
+        return duet.dialect(text.replace("@.", schema + "."));
+    }
+
+    String table(String name) {
+        return schema + "." + name;
+    }
+
+    /** Restarts the controller under another configuration, until the test ends. */
+    void reconfigure(UnaryOperator<String> edit) {
+        duet.stopControllers();
+        duet.configure(edit);
+        duet.startController();
+    }
+
+    private boolean isTidy() {
+        try {
+            if (!duet.isConfiguredAsUsual()) {
+                duet.stopControllers();
+                duet.configure(text -> text);
+            }
+            return duet.sandbox.servers().stream().allMatch(ServerProcess::running)
+                    && duet.askState("select count(*) from task").equals("0");
+        } catch (RuntimeException | AssertionError e) {
+            return false;
+        }
+    }
+}

@@ -1,0 +1,128 @@
+package duet.e2e;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.hash.Hashing;
+import duet.sandbox.Endpoint;
+import duet.sandbox.Engine;
+import java.io.ByteArrayOutputStream;
+import java.io.File;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.postgresql.PGConnection;
+
+/** Judges copies with the servers' own tools, zstd and SQL. It uses none of Duet's code. */
+final class Oracle {
+    private static final String PINNED =
+            "set extra_float_digits = 3; set datestyle = 'ISO, YMD'; set intervalstyle = postgres;"
+                    + " set timezone = 'UTC'; set bytea_output = hex; set statement_timeout = 0; set search_path = pg_catalog";
+
+    private Oracle() {}
+
+    /** No schemas means the whole database. */
+    static void assertSame(Endpoint one, Endpoint other, String... schemas) {
+        assertThat(definitions(other, schemas)).isEqualTo(definitions(one, schemas));
+        assertThat(contents(other, schemas)).isEqualTo(contents(one, schemas));
+    }
+
+    static String definitions(Endpoint site, String... schemas) {
+        List<String> command =
+                new ArrayList<>(List.of(site.bin().resolve("pg_dump").toString(), "-s", "-E", "UTF8", "-N", "duet"));
+        Arrays.stream(schemas).forEach(schema -> command.addAll(List.of("-n", schema)));
+        command.add(site.url());
+        ProcessBuilder dump = new ProcessBuilder(command);
+        dump.environment().putAll(site.environment());
+        return Cli.run(dump)
+                .ok()
+                .lines()
+                .filter(line -> !line.isBlank() && !line.matches("--.*|\\\\(un)?restrict.*"))
+                .collect(joining("\n"));
+    }
+
+    /** The row count and a hash of the rows of every table that holds any. */
+    static Map<String, String> contents(Endpoint site, String... schemas) {
+        try (Db db = new Db(site).run(PINNED)) {
+            Map<String, String> contents = new TreeMap<>();
+            for (String table : tables(db, site, schemas)) {
+                contents.put(
+                        table,
+                        db.one(
+                                "select count(*), coalesce(sum(('x' || substr(md5(whole_row::text), 1, 15))::bit(60)::bigint), 0) from only "
+                                        + table + " whole_row"));
+            }
+            return contents;
+        }
+    }
+
+    /** The archive's newest version of each table in these schemas has whole chunks, and the rows that the site has. */
+    static void assertArchived(Path archive, Endpoint site, String... schemas) {
+        Map<String, JsonNode> parts = new HashMap<>();
+        try (Db db = new Db(site).run(PINNED)) {
+            for (JsonNode manifest : manifests(archive)) {
+                manifest.get("tables")
+                        .forEach(table -> table.get("parts")
+                                .forEach(part -> parts.put(part.get("table").asText(), part)));
+            }
+            for (String table : tables(db, site, schemas)) {
+                assertThat(parts).containsKey(table);
+                ByteArrayOutputStream rows = new ByteArrayOutputStream();
+                Unchecked.run(() -> db.connection
+                        .unwrap(PGConnection.class)
+                        .getCopyAPI()
+                        .copyOut("copy " + table + " to stdout", rows));
+                assertThat(digest(unpack(archive, parts.get(table)))).as(table).isEqualTo(digest(rows.toString(UTF_8)));
+            }
+        }
+    }
+
+    /** Oldest first. */
+    static List<JsonNode> manifests(Path archive) {
+        File[] files = archive.resolve("manifests").toFile().listFiles((folder, name) -> name.endsWith(".json"));
+        return Stream.of(files == null ? new File[0] : files)
+                .sorted(Comparator.comparing(file -> Stream.of(file.getName().split("[.-]"))
+                        .limit(2)
+                        .map(number -> "%020d".formatted(Long.valueOf(number)))
+                        .collect(joining())))
+                .map(file -> Unchecked.get(() -> new ObjectMapper().readTree(file)))
+                .toList();
+    }
+
+    private static String unpack(Path archive, JsonNode part) {
+        StringBuilder rows = new StringBuilder();
+        part.get("slices")
+                .forEach(slice -> slice.get("chunks").forEach(chunk -> {
+                    Path file = archive.resolve("chunks")
+                            .resolve(chunk.get("folder").asText())
+                            .resolve(chunk.get("file").asText());
+                    assertThat(file).hasDigest("SHA-256", chunk.get("sha256").asText());
+                    rows.append(Cli.run(new ProcessBuilder("zstd", "-dc", file.toString()))
+                            .ok());
+                }));
+        return rows.toString();
+    }
+
+    private static String digest(String rows) {
+        return rows.lines().count() + " rows, "
+                + Hashing.sha256().hashString(rows.lines().sorted().collect(joining("\n")), UTF_8);
+    }
+
+    private static List<String> tables(Db db, Endpoint site, String... schemas) {
+        return db.rows("select c.oid::regclass from pg_class c join pg_namespace n on n.oid = relnamespace"
+                + " where relkind in ('r', 'm') and relispopulated and nspname !~ '^(pg_.*|duet|information_schema|gp_toolkit)$'"
+                + (site.engine() == Engine.GREENPLUM
+                        ? " and relstorage not in ('x', 'f') and not (relhassubclass and c.oid in (select parrelid from pg_partition union select parchildrelid from pg_partition_rule))"
+                        : "")
+                + (schemas.length == 0 ? "" : " and nspname in ('" + String.join("', '", schemas) + "')"));
+    }
+}
