@@ -82,10 +82,9 @@ public final class Sites implements AutoCloseable {
                         answers.values().toArray(CompletableFuture[]::new))
                 .handle((all, failure) -> true);
         for (CompletableFuture<SiteRecord> answer : answers.values()) {
-            CompletableFuture<?> unused = answer.thenAccept(site -> {
+            answer.thenAccept(site -> {
                 if (site.role() == SiteRecord.Role.PRIMARY) {
-                    CompletableFuture<?> alsoUnused =
-                            enough.completeOnTimeout(true, SECOND_OPINION.toMillis(), TimeUnit.MILLISECONDS);
+                    enough.completeOnTimeout(true, SECOND_OPINION.toMillis(), TimeUnit.MILLISECONDS);
                 }
             });
         }

@@ -24,7 +24,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.time.Duration;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /** Starts agents over SSH, after making sure that the host has this very build of the agent's jar. */
@@ -70,8 +69,7 @@ public final class AgentLauncher {
         try (watchdog) {
             RemoteCommand agent = start(connection, site, install(connection, site, watchdog), host);
             Peer peer = Peer.open(label, agent.output(), agent.input(), handlers, patience);
-            CompletableFuture<?> unused =
-                    peer.ended().thenRunAsync(connection::close, work -> Threads.start("hang-up", work));
+            peer.ended().thenRunAsync(connection::close, work -> Threads.start("hang-up", work));
             return peer;
         } catch (IOException e) {
             connection.close();

@@ -59,7 +59,7 @@ public final class Agents implements AutoCloseable {
     public synchronized void close() {
         closed = true;
         for (CompletableFuture<Peer> agent : byHost.values()) {
-            CompletableFuture<?> unused = agent.thenAccept(Peer::close);
+            agent.thenAccept(Peer::close);
         }
     }
 

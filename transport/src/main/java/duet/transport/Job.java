@@ -133,7 +133,7 @@ public final class Job implements AutoCloseable {
         limit.close();
         for (Peer peer : peers.values()) {
             // An agent that does not get this has lost the controller, and ends all jobs.
-            CompletableFuture<?> unused = peer.start(new Jobs.EndJob(id));
+            peer.start(new Jobs.EndJob(id));
         }
     }
 
