@@ -93,7 +93,7 @@ public final class Backup {
         }
         session.allowTimeFor(bytes);
         List<Manifest> manifests = new VersionWriter(
-                        session, snapshot, new RowDump(session, job, agents, topology), smallTableBytes)
+                        session, snapshot, new RowDump(session, job, agents, topology, smallTableBytes))
                 .write(
                         job.id(),
                         site.epoch(),
@@ -104,12 +104,7 @@ public final class Backup {
                                 topology.segments(),
                                 session.server().encoding(),
                                 Source.COPY_TEXT));
-        job.call(
-                agents,
-                topology.coordinator(),
-                new SpoolKeeper.Seal(manifests.stream()
-                        .map(manifest -> new SpoolKeeper.Sealed(manifest.folder(), manifest.toJson()))
-                        .toList()));
+        job.call(agents, topology.coordinator(), SpoolKeeper.Seal.of(manifests));
         return new DumpResult.Sealed(manifests);
     }
 

@@ -13,6 +13,7 @@ import java.util.UUID;
  *
  * @param awaitsRefill whether a table that is empty because it is being rebuilt is still waited for
  * @param reusable parts that every destination has, by fingerprint
+ * @param mayAppend whether no later version is on its way, so that rows can be added to those parts
  */
 public record DumpOrder(
         List<TableName> copies,
@@ -20,4 +21,5 @@ public record DumpOrder(
         List<UUID> requests,
         List<VersionId> missed,
         boolean awaitsRefill,
-        Map<String, Part> reusable) {}
+        Map<String, Part> reusable,
+        boolean mayAppend) {}

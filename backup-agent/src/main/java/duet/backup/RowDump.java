@@ -30,6 +30,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Copies physical tables into the spools, one after the other and each on all segments at once. */
 final class RowDump {
@@ -37,33 +38,47 @@ final class RowDump {
     private final Job job;
     private final Agents agents;
     private final Topology topology;
+    private final long smallTableBytes;
     private final List<Planned> planned = new ArrayList<>();
     private final Map<TableName, Long> counted = new HashMap<>();
     private final ListMultimap<Integer, Planned> bySegment =
             MultimapBuilder.treeKeys().arrayListValues().build();
     private final Map<Integer, CompletableFuture<SliceDumper.Dumped>> replies = new TreeMap<>();
 
-    private record Planned(TableName root, Physical source, Folder folder, int stream, boolean onSegment) {
+    private record Planned(
+            TableName root,
+            Physical source,
+            Folder folder,
+            int stream,
+            boolean onSegment,
+            @Nullable String filter) {
         TableName name() {
             return source.table().name();
         }
     }
 
-    RowDump(Session session, Job job, Agents agents, Topology topology) {
+    RowDump(Session session, Job job, Agents agents, Topology topology, long smallTableBytes) {
+        this.smallTableBytes = smallTableBytes;
         this.session = session;
         this.job = job;
         this.agents = agents;
         this.topology = topology;
     }
 
-    void add(TableName root, Physical source, Folder folder, long smallTableBytes) {
+    /** Whether a table goes on all segments at once, rather than as one slice through the coordinator. */
+    boolean goesOnSegments(Physical source) {
         StoredTable table = source.table();
-        boolean onSegment = source.bytes() >= smallTableBytes
+        return source.bytes() >= smallTableBytes
                 && (table.placement() == Placement.HASH || table.placement() == Placement.RANDOM)
                 && table.storage() != Storage.MATERIALIZED_VIEW
                 && table.segments() == topology.segments()
                 && !table.columns().isEmpty();
-        Planned copy = new Planned(root, source, folder, job.nextStream(), onSegment);
+    }
+
+    /** Plans to copy the rows that meet a filter, or all. */
+    void add(TableName root, Physical source, Folder folder, @Nullable String filter) {
+        boolean onSegment = goesOnSegments(source);
+        Planned copy = new Planned(root, source, folder, job.nextStream(), onSegment, filter);
         planned.add(copy);
         (onSegment ? IntStream.range(0, topology.segments()) : IntStream.of(Topology.COORDINATOR))
                 .forEach(segment -> bySegment.put(segment, copy));
@@ -97,7 +112,11 @@ final class RowDump {
                 counted.put(
                         copy.name(),
                         session.execute(CopySql.out(
-                                session.server(), copy.source().table(), Pipe.writer(path), copy.onSegment())));
+                                session.server(),
+                                copy.source().table(),
+                                copy.filter(),
+                                Pipe.writer(path),
+                                copy.onSegment())));
                 requireSameTable(copy.source());
             } catch (DuetException e) {
                 throw (e.problem() == Problem.MISSING_PREREQUISITE ? replaced() : e).about(copy.root());

@@ -23,20 +23,22 @@ import duet.warehouse.site.RequestQueue;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The rest of a dump's transaction: copies what has changed, commits, and describes the result. */
 final class VersionWriter {
     private final Session session;
     private final Snapshot snapshot;
     private final RowDump rows;
-    private final long smallTableBytes;
+    private final Map<TableName, Map<Integer, List<String>>> marks = new HashMap<>();
     private final Map<TableName, Part> reused = new HashMap<>();
 
-    VersionWriter(Session session, Snapshot snapshot, RowDump rows, long smallTableBytes) {
+    VersionWriter(Session session, Snapshot snapshot, RowDump rows) {
         this.session = session;
         this.snapshot = snapshot;
         this.rows = rows;
-        this.smallTableBytes = smallTableBytes;
     }
 
     List<Manifest> write(JobId job, long epoch, List<DumpOrder> orders, Source source) {
@@ -74,16 +76,34 @@ final class VersionWriter {
 
     private void plan(DumpOrder order, Folder folder, Map<TableName, String> fingerprints) {
         for (TableName table : order.copies()) {
-            for (Physical part : snapshot.partsOf(table)) {
-                Part earlier = order.reusable()
-                        .get(fingerprints.getOrDefault(part.table().name(), ""));
-                if (earlier == null) {
-                    rows.add(table, part, folder, smallTableBytes);
-                } else {
-                    reused.put(part.table().name(), earlier);
-                }
-            }
+            snapshot.partsOf(table)
+                    .forEach(part -> plan(
+                            order,
+                            table,
+                            part,
+                            folder,
+                            fingerprints.get(part.table().name())));
         }
+    }
+
+    private void plan(DumpOrder order, TableName table, Physical part, Folder folder, @Nullable String fingerprint) {
+        TableName name = part.table().name();
+        Part unchanged = fingerprint == null ? null : order.reusable().get(fingerprint);
+        if (unchanged != null) {
+            reused.put(name, unchanged);
+            Optional.ofNullable(unchanged.marks()).ifPresent(earlier -> marks.put(name, earlier));
+            return;
+        }
+        Optional<Appends.Scan> scan = fingerprint == null || !rows.goesOnSegments(part)
+                ? Optional.empty()
+                : Appends.scan(
+                        session,
+                        part,
+                        fingerprint,
+                        order.mayAppend() ? order.reusable().values() : List.of());
+        scan.ifPresent(found -> marks.put(name, found.marks()));
+        scan.map(Appends.Scan::base).ifPresent(base -> reused.put(name, base));
+        rows.add(table, part, folder, scan.map(Appends.Scan::filter).orElse(null));
     }
 
     /** An empty table that was truncated or replaced after its newest request is the next ETL job's work in progress. */
@@ -118,12 +138,16 @@ final class VersionWriter {
                 shape,
                 shape.storedTables().stream()
                         .map(stored -> {
-                            Part earlier = reused.get(stored.name());
+                            TableName name = stored.name();
+                            Stream<Slice> earlier =
+                                    Stream.ofNullable(reused.get(name)).flatMap(part -> part.slices().stream());
                             return new Part(
-                                    stored.name(),
+                                    name,
                                     stored.columns(),
-                                    fingerprints.get(stored.name()),
-                                    earlier == null ? slices.get(stored.name()) : earlier.slices());
+                                    fingerprints.get(name),
+                                    marks.get(name),
+                                    Stream.concat(earlier, slices.get(name).stream())
+                                            .toList());
                         })
                         .toList());
     }

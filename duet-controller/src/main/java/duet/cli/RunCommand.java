@@ -20,9 +20,9 @@ final class RunCommand extends ConfiguredCommand {
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             if (returned.getCount() > 0) {
                 controller.stop();
-                Uninterruptibles.awaitUninterruptibly(returned, STOP_LIMIT);
+                boolean inTime = Uninterruptibles.awaitUninterruptibly(returned, STOP_LIMIT);
                 // Being asked to stop is no failure, though the JVM's own status would say so.
-                Runtime.getRuntime().halt(ExitStatus.DONE);
+                Runtime.getRuntime().halt(inTime ? ExitStatus.DONE : ExitStatus.TIMED_OUT);
             }
         }));
         try {

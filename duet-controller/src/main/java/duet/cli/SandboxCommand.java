@@ -1,6 +1,5 @@
 package duet.cli;
 
-import com.google.common.collect.Iterables;
 import duet.config.Config;
 import duet.model.Problem;
 import duet.model.Shell;
@@ -21,6 +20,8 @@ import picocli.CommandLine.Parameters;
         description = "Start or stop two throwaway sites of real servers, on loopback.",
         subcommands = {SandboxCommand.Up.class, SandboxCommand.Down.class})
 final class SandboxCommand {
+    private SandboxCommand() {}
+
     /** Starts a sandbox and installs Duet in it. */
     static Sandbox start(Path dir, SandboxOptions options) {
         Sandbox sandbox = Sandbox.up(dir, options);
@@ -63,7 +64,7 @@ final class SandboxCommand {
                 }
                 List<String> counts = List.of(segments.split(","));
                 options = options.withSegments(
-                        Integer.parseInt(counts.get(0)), Integer.parseInt(Iterables.getLast(counts)));
+                        Integer.parseInt(counts.get(0)), Integer.parseInt(counts.get(counts.size() - 1)));
             }
             Path started = start(dir, options).dir();
             System.err.println("The sandbox is up. Next:\n  . "

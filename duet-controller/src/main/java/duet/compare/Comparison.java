@@ -1,5 +1,6 @@
 package duet.compare;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.HashMultiset;
@@ -123,8 +124,8 @@ public final class Comparison {
         return Maps.difference(source.hashes(), copy.hashes()).entriesDiffering().entrySet().stream()
                 .findFirst()
                 .map(part -> {
-                    long there = part.getValue().leftValue().rows();
-                    long here = part.getValue().rightValue().rows();
+                    long there = requireNonNull(part.getValue().leftValue()).rows();
+                    long here = requireNonNull(part.getValue().rightValue()).rows();
                     return (part.getKey().equals(source.shape().name()) ? "it" : part.getKey()) + " has "
                             + Units.count(here, "row")
                             + (here == there

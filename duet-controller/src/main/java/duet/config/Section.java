@@ -4,7 +4,6 @@ import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Strings;
 import com.google.common.collect.Sets;
-import com.google.common.collect.Streams;
 import duet.model.DuetException;
 import duet.model.Problem;
 import duet.model.Secret;
@@ -20,6 +19,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.regex.Matcher;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
@@ -73,9 +73,10 @@ final class Section {
     }
 
     <T> List<T> sections(String key, Function<Section, T> reader) {
-        return Streams.mapWithIndex(
-                        items(key).stream(),
-                        (item, i) -> new Section(file, pathOf(key) + "[" + i + "]", lineOf(item), item).whole(reader))
+        List<Node> items = items(key);
+        return IntStream.range(0, items.size())
+                .mapToObj(i -> new Section(file, pathOf(key) + "[" + i + "]", lineOf(items.get(i)), items.get(i))
+                        .whole(reader))
                 .toList();
     }
 

@@ -38,7 +38,7 @@ public record Value<T>(String expected, Function<String, Optional<T>> parser) {
             PERIOD.expected + ", or never",
             text -> Ascii.equalsIgnoreCase(text, "never")
                     ? Optional.of(Optional.empty())
-                    : PERIOD.parser.apply(text).map(Optional::of));
+                    : Optional.of(PERIOD.parser.apply(text)).filter(Optional::isPresent));
 
     static Value<Duration> atLeast(Duration least) {
         return new Value<>(

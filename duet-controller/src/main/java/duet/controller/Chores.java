@@ -41,7 +41,7 @@ final class Chores implements AutoCloseable {
             chore.run();
             Duration rest = Comparators.min(watch.elapsed().multipliedBy(3), Duration.ofSeconds(2))
                     .minus(pause);
-            Uninterruptibles.awaitUninterruptibly(closed, rest);
+            Uninterruptibles.sleepUninterruptibly(rest);
         });
     }
 

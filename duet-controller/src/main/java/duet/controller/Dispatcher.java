@@ -28,10 +28,12 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Hands planned jobs to the four thread pools. One call is one pass over the stored state. */
 final class Dispatcher implements Runnable, AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
     private static final Duration LOOK_AGAIN = Duration.ofMillis(100);
     private static final Duration STOP_LIMIT = Duration.ofSeconds(10);
     private static final Duration BETWEEN_PROBES = Duration.ofSeconds(1);
@@ -82,8 +84,9 @@ final class Dispatcher implements Runnable, AutoCloseable {
             orphansPossible.set(true);
             throw e;
         }
-        Uninterruptibles.tryAcquireUninterruptibly(wakeUps, LOOK_AGAIN);
-        wakeUps.drainPermits();
+        if (Uninterruptibles.tryAcquireUninterruptibly(wakeUps, LOOK_AGAIN)) {
+            wakeUps.drainPermits();
+        }
     }
 
     /** Aborts the running jobs. Their transactions roll back, and the next controller repeats them. */
@@ -92,12 +95,14 @@ final class Dispatcher implements Runnable, AutoCloseable {
         synchronized (this) {
             closed = true;
         }
-        running.keySet().forEach(job -> job.fail(Setbacks.STOPPING));
+        running.keySet().forEach(job -> job.fail(Problem.UNAVAILABLE.error("the controller stopped")));
         pools.values().forEach(ExecutorService::shutdown);
         Instant deadline = Instant.now().plus(STOP_LIMIT);
-        pools.values()
-                .forEach(pool -> Uninterruptibles.awaitTerminationUninterruptibly(
-                        pool, Duration.between(Instant.now(), deadline)));
+        pools.forEach((stage, pool) -> {
+            if (!Uninterruptibles.awaitTerminationUninterruptibly(pool, Duration.between(Instant.now(), deadline))) {
+                LOG.warn("a {} job did not stop in time", stage.label());
+            }
+        });
     }
 
     private synchronized void fill(Lane lane) {
@@ -147,7 +152,7 @@ final class Dispatcher implements Runnable, AutoCloseable {
             }
             recorded = true;
         } catch (DuetException e) {
-            LoggerFactory.getLogger(Dispatcher.class).warn("could not record the end of a job: {}", e.getMessage());
+            LOG.warn("could not record the end of a job: {}", e.getMessage());
         } finally {
             running.remove(job);
             orphansPossible.compareAndSet(false, !recorded);

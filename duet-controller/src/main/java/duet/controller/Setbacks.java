@@ -1,6 +1,5 @@
 package duet.controller;
 
-import com.google.common.base.CharMatcher;
 import com.google.common.collect.Multimaps;
 import duet.config.Config;
 import duet.model.DuetException;
@@ -25,7 +24,6 @@ import org.slf4j.LoggerFactory;
 
 /** Finds which of a failed job's tasks are to blame, and records what follows for each. */
 final class Setbacks {
-    static final DuetException STOPPING = Problem.UNAVAILABLE.error("the controller stopped");
 
     private static final Logger LOG = LoggerFactory.getLogger(Setbacks.class);
     private static final int DEFERRALS_PER_WARNING = 20;
@@ -50,16 +48,12 @@ final class Setbacks {
 
     void record(JobId job, Batch batch, DuetException failure) {
         LOG.debug("{} failed", batch.lane(), failure);
-        List<Task> blamed = failure.equals(STOPPING) ? List.of() : blame(batch, failure);
+        List<Task> blamed = blame(batch, failure);
         Multimaps.index(blamed, task -> {
                     Verdict verdict = judge(task, failure.problem());
                     return Map.entry(
                             verdict,
-                            CharMatcher.is('.')
-                                            .trimTrailingFrom(
-                                                    failure.getMessage().strip())
-                                    + (failure.getMessage().endsWith("'") ? " . " : ". ")
-                                    + config.retries().explain(task, verdict));
+                            asSentence(failure.getMessage()) + config.retries().explain(task, verdict));
                 })
                 .asMap()
                 .forEach((outcome, tasks) -> {
@@ -73,7 +67,7 @@ final class Setbacks {
         outcomes.release(
                 job,
                 batch.tasks().stream().filter(task -> !blamed.contains(task)).toList(),
-                blamed.isEmpty() && !failure.equals(STOPPING));
+                blamed.isEmpty());
         if (failure.problem() == Problem.MISSING_PREREQUISITE && batch.lane().stage() == Stage.RESTORE) {
             schedules.syncSchemaSoon(batch.lane().destination());
         }
@@ -117,5 +111,10 @@ final class Setbacks {
         } catch (DuetException e) {
             return false;
         }
+    }
+
+    /** A message that ends in a command to copy gets no full stop. */
+    private static String asSentence(String message) {
+        return message.strip() + (message.strip().endsWith(".") ? " " : message.endsWith("'") ? "   " : ". ");
     }
 }

@@ -123,7 +123,7 @@ public final class Planner {
             } else if (batches.size() < slots) {
                 batches.add(new ArrayList<>(List.of(unit)));
                 if (!alone) {
-                    shared = Iterables.getLast(batches);
+                    shared = batches.get(batches.size() - 1);
                     sharedBytes = bytes;
                 }
             }

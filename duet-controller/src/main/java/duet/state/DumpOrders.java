@@ -57,6 +57,11 @@ public final class DumpOrders {
             ListMultimap<Long, Wish> wishes = Multimaps.index(wishes(db, batch), Wish::task);
             Map<List<String>, TableDump> delivered = delivered(db, batch.tables(), epoch);
 
+            Set<String> underWay = db.createQuery(
+                            "select unnest(tables) from task where tables && :tables and stage <> 'BACKUP'")
+                    .bindArray("tables", TableName.class, batch.tables())
+                    .mapTo(String.class)
+                    .set();
             return batch.units().stream()
                     .map(unit -> order(
                             unit,
@@ -65,6 +70,7 @@ public final class DumpOrders {
                                     .sorted(comparing(Wish::enqueuedAt))
                                     .toList(),
                             delivered,
+                            underWay,
                             rebuildWait))
                     .toList();
         });
@@ -72,7 +78,11 @@ public final class DumpOrders {
 
     /** Of a drop and a copy of the same table, the later request decides. */
     private static DumpOrder order(
-            List<Task> unit, List<Wish> oldestFirst, Map<List<String>, TableDump> delivered, Duration rebuildWait) {
+            List<Task> unit,
+            List<Wish> oldestFirst,
+            Map<List<String>, TableDump> delivered,
+            Set<String> underWay,
+            Duration rebuildWait) {
         Map<String, Wish> latest = new HashMap<>();
         oldestFirst.forEach(wish -> wish.tables().forEach(table -> latest.put(table, wish)));
         List<TableName> copies = new ArrayList<>();
@@ -104,7 +114,8 @@ public final class DumpOrders {
                         .toList(),
                 unit.stream().noneMatch(task -> task.troubles().hasHad(Problem.REBUILDING, rebuildWait))
                         && !rebuildWait.isZero(),
-                reusable);
+                reusable,
+                copies.stream().noneMatch(table -> underWay.contains(table.toString())));
     }
 
     private static Map<String, Part> partsThatAllHave(

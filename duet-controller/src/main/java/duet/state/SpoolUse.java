@@ -15,7 +15,7 @@ public final class SpoolUse {
 
     /**
      * The listing must be older than this call, so that all it holds was already recorded, as a running job or as a task.
-     * A manifest outlives its chunks until its requests have left the queue: it is their only record outside the state.
+     * On the primary a manifest outlives its chunks until its requests have left the queue: it is their only record outside the state.
      */
     public SpoolKeeper.Contents dead(String site, SpoolKeeper.Contents listed) {
         return state.read(db -> db.createQuery("""
@@ -27,7 +27,9 @@ public final class SpoolUse {
                                      and (v.site = :site or t.destination = :site and (t.state = 'RUNNING' or t.problem is distinct from 'SPOOL_FULL')))) as chunks,
                        array(select f from unnest(:manifests) f
                              where not exists (select from task where state = 'RUNNING' and job = split_part(f, '-', 2))
-                               and not exists (select from version v join request r on r.id = any (v.requests) where folder = f and not r.pruned)) as manifests,
+                               and not exists (select from task where folder = f and destination = :site and state <> 'FAILED')
+                               and not exists (select from version v join request r on r.id = any (v.requests)
+                                               where folder = f and v.site = :site and not r.pruned)) as manifests,
                        array(select j from unnest(:pipes) j where not exists (select from task where state = 'RUNNING' and job = j)) as pipes""")
                 .bind("site", site)
                 .bindArray("chunks", Folder.class, listed.chunks())

@@ -36,6 +36,7 @@ final class Replacement {
     private final List<Filling> fillings = new ArrayList<>();
     private final List<Filling> truncated = new ArrayList<>();
     private final List<Filling> deleted = new ArrayList<>();
+    private final Set<TableName> appended = new HashSet<>();
     private final Map<TableName, String> fingerprints = new HashMap<>();
 
     Replacement(Session session, RowLoad rows, Reshaping reshaping) {
@@ -111,34 +112,11 @@ final class Replacement {
             Map<TableName, LedgerEntry> ledger,
             Map<TableName, Physical> physical,
             Set<Long> referenced) {
-        List<Filling> planned = new ArrayList<>();
-        Set<TableName> appended = new HashSet<>();
-        for (Arrival arrival : together) {
-            Streams.forEachPair(
-                    arrival.table().shape().storedTables().stream(),
-                    arrival.table().parts().stream(),
-                    (table, part) -> {
-                        OptionalInt kept = slicesKept(ledger.get(arrival.table().name()), part);
-                        List<Slice> slices = part.slices()
-                                .subList(kept.orElse(0), part.slices().size());
-                        if (isPartlyEarlier(arrival.version(), slices)) {
-                            throw Problem.INCOMPLETE.error(
-                                    arrival.table().name(),
-                                    session.label() + " no longer has the rows of " + part.table()
-                                            + " that this version builds on");
-                        }
-                        if (kept.isEmpty() || !slices.isEmpty()) {
-                            planned.add(new Filling(
-                                    arrival.table().name(),
-                                    table,
-                                    slices,
-                                    arrival.version().source().segments(),
-                                    false));
-                            kept.ifPresent(count -> appended.add(table.name()));
-                        }
-                    });
-        }
-        boolean truncate = appended.isEmpty()
+        List<Filling> planned = together.stream()
+                .flatMap(arrival -> lacking(arrival, ledger.get(arrival.table().name())).stream())
+                .toList();
+        boolean truncate = planned.stream()
+                        .noneMatch(filling -> appended.contains(filling.table().name()))
                 && planned.stream().allMatch(filling -> {
                     Physical old = physical.get(filling.table().name());
                     return old == null
@@ -159,6 +137,29 @@ final class Replacement {
                     filling.sourceSegments(),
                     truncate && canFreeze(filling)));
         }
+    }
+
+    private List<Filling> lacking(Arrival arrival, @Nullable LedgerEntry entry) {
+        List<Filling> lacking = new ArrayList<>();
+        TableName root = arrival.table().name();
+        Streams.forEachPair(
+                arrival.table().shape().storedTables().stream(), arrival.table().parts().stream(), (table, part) -> {
+                    OptionalInt kept = slicesKept(entry, part);
+                    List<Slice> slices =
+                            part.slices().subList(kept.orElse(0), part.slices().size());
+                    if (isPartlyEarlier(arrival.version(), slices)) {
+                        throw Problem.INCOMPLETE.error(
+                                root,
+                                session.label() + " no longer has the rows of " + part.table()
+                                        + " that this version builds on");
+                    }
+                    if (kept.isEmpty() || !slices.isEmpty()) {
+                        lacking.add(new Filling(
+                                root, table, slices, arrival.version().source().segments(), false));
+                        kept.ifPresent(count -> appended.add(table.name()));
+                    }
+                });
+        return lacking;
     }
 
     /** How many of a part's slices the table here holds, untouched. Empty if it must be loaded anew. */

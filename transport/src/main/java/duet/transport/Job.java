@@ -3,6 +3,7 @@ package duet.transport;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
+import com.google.common.collect.MapMaker;
 import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import duet.model.DuetException;
@@ -18,6 +19,7 @@ import duet.transport.rpc.Peer;
 import duet.transport.rpc.Watchdog;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -33,7 +35,8 @@ public final class Job implements AutoCloseable {
     private final JobId id;
     private final Watchdog limit;
     private final CompletableFuture<DuetException> failure = new CompletableFuture<>();
-    private final Set<CompletableFuture<?>> awaited = ConcurrentHashMap.newKeySet();
+    private final Set<CompletableFuture<?>> awaited =
+            Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
     private final Map<List<String>, Peer> peers = new ConcurrentHashMap<>();
     private final AtomicReference<@Nullable Runnable> abortSession = new AtomicReference<>();
     private final AtomicInteger streams = new AtomicInteger();
@@ -81,14 +84,10 @@ public final class Job implements AutoCloseable {
     public <R> R await(CompletableFuture<R> reply) {
         CompletableFuture<R> own = reply.copy();
         awaited.add(own);
-        try {
-            if (failure.isDone()) {
-                throw failure.join();
-            }
-            return Threads.await(own);
-        } finally {
-            awaited.remove(own);
+        if (failure.isDone()) {
+            throw failure.join();
         }
+        return Threads.await(own);
     }
 
     public void makePipes(Agents site, Topology topology, Collection<Pipe> pipes) {

@@ -9,6 +9,7 @@ import duet.transport.host.ChunkReceiver;
 import duet.transport.host.ChunkSender;
 import duet.transport.host.Jobs;
 import duet.transport.host.Pipe;
+import duet.transport.host.SpoolKeeper;
 import duet.transport.rpc.Call;
 import duet.transport.ssh.Hop;
 import java.util.ArrayList;
@@ -48,6 +49,8 @@ public final class Transfer {
             }
         }
         receipts.forEach(job::await);
+        // With its manifest beside it, a version can be loaded in a failover that has nothing but this site.
+        job.call(target, targetTopology.coordinator(), SpoolKeeper.Seal.of(versions));
         // All has arrived. A sender that finishes keeps its connection for the next job; one that does not, loses it.
         pushes.forEach(push -> job.await(push.completeOnTimeout(new Call.Done(), 2, TimeUnit.SECONDS)));
         return bytes;

@@ -5,6 +5,7 @@ import duet.model.TableName;
 import duet.model.shape.Storage;
 import duet.model.shape.StoredTable;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The statements that move a table's rows to and from a program. */
 public final class CopySql {
@@ -13,10 +14,11 @@ public final class CopySql {
 
     private CopySql() {}
 
-    public static String out(Server server, StoredTable table, String program, boolean onSegment) {
-        String rows = table.storage() == Storage.MATERIALIZED_VIEW
-                ? "(select " + Sql.identifiers(table.columns()) + " from "
-                        + table.name().sql() + ")"
+    public static String out(
+            Server server, StoredTable table, @Nullable String filter, String program, boolean onSegment) {
+        String rows = table.storage() == Storage.MATERIALIZED_VIEW || filter != null
+                ? "(select " + Sql.identifiers(table.columns()) + " from only "
+                        + table.name().sql() + (filter == null ? "" : " where " + filter) + ")"
                 : withColumns(table.name(), table.columns());
         return "copy " + rows + " to " + options(server, program) + (onSegment ? " on segment" : "");
     }

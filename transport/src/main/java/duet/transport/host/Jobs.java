@@ -5,7 +5,9 @@ import static java.util.stream.Collectors.toSet;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import com.google.common.collect.Multimaps;
+import com.google.common.io.MoreFiles;
 import duet.model.JobId;
 import duet.transport.rpc.Call;
 import duet.transport.rpc.Handlers;
@@ -19,17 +21,20 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** What each job holds on this host, so that ending a job frees every thread and server process that waits on it. */
 public final class Jobs {
     private static final Logger LOG = LoggerFactory.getLogger(Jobs.class);
+    private static final String CLAIM = "_claimed_by_";
+    private static final Pattern FILE = Pattern.compile("([0-9a-f]{16})(?:" + CLAIM + "(\\d{1,10})|_.*)");
     private static final int PIPES_PER_COMMAND = 1000;
 
     private final Path pipes;
@@ -81,6 +86,11 @@ public final class Jobs {
     }
 
     void make(List<Pipe> wanted) throws IOException {
+        for (JobId job : wanted.stream().map(Pipe::job).collect(toSet())) {
+            Path claim = pipes.resolve(job + CLAIM + ProcessHandle.current().pid());
+            Files.write(claim, new byte[0]);
+            hold(job, () -> Files.deleteIfExists(claim));
+        }
         for (List<Pipe> some : Lists.partition(wanted, PIPES_PER_COMMAND)) {
             List<String> arguments = new ArrayList<>(List.of("-m", "600"));
             for (Pipe pipe : some) {
@@ -92,12 +102,20 @@ public final class Jobs {
         }
     }
 
-    /** The jobs that have pipes here, those of a killed agent too. */
-    Set<String> withPipes() throws IOException {
-        try (Stream<Path> files = Files.list(pipes)) {
-            return files.map(file -> file.getFileName().toString().split("_", 2)[0])
-                    .collect(toSet());
+    /** The jobs whose pipes no living agent claims. A command's agent shares this folder with the controller's. */
+    List<JobId> orphans() throws IOException {
+        Map<String, Boolean> claimed = new HashMap<>();
+        for (Path file : MoreFiles.listFiles(pipes)) {
+            Matcher name = FILE.matcher(file.getFileName().toString());
+            if (name.matches()) {
+                boolean alive = name.group(2) != null
+                        && ProcessHandle.of(Long.parseLong(name.group(2))).isPresent();
+                claimed.merge(name.group(1), alive, Boolean::logicalOr);
+            }
         }
+        return Maps.filterValues(claimed, alive -> !alive).keySet().stream()
+                .map(JobId::new)
+                .toList();
     }
 
     void removePipesOf(JobId job) throws IOException {

@@ -12,7 +12,7 @@ import java.util.List;
 public final class SpoolKeeper {
     private SpoolKeeper() {}
 
-    /** Things in a spool: folders of chunks, sealed manifests, and jobs that have pipes. */
+    /** Things in a spool: folders of chunks, sealed manifests, and jobs that left pipes behind. */
     public record Contents(List<Folder> chunks, List<Folder> manifests, List<JobId> pipes) {
         public boolean isEmpty() {
             return chunks.isEmpty() && manifests.isEmpty() && pipes.isEmpty();
@@ -34,7 +34,13 @@ public final class SpoolKeeper {
     public record Sweep(Contents dead) implements Call.Order {}
 
     /** Stores manifests, given as JSON, beside their chunks. */
-    public record Seal(List<Sealed> manifests) implements Call.Order {}
+    public record Seal(List<Sealed> manifests) implements Call.Order {
+        public static Seal of(List<Manifest> manifests) {
+            return new Seal(manifests.stream()
+                    .map(manifest -> new Sealed(manifest.folder(), manifest.toJson()))
+                    .toList());
+        }
+    }
 
     /** A manifest's text. */
     public record Sealed(Folder folder, String json) {}
@@ -59,11 +65,7 @@ public final class SpoolKeeper {
     }
 
     private static Listing list(Spool spool, Jobs jobs) throws IOException {
-        List<JobId> pipes = jobs.withPipes().stream()
-                .filter(name -> name.matches("[0-9a-f]{16}"))
-                .map(JobId::new)
-                .toList();
-        Contents contents = new Contents(spool.list(false), spool.list(true), pipes);
+        Contents contents = new Contents(spool.list(false), spool.list(true), jobs.orphans());
         if (contents.isEmpty()) {
             spool.recount();
         }

@@ -3,7 +3,6 @@ package duet.transport.ssh;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Throwables;
-import com.google.common.collect.Iterables;
 import com.jcraft.jsch.ChannelExec;
 import com.jcraft.jsch.Identity;
 import com.jcraft.jsch.JSch;
@@ -92,7 +91,7 @@ public final class SshConnection implements AutoCloseable {
     }
 
     private Session last() {
-        return Iterables.getLast(sessions);
+        return sessions.get(sessions.size() - 1);
     }
 
     private void logIn(Hop hop, KnownHosts knownHosts, List<Identity> identities) throws JSchException, IOException {

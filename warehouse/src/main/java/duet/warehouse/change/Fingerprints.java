@@ -24,6 +24,7 @@ import java.util.function.Function;
  */
 public final class Fingerprints {
     private static final long SMALL_BYTES = 8 << 20;
+    private static final int HALF = 20;
     private static final int TABLES_PER_QUERY = 100;
     // Every insert or update brings a row with a new xmin, and a delete lowers the count.
     private static final String VERSIONS =
@@ -68,12 +69,19 @@ public final class Fingerprints {
             if (rows != null) {
                 stamps.of(table.types())
                         .ifPresent(types -> fingerprints.put(
-                                table.table().name(),
-                                Json.digest(List.of(table.oid(), table.layout(), types, rows))
-                                        .substring(0, 32)));
+                                table.table().name(), half(List.of(table.oid(), table.layout(), types)) + half(rows)));
             }
         }
         return fingerprints;
+    }
+
+    /** Whether two fingerprints are of the same files with the same columns, though perhaps with other rows. */
+    public static boolean shareFiles(String one, String other) {
+        return one.regionMatches(0, other, 0, HALF);
+    }
+
+    private static String half(Object evidence) {
+        return Json.digest(evidence).substring(0, HALF);
     }
 
     /** A crash empties an unlogged table without a trace, and a replicated heap does not show its xmin. */

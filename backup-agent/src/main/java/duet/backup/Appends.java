@@ -1,0 +1,118 @@
+package duet.backup;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import duet.model.Chunk;
+import duet.model.Part;
+import duet.model.Sql;
+import duet.warehouse.Dialect;
+import duet.warehouse.Session;
+import duet.warehouse.change.Fingerprints;
+import duet.warehouse.change.Physical;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the rows that were added to an append-optimized table since an earlier dump. Each segment numbers the rows of
+ * each of its files upwards and never changes one in place. So if as many rows lie at or below the earlier dump's highest
+ * numbers as it copied, they are the same rows.
+ */
+final class Appends {
+    /** So that a restore from the archive never needs the chunks of more dumps than this. */
+    private static final int LONGEST_CHAIN = 30;
+    /** Each file adds a comparison for every row. */
+    private static final int MOST_FILES = 8;
+
+    private static final int BLOCK_BITS_PER_FILE = 25;
+
+    private Appends() {}
+
+    /**
+     * What a scan found.
+     *
+     * @param marks the highest row numbers now, for the next dump
+     * @param base the earlier part, if all its rows are still there
+     */
+    record Scan(Map<Integer, List<String>> marks, @Nullable Part base) {
+        /** The condition that picks the rows to dump, if not all. */
+        @Nullable
+        String filter() {
+            return base == null ? null : "not (" + atOrBelow(requireNonNull(base.marks())) + ")";
+        }
+    }
+
+    /** Empty for a table that is always dumped whole. */
+    static Optional<Scan> scan(Session session, Physical table, String fingerprint, Collection<Part> earlier) {
+        if (session.dialect() != Dialect.GREENPLUM_6 || table.segmentFiles() == null) {
+            return Optional.empty();
+        }
+        List<Integer> files =
+                session.list("select segno from " + table.segmentFiles() + " order by 1", row -> row.getInt(1));
+        if (files.isEmpty() || files.size() > MOST_FILES) {
+            return Optional.empty();
+        }
+        int segments = table.table().segments();
+        Optional<Part> base = earlier.stream()
+                .filter(part -> canContinue(part, fingerprint, segments))
+                .findFirst();
+        Map<Integer, List<String>> marks = new TreeMap<>();
+        files.forEach(file -> marks.put(file, new ArrayList<>(Collections.nCopies(segments, start(file)))));
+        AtomicLong kept = new AtomicLong();
+        session.forEach(
+                "select gp_segment_id, "
+                        + base.map(part -> "count(*) filter (where " + atOrBelow(requireNonNull(part.marks())) + ")")
+                                .orElse("0")
+                        + ", "
+                        + files.stream().map(file -> highest(file, files)).collect(joining(", "))
+                        + " from only " + table.table().name().sql() + " group by 1",
+                row -> {
+                    kept.addAndGet(row.getLong(2));
+                    for (int i = 0; i < files.size(); i++) {
+                        requireNonNull(marks.get(files.get(i)))
+                                .set(row.getInt(1), requireNonNullElse(row.getString(i + 3), start(files.get(i))));
+                    }
+                });
+        return Optional.of(
+                new Scan(marks, base.filter(part -> part.rows() == kept.get()).orElse(null)));
+    }
+
+    private static boolean canContinue(Part part, String fingerprint, int segments) {
+        return part.marks() != null
+                && Fingerprints.shareFiles(requireNonNull(part.fingerprint()), fingerprint)
+                && part.marks().values().stream().allMatch(marks -> marks.size() == segments)
+                && part.chunks().map(Chunk::folder).distinct().count() < LONGEST_CHAIN;
+    }
+
+    private static String highest(int file, List<Integer> files) {
+        return "max(ctid)"
+                + (files.size() == 1
+                        ? ""
+                        : " filter (where ctid between '" + start(file) + "' and '" + end(file) + "')");
+    }
+
+    private static String atOrBelow(Map<Integer, List<String>> marks) {
+        return marks.entrySet().stream()
+                .map(file -> "ctid between '" + start(file.getKey()) + "' and (array["
+                        + file.getValue().stream().map(Sql::literal).collect(joining(", "))
+                        + "]::tid[])[gp_segment_id + 1]")
+                .collect(joining(" or "));
+    }
+
+    /** Below the file's first row. */
+    private static String start(int file) {
+        return "(" + ((long) file << BLOCK_BITS_PER_FILE) + ",0)";
+    }
+
+    private static String end(int file) {
+        return "(" + (((file + 1L) << BLOCK_BITS_PER_FILE) - 1) + ",65535)";
+    }
+}
