@@ -1,6 +1,9 @@
 package duet.e2e;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import duet.sandbox.Endpoint;
+import java.io.ByteArrayOutputStream;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.Statement;
@@ -41,6 +44,15 @@ final class Db implements AutoCloseable {
                 return lines;
             }
         });
+    }
+
+    String copyOut(String table) {
+        ByteArrayOutputStream rows = new ByteArrayOutputStream();
+        Unchecked.run(() -> connection
+                .unwrap(org.postgresql.PGConnection.class)
+                .getCopyAPI()
+                .copyOut("copy " + table + " to stdout", rows));
+        return rows.toString(UTF_8);
     }
 
     String one(String sql) {

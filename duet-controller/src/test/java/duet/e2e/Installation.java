@@ -29,18 +29,27 @@ final class Installation implements AutoCloseable {
             schedule: {poll: 30ms}
             """;
 
+    static final Duration SILENCE = Duration.ofSeconds(5);
     static final Duration PATIENCE = Duration.ofSeconds(60);
 
     final Sandbox sandbox;
     final Engine engine;
+    final Wiring wiring;
     private final String baseConfig;
     private final List<Process> controllers = new ArrayList<>();
 
     Installation(SandboxOptions options) {
+        this(options, false);
+    }
+
+    /** If {@code wired}, Duet reaches the databases and the link through {@link #wiring}. */
+    Installation(SandboxOptions options, boolean wired) {
         engine = options.engine();
         assumeTrue(engine.installed(), engine + " is not installed");
         sandbox = Sandbox.up(Unchecked.get(() -> Files.createTempDirectory("duet-test")), options);
-        baseConfig = Unchecked.get(() -> Files.readString(sandbox.configFile()));
+        wiring = new Wiring(sandbox);
+        String written = Unchecked.get(() -> Files.readString(sandbox.configFile()));
+        baseConfig = wired ? wiring.reroute(written) : written;
         try {
             configure(text -> text);
             duet("init").ok();
@@ -196,6 +205,7 @@ final class Installation implements AutoCloseable {
     @Override
     public void close() {
         controllers.forEach(Process::destroyForcibly);
+        wiring.close();
         sandbox.down();
         Unchecked.run(() -> MoreFiles.deleteRecursively(sandbox.dir(), RecursiveDeleteOption.ALLOW_INSECURE));
     }

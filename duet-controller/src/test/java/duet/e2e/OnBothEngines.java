@@ -35,7 +35,8 @@ abstract class OnBothEngines {
 
     @BeforeEach
     void prepare() {
-        duet = SHARED.computeIfAbsent(engine, key -> new Installation(SandboxOptions.of(key)));
+        duet = SHARED.computeIfAbsent(engine, key -> new Installation(SandboxOptions.of(key), true));
+        SHARED.values().stream().filter(other -> other != duet).forEach(Installation::stopControllers);
         duet.ensureController();
         schema = "s" + SCHEMAS.incrementAndGet();
         duet.onMain("create schema " + schema);
@@ -45,8 +46,13 @@ abstract class OnBothEngines {
     @AfterEach
     void replaceIfSpoiled() {
         if (duet != null && !isTidy()) {
-            SHARED.remove(engine).close();
+            discardInstallation();
         }
+    }
+
+    void discardInstallation() {
+        SHARED.remove(engine).close();
+        duet = null;
     }
 
     /** SQL with "@." standing for the test's schema, and {@code [[...]]} for Greenplum only. */
@@ -67,6 +73,7 @@ abstract class OnBothEngines {
 
     private boolean isTidy() {
         try {
+            duet.wiring.mend();
             if (!duet.isConfiguredAsUsual()) {
                 duet.stopControllers();
                 duet.configure(text -> text);

@@ -9,7 +9,6 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.hash.Hashing;
 import duet.sandbox.Endpoint;
 import duet.sandbox.Engine;
-import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -20,7 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import org.postgresql.PGConnection;
 
 /** Judges copies with the servers' own tools, zstd and SQL. It uses none of Duet's code. */
 final class Oracle {
@@ -76,12 +74,7 @@ final class Oracle {
             }
             for (String table : tables(db, site, schemas)) {
                 assertThat(parts).containsKey(table);
-                ByteArrayOutputStream rows = new ByteArrayOutputStream();
-                Unchecked.run(() -> db.connection
-                        .unwrap(PGConnection.class)
-                        .getCopyAPI()
-                        .copyOut("copy " + table + " to stdout", rows));
-                assertThat(digest(unpack(archive, parts.get(table)))).as(table).isEqualTo(digest(rows.toString(UTF_8)));
+                assertThat(digest(unpack(archive, parts.get(table)))).as(table).isEqualTo(digest(db.copyOut(table)));
             }
         }
     }

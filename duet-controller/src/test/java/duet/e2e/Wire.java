@@ -1,0 +1,172 @@
+package duet.e2e;
+
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+
+/** A TCP relay on loopback that stands for a network: it can be cut, silenced or slowed, or pause at a chosen statement. */
+final class Wire implements AutoCloseable {
+    private final ServerSocket listener;
+    private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
+    private final AtomicLong carried = new AtomicLong();
+    private volatile boolean cut;
+    private volatile boolean silent;
+    private volatile long bytesPerSecond;
+    private volatile Pause pause;
+
+    /** Holds up the first connection that sends all these texts, in order. */
+    static final class Pause implements AutoCloseable {
+        private final List<String> texts;
+        private final boolean afterwards;
+        private final CompletableFuture<Void> reached = new CompletableFuture<>();
+        private final CompletableFuture<Void> released = new CompletableFuture<>();
+
+        Pause(List<String> texts, boolean afterwards) {
+            this.texts = texts;
+            this.afterwards = afterwards;
+        }
+
+        Pause awaitReached() {
+            Unchecked.get(() -> reached.get(Installation.PATIENCE.toSeconds(), TimeUnit.SECONDS));
+            return this;
+        }
+
+        @Override
+        public void close() {
+            released.complete(null);
+        }
+
+        private void hold() {
+            if (reached.complete(null)) {
+                released.join();
+            }
+        }
+    }
+
+    Wire(int targetPort) {
+        listener = Unchecked.get(() -> new ServerSocket(0, 50, InetAddress.getLoopbackAddress()));
+        inBackground(() -> {
+            while (true) {
+                Socket client = listener.accept();
+                inBackground(() -> relay(client, targetPort));
+            }
+        });
+    }
+
+    int port() {
+        return listener.getLocalPort();
+    }
+
+    /** The bytes that clients have sent. */
+    long carried() {
+        return carried.get();
+    }
+
+    /** The server does not get the last of the texts until the pause is closed. */
+    Pause pauseBefore(String... texts) {
+        pause = new Pause(List.of(texts), false);
+        return pause;
+    }
+
+    /** The server gets the last of the texts, but the client does not get the answer until the pause is closed. */
+    Pause pauseAfter(String... texts) {
+        pause = new Pause(List.of(texts), true);
+        return pause;
+    }
+
+    void cut() {
+        cut = true;
+        sockets.forEach(socket -> Unchecked.run(socket::close));
+    }
+
+    void silence() {
+        silent = true;
+    }
+
+    void slowTo(long rate) {
+        bytesPerSecond = rate;
+    }
+
+    void mend() {
+        cut = false;
+        silent = false;
+        bytesPerSecond = 0;
+    }
+
+    @Override
+    public void close() {
+        Unchecked.run(listener::close);
+        mend();
+        cut();
+    }
+
+    private void relay(Socket client, int targetPort) throws Exception {
+        try (client;
+                Socket server = new Socket(InetAddress.getLoopbackAddress(), targetPort)) {
+            sockets.addAll(List.of(client, server));
+            client.setTcpNoDelay(true);
+            server.setTcpNoDelay(true);
+            AtomicReference<Pause> holdAnswer = new AtomicReference<>();
+            inBackground(() -> pump(
+                    server,
+                    client,
+                    text -> Optional.ofNullable(holdAnswer.getAndSet(null)).ifPresent(Pause::hold)));
+            Map<Pause, Integer> seen = new HashMap<>();
+            pump(client, server, text -> {
+                carried.addAndGet(text.length());
+                Pause current = pause;
+                if (current != null
+                        && !current.reached.isDone()
+                        && text.contains(current.texts.get(seen.getOrDefault(current, 0) % current.texts.size()))
+                        && seen.merge(current, 1, Integer::sum) == current.texts.size()) {
+                    if (current.afterwards) {
+                        holdAnswer.set(current);
+                    } else {
+                        current.hold();
+                    }
+                }
+            });
+        } finally {
+            sockets.removeIf(Socket::isClosed);
+        }
+    }
+
+    private void pump(Socket from, Socket to, Consumer<String> beforeWrite) throws Exception {
+        try (from;
+                to) {
+            byte[] buffer = new byte[32 << 10];
+            for (int count = 0;
+                    count >= 0 && !cut;
+                    count = from.getInputStream().read(buffer)) {
+                if (count > 0) {
+                    beforeWrite.accept(new String(buffer, 0, count, StandardCharsets.ISO_8859_1));
+                    while (silent) {
+                        Thread.sleep(20);
+                    }
+                    long rate = bytesPerSecond;
+                    Thread.sleep(rate == 0 ? 0 : 1000L * count / rate);
+                    to.getOutputStream().write(buffer, 0, count);
+                }
+            }
+        }
+    }
+
+    private static void inBackground(Unchecked.Action work) {
+        Thread thread = new Thread(new FutureTask<>(() -> Unchecked.run(work), null));
+        thread.setDaemon(true);
+        thread.start();
+    }
+}
