@@ -67,6 +67,9 @@ final class RowLoad {
     }
 
     void load(List<Filling> fillings, Reshaping reshaping) {
+        if (fillings.stream().anyMatch(this::redistributes)) {
+            session.pinSettingsBehindMotions();
+        }
         List<Integer> streams =
                 fillings.stream().map(filling -> job.nextStream()).toList();
         ListMultimap<Integer, SliceFeeder.Feed> feeds = ArrayListMultimap.create();

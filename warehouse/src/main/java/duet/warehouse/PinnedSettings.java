@@ -62,6 +62,11 @@ final class PinnedSettings {
         return settings.stream().map(setting -> "set " + setting).collect(joining("; "));
     }
 
+    /** A segment's read-only processes forget SET LOCAL at the end of the statement. */
+    static String forReaders() {
+        return EVERYWHERE.stream().map(setting -> "; set " + setting).collect(joining());
+    }
+
     /** Segment processes come and go during a session and do not inherit every setting, so each transaction repeats them. */
     static String forTransaction(Server server) {
         return server.dialect().hasSegments()

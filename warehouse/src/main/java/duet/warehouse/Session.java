@@ -94,6 +94,16 @@ public final class Session implements AutoCloseable {
         execute("begin isolation level repeatable read" + PinnedSettings.forTransaction(server));
     }
 
+    /**
+     * Gives the pinned settings to the segment processes that feed a motion. Those start on demand with the database's
+     * defaults for some settings, such as array_nulls, and SET reaches only the ones that are already there.
+     */
+    public void pinSettingsBehindMotions() {
+        execute("set local gp_cached_segworkers_threshold = 5;"
+                + " do $$ begin perform distinct random() from gp_dist_random('gp_id'); end $$"
+                + PinnedSettings.forReaders());
+    }
+
     public void commit() {
         execute("commit");
     }
