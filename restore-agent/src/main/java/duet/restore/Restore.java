@@ -116,6 +116,8 @@ public final class Restore {
         List<Shape> shapes =
                 newest.copies().stream().map(arrival -> arrival.table().shape()).toList();
         Ownership.require(session, drops);
+        // Creating thousands of leaves takes longer than a statement usually may.
+        session.allowTimeFor(0);
         Reshaping reshaping = Reshaper.begin(session, shapes, Lists.transform(drops, Drop::table), newest.views());
         // Keeps writers out, but not readers.
         Located.lock(session, Located.find(session, Lists.transform(shapes, Shape::name)), "exclusive mode");
