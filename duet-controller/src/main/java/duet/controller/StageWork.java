@@ -139,13 +139,13 @@ final class StageWork {
     private void followUp(Set<TableName> tables) {
         try {
             if (!tables.isEmpty()) {
+                // As a group: on its own, one end of a link would be copied over and over while the other is held up.
                 roles.primary()
                         .sessions()
                         .run(session -> RequestQueue.add(
                                 session,
-                                Located.find(session, tables).keySet().stream()
-                                        .map(List::of)
-                                        .toList(),
+                                List.of(List.copyOf(
+                                        Located.find(session, tables).keySet())),
                                 RequestQueue.UNATTENDED,
                                 0,
                                 false));
