@@ -73,7 +73,7 @@ public final class Reshaper {
         List<Shape> shapes = plans.stream().map(Plan::wanted).toList();
         Prerequisites.checkRoles(standby.session(), shapes);
         if (standby.width() > 0) {
-            standby.session().execute("set local gp_use_legacy_hashops = off");
+            standby.session().execute("set local gp_use_legacy_hashops = off; set local default_with_oids = off");
         }
         shapes.forEach(shape -> altered.put(shape.name(), shape));
         new Demolition(standby, plans, survey.discarded, survey.wantedNames)

@@ -5,6 +5,7 @@ create table s.mixin (id int, tag text);
 create table s.child (own int, v text) inherits (s.parent, s.mixin);
 create table s.grandchild () inherits (s.child);
 insert into s.parent values (1);
+insert into s.mixin values (5);
 insert into s.child values (2), (3);
 insert into s.grandchild values (4);
 alter table s.parent add constraint small check (id < 2) not valid;
@@ -12,10 +13,10 @@ alter table s.parent add constraint small check (id < 2) not valid;
 -- @same
 -- @primary
 alter table s.parent drop constraint small;
-delete from s.parent;
+update s.parent set v = 'changed';
 -- @copy s.parent
 -- @expect a parent's refresh leaves its children's rows alone
-select count(*) = 3 from s.parent;
+select count(*) = 4 and count(*) filter (where v = 'changed') = 1 from s.parent;
 -- @primary
 alter table s.parent add late int default 1;
 -- @copy s.parent | s.grandchild
