@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
 
@@ -73,8 +74,13 @@ final class Installation implements AutoCloseable {
     }
 
     Process startController() {
-        Process controller = Unchecked.get(() -> Cli.command(sandbox.configFile(), "run")
-                .redirectErrorStream(true)
+        return startController(Map.of());
+    }
+
+    Process startController(Map<String, String> environment) {
+        ProcessBuilder command = Cli.command(sandbox.configFile(), "run");
+        command.environment().putAll(environment);
+        Process controller = Unchecked.get(() -> command.redirectErrorStream(true)
                 .redirectOutput(ProcessBuilder.Redirect.appendTo(logFile().toFile()))
                 .start());
         controllers.add(controller);

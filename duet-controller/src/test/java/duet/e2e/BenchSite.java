@@ -1,0 +1,187 @@
+package duet.e2e;
+
+import static java.util.stream.Collectors.joining;
+import static org.awaitility.Awaitility.await;
+
+import com.google.common.collect.Iterables;
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import duet.model.TextFiles;
+import duet.sandbox.Endpoint;
+import duet.sandbox.Engine;
+import duet.sandbox.SandboxOptions;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalDouble;
+import java.util.UUID;
+import java.util.function.IntUnaryOperator;
+import java.util.function.ToLongFunction;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** An installation with default settings, and the ways of timing a copy between its sites. */
+final class BenchSite implements AutoCloseable {
+    final Installation duet;
+
+    BenchSite(SandboxOptions options) {
+        duet = new Installation(options);
+        duet.configure(config -> config.replace(Installation.QUICK, ""));
+        duet.startController(
+                Map.of("_JAVA_OPTIONS", "-XX:TieredStopAtLevel=4 " + System.getProperty("duet.controller", "")));
+        duet.onMain("create table warm as select generate_series(1, 100) id");
+        duet.replicate("public.warm");
+    }
+
+    void load(String workload) {
+        duet.onMain(duet.dialect(TextFiles.resource(BenchSite.class, "/workloads/" + workload + ".sql")));
+    }
+
+    void createSmallTables(String schema, int count, IntUnaryOperator rows) {
+        try (Db db = duet.main().run("create schema " + schema)) {
+            for (List<Integer> some :
+                    Iterables.partition(IntStream.rangeClosed(1, count).boxed().toList(), 100)) {
+                db.run(some.stream()
+                        .map(n -> "create table " + schema + ".t" + n
+                                + " as select n as id, md5(n::text) as code, 1.25 * n as amount,"
+                                + " date '2026-01-01' + n % 365 as day from generate_series(1, " + rows.applyAsInt(n)
+                                + ") n")
+                        .collect(joining(";")));
+            }
+        }
+    }
+
+    /** Seconds from the enqueue of the tables that are like a pattern to the standby's last commit. */
+    double timeDuet(String pattern, boolean full) {
+        try (Db main = duet.main();
+                Db state = new Db(duet.sandbox.state()).run("set search_path = duet_state")) {
+            List<String> tables = tables(main, pattern, true);
+            String run = UUID.randomUUID().toString();
+            String enqueue = "insert into duet.queue (table_name, run, full_copy) values "
+                    + tables.stream()
+                            .map(table -> "('" + table + "', '" + run + "', " + full + ")")
+                            .collect(joining(", "));
+            String arrived = "select exists (select from request where run = '" + run
+                    + "' and not pruned) and not exists (select from need where destination = 'reserve')";
+            double seconds = time(() -> {
+                main.run(enqueue);
+                for (long start = System.nanoTime(); !state.one(arrived).equals("t"); ) {
+                    Unchecked.run(() -> Thread.sleep(5 + Math.min(20, (System.nanoTime() - start) / 100_000_000)));
+                }
+            });
+            duet.awaitDelivery();
+            return seconds;
+        }
+    }
+
+    /** Bare COPY of every table to files and back into empty tables on the standby, from one session on each site. */
+    double timeFloor(String pattern) {
+        Path folder = duet.sandbox.dir().resolve("floor");
+        Unchecked.run(() -> Files.setOwner(Files.createDirectory(folder), Files.getOwner(duet.sandbox.archive())));
+        try (Db main = duet.main();
+                Db reserve = duet.reserve().run("set default_transaction_read_only = off; create schema floor")) {
+            List<String> tables = tables(main, pattern, false);
+            main.run("set extra_float_digits = 3");
+            reserve.run(duet.dialect("[[set gp_autostats_mode = none;]] select 1"));
+            UnaryOperator<String> twin = table -> "floor." + table.replace('.', '_');
+            UnaryOperator<String> file =
+                    table -> duet.dialect("'" + folder.resolve(table) + "[[<SEGID>]]' [[on segment]]");
+            tables.forEach(table -> reserve.run(
+                    "create table " + twin.apply(table) + " (like " + table + ") " + storageOf(reserve, table)));
+            double seconds = time(() -> {
+                tables.forEach(table -> main.run("copy " + table + " to " + file.apply(table)));
+                tables.forEach(table -> reserve.run("copy " + twin.apply(table) + " from " + file.apply(table)));
+            });
+            reserve.run("drop schema floor cascade");
+            return seconds;
+        } finally {
+            Unchecked.run(() -> MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE));
+        }
+    }
+
+    /** Empty if pgcopydb is not installed. */
+    OptionalDouble timePgcopydb() {
+        if (duet.engine != Engine.POSTGRESQL
+                || Cli.run(new ProcessBuilder("sh", "-c", "command -v pgcopydb"))
+                                .status()
+                        != 0) {
+            return OptionalDouble.empty();
+        }
+        Path filters = Unchecked.get(
+                () -> Files.writeString(duet.sandbox.dir().resolve("filters.ini"), "[exclude-schema]\nduet\n"));
+        duet.onReserve("drop database if exists other");
+        duet.onReserve("create database other");
+        Endpoint reserve = duet.sandbox.reserve();
+        ProcessBuilder clone = new ProcessBuilder(
+                "pgcopydb",
+                "clone",
+                "--restart",
+                "--filters",
+                filters.toString(),
+                "--dir",
+                duet.sandbox.dir().resolve("pgcopydb").toString(),
+                "--source",
+                duet.sandbox.main().url(),
+                "--target",
+                reserve.url().replace("/" + reserve.database(), "/other"));
+        clone.environment().putAll(reserve.environment());
+        clone.environment().merge("PATH", reserve.bin().toString(), (path, bin) -> bin + ":" + path);
+        return OptionalDouble.of(time(() -> Cli.run(clone).ok()));
+    }
+
+    /** Lets the ANALYZE and VACUUM that follow a load finish, and both sites write their checkpoints. */
+    void rest() {
+        await().atMost(Duration.ofMinutes(20))
+                .until(() -> duet.askState("select count(*) from upkeep").equals("0")
+                        && duet.askReserve(
+                                        "select count(*) from pg_stat_activity where state = 'active' and query ~ '^(vacuum )?analyze'")
+                                .equals("0"));
+        duet.onMain("checkpoint");
+        duet.onReserve("checkpoint");
+    }
+
+    /** The most memory that the controller, or any one agent, has had resident. */
+    String peakMemory() {
+        ToLongFunction<ProcessHandle> peak = process ->
+                Unchecked.get(() -> Long.parseLong(Files.readString(Path.of("/proc", "" + process.pid(), "status"))
+                                .replaceAll("(?s).*VmHWM:\\s*(\\d+).*", "$1"))
+                        >> 10);
+        return "controller " + peak.applyAsLong(duet.controller().toHandle()) + " MB, agent "
+                + Stream.of(duet.sandbox.main(), duet.sandbox.reserve())
+                        .flatMap(site -> Leftovers.processes(site, "/agent/").stream())
+                        .mapToLong(peak)
+                        .max()
+                        .orElse(0)
+                + " MB";
+    }
+
+    static double time(Runnable work) {
+        long start = System.nanoTime();
+        work.run();
+        return (System.nanoTime() - start) / 1e9;
+    }
+
+    @Override
+    public void close() {
+        duet.close();
+    }
+
+    private String storageOf(Db site, String table) {
+        return site.one(
+                "select coalesce('with (' || array_to_string(reloptions, ', ') || ')', '') from pg_class where oid = '"
+                        + table + "'::regclass");
+    }
+
+    private List<String> tables(Db main, String pattern, boolean roots) {
+        String isLeaf = duet.engine == Engine.GREENPLUM
+                ? "oid in (select parchildrelid from pg_partition_rule)"
+                : "relispartition";
+        return main.rows(
+                "select name from (select (select nspname from pg_namespace where oid = relnamespace) || '.' || relname as name from pg_class"
+                        + " where relkind in ('r', 'p') and not " + (roots ? isLeaf : "relhassubclass")
+                        + ") t where name like '" + pattern + "' order by 1");
+    }
+}

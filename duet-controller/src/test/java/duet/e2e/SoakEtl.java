@@ -1,0 +1,62 @@
+package duet.e2e;
+
+import java.util.List;
+import java.util.Random;
+
+/**
+ * Rebuilds a group of tables in the ways that real ETL does. Every row carries its build's number and row count, so a
+ * reader can tell a whole version from anything else.
+ */
+final class SoakEtl {
+    static final List<String> TABLES = List.of("soak.heap", "soak.log", "soak.swapped", "soak.pair_a", "soak.pair_b");
+
+    private final Installation duet;
+    private final Random random;
+    private int build;
+
+    SoakEtl(Installation duet, Random random) {
+        this.duet = duet;
+        this.random = random;
+    }
+
+    void createTables() {
+        duet.onMain("create schema soak");
+        for (String table : TABLES) {
+            boolean appendOptimized = table.equals("soak.log") || table.equals("soak.pair_b");
+            duet.onMain(duet.dialect("create table " + table + (appendOptimized ? " [[with (appendonly = true)]]" : "")
+                    + " as " + rows(1, "1") + " [[distributed by (id)]]"));
+        }
+        duet.replicate(TABLES.toArray(String[]::new));
+    }
+
+    /** One job, in one transaction. */
+    String nextJob() {
+        build++;
+        int count = 1 + random.nextInt(1 << random.nextInt(16));
+        String fresh = rows(count, "" + count);
+        String job = switch (random.nextInt(6)) {
+            case 0 -> "truncate soak.heap; insert into soak.heap " + fresh + "; select duet.enqueue('soak.heap')";
+            case 1 ->
+                "insert into soak.log " + rows(count, "(select count(*) from soak.log) + " + count)
+                        + "; select duet.enqueue('soak.log')";
+            case 2 ->
+                "delete from soak.log; insert into soak.log " + fresh
+                        + "; insert into duet.queue (table_name) values ('soak.log')";
+            case 3 ->
+                "create table soak.tmp as select *" + (random.nextBoolean() ? ", 1 as extra" : "") + " from (" + fresh
+                        + ") r [[distributed by (id)]];"
+                        + " alter table soak.swapped rename to old; alter table soak.tmp rename to swapped; drop table soak.old cascade; select duet.enqueue('soak.swapped')";
+            case 4 ->
+                "truncate soak.pair_b; insert into soak.pair_b " + fresh
+                        + "; truncate soak.pair_a; insert into soak.pair_a " + fresh
+                        + "; select duet.enqueue_group(array['soak.pair_a', 'soak.pair_b'])";
+            default -> "select duet.enqueue('" + TABLES.get(random.nextInt(3)) + "')";
+        };
+        return duet.dialect("begin; " + job + (random.nextInt(10) == 0 ? "; rollback" : "; commit"));
+    }
+
+    private String rows(int count, String total) {
+        return "select g as id, " + build + " as build, (" + total
+                + ")::bigint as total, md5(g::text) as filler from generate_series(1, " + count + ") g";
+    }
+}

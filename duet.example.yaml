@@ -1,0 +1,114 @@
+# Duet's configuration. Keys that are commented out show their default, or an example where there is none.
+# Relative paths start at this file's folder. Sizes take kB, MB, GB or TB; durations take ms, s, m, h or d.
+
+# A PostgreSQL database of Duet's own, for work in progress and history. Losing it costs history and nothing else.
+state_database:
+  host: localhost
+  #port: 5432
+  name: duet
+  user: duet
+  # Or password_env, the name of an environment variable. With neither, ~/.pgpass is used.
+  password_file: /etc/duet/state.password
+
+# One key opens every database host and jump host. It never leaves the controller.
+ssh:
+  # Without a key file the ssh-agent is used. A locked key takes passphrase_file or passphrase_env.
+  key_file: /etc/duet/id_ed25519
+  # Default: ~/.ssh/known_hosts. Hosts that are not in it are refused.
+  known_hosts: /etc/duet/known_hosts
+
+sites:
+  main:
+    # A superuser on the coordinator. Also takes sslrootcert, sslcert and sslkey, as files.
+    database:
+      host: cdw.main.example.com
+      name: warehouse
+      user: gpadmin
+      password_file: /etc/duet/warehouse.password
+      #sslmode: prefer
+    # The user that the database runs as.
+    ssh_user: gpadmin
+    #ssh_port: 22
+    # The way into this site from another, outermost first. Each also takes port and user.
+    jump_hosts:
+      - host: jump.main.example.com
+    # Whether the controller's own SSH and database sessions must take that way too.
+    #controller_uses_jump_hosts: false
+    # Where to connect for a host whose name in gp_segment_configuration cannot be reached.
+    #hosts: {sdw1: 10.0.1.11}
+    # Java 17 or later, on every host.
+    #java: java
+    # The folder of pg_dump on the coordinator. Default: on the path.
+    #bin: /usr/local/greenplum-db/bin
+    # A preinstalled agent. Default: the controller uploads it into the spool.
+    #agent_jar: /opt/duet/duet-agent.jar
+    # Holds compressed rows until they are delivered. The path, quota and floor apply to each host.
+    spool:
+      path: /data/duet
+      quota: 1TB
+      #min_free: 10GB
+    # The tables that this site takes while it is a standby. Default: all.
+    #tables: {include: ['mart.*'], exclude: []}
+  reserve:
+    database:
+      host: cdw.reserve.example.com
+      name: warehouse
+      user: gpadmin
+      password_file: /etc/duet/warehouse.password
+    ssh_user: gpadmin
+    jump_hosts:
+      - host: jump.reserve.example.com
+    spool:
+      path: /data/duet
+
+# The site that `duet init` makes the primary. After that the sites themselves know their roles.
+first_primary: main
+
+# Each archive gets every version. See docs/archive.md for the other kinds of store, retention and encryption.
+archives:
+  vault:
+    # Mounted at this path on every host of every site, and on the controller.
+    directory: /mnt/duet-archive
+
+# The size of each stage's pool.
+threads:
+  backup: 4
+  transport: 4
+  restore: 4
+  archive: 4
+
+# Leave this out to send no metrics.
+graphite:
+  host: graphite.example.com
+  #port: 2003
+  #prefix: duet
+  #interval: 10s
+
+# What reconcile, verify and `enqueue --all` look at. * is any text and ? any character. Default: all.
+#tables: {include: ['*.*'], exclude: ['staging.*', '*.tmp_*']}
+
+# A smaller table or leaf goes as one slice through the coordinator, not on all segments.
+#small_table: 8MB
+
+# The delay doubles with each attempt. Waiting for a lock, a host or room uses up no attempts.
+retries:
+  #attempts: 8
+  #first_delay: 1s
+  #longest_delay: 5m
+
+timeouts:
+  # One attempt at one stage.
+  #job: 12h
+  # An agent, a controller or a link that sends nothing is given up.
+  #silence: 20s
+  # A table that was emptied after its request waits this long for the job that refills it.
+  #rebuild: 5m
+  # A host that has left the cluster is waited for this long before what it spooled is dumped again.
+  #host_grace: 10m
+  # Standby sessions that keep a table from loading for this long are ended.
+  #reader_grace: never
+
+schedule:
+  #poll: 100ms
+  #sync_schema: 1h
+  #reconcile: 1d
