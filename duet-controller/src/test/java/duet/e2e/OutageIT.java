@@ -74,7 +74,7 @@ class OutageIT extends OnBothEngines {
             duet.onMain(sql(REFILL.formatted("a", round)));
             awaitCaughtUp("archive", round);
         }
-        assertThat(duet.duet("status").ok()).contains("cannot reach site reserve");
+        duet.awaitError(table("a"), "cannot reach site reserve");
         duet.wiring.mend();
         duet.assertSettled(schema);
         assertThat(

@@ -15,8 +15,9 @@ public final class SqlErrors {
     private static final Set<String> UNDEFINED = Set.of("42704", "42883", "3F000", "42P01");
     // Connection, resources, shutdown, and Greenplum's interconnect.
     private static final Pattern AWAY = Pattern.compile("08...|53[13]00|57P0[123]|57M0.|58M01");
-    private static final Pattern QUOTES_VALUES = Pattern.compile("2[23]...|P0...");
-    private static final Pattern QUOTED = Pattern.compile("\".*\"|\".*|(?<=: ).*", Pattern.DOTALL);
+    private static final Pattern QUOTES_VALUES = Pattern.compile("2[23]...");
+ private static final Pattern READING_A_ROW = Pattern.compile(", line \\d+.*, column ");
+    private static final Pattern QUOTED = Pattern.compile("[\"\\d].*|(?<=: ).*", Pattern.DOTALL);
 
     private SqlErrors() {}
 
@@ -51,7 +52,10 @@ public final class SqlErrors {
             // The detail lists the objects that stand in the way of a DROP.
             return message + ": " + server.getDetail();
         }
-        if (!QUOTES_VALUES.matcher(state).matches()) {
+        if (state.startsWith("P0") || "exec_stmt_raise".equals(server.getRoutine())) {
+            return "a function raised an error; its text may hold row values, and is in the server's log";
+        }
+        if (!QUOTES_VALUES.matcher(state).matches() && !READING_A_ROW.matcher(Strings.nullToEmpty(server.getWhere())).find()) {
             return message;
         }
         String culprit = server.getConstraint() != null ? server.getConstraint() : server.getColumn();
