@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import duet.sandbox.Carbon;
 import duet.sandbox.Engine;
 import duet.sandbox.SandboxOptions;
-import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -54,9 +53,9 @@ class MetricsIT {
     }
 
     /** A whisper file is a 16-byte header, 12 bytes for each archive, and then points of a time and a value. */
-    private static double latest(Carbon carbon, String series) throws IOException {
+    private static double latest(Carbon carbon, String series) {
         Path file = carbon.whisper().resolve(("dwh.duet." + series).replace('.', '/') + ".wsp");
-        ByteBuffer whisper = ByteBuffer.wrap(Files.exists(file) ? Files.readAllBytes(file) : new byte[0]);
+        ByteBuffer whisper = ByteBuffer.wrap(Files.exists(file) ? Unchecked.get(() -> Files.readAllBytes(file)) : new byte[0]);
         double value = Double.NaN;
         int newest = 0;
         for (int at = whisper.limit() < 28 ? 0 : whisper.getInt(16); at > 0 && at + 12 <= whisper.limit(); at += 12) {
