@@ -52,7 +52,7 @@ class ConfigTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             first_primary: main  | first_primary: other                      | first_primary: expected one of main, reserve, found 'other'
-            first_primary: main  | first_primry: main                        | 'first_primry' a misspelling
+            first_primary: main  | first_primry: main                        | key 'first_primry' a misspelling
             first_primary: main  | first_primary: main\\nthreds: {}          | threds: unknown key; expected one of
             first_primary: main  | first_primary: main\\nfirst_primary: main | first_primary: this key appears twice
             backup: 4            | backup: 0                                 | threads.backup: expected a whole number from 1 to 256, found '0'
