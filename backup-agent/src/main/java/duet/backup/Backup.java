@@ -43,7 +43,8 @@ public final class Backup {
         this.smallTableBytes = smallTableBytes;
     }
 
-    public DumpResult dump(Job job, List<DumpOrder> orders) {
+    /** Unless the orders {@code mayBeLarge}, more than {@link #BATCH_BYTES} is handed back undumped. */
+    public DumpResult dump(Job job, List<DumpOrder> orders, boolean mayBeLarge) {
         List<TableName> copies =
                 orders.stream().flatMap(order -> order.copies().stream()).toList();
         try {
@@ -55,7 +56,7 @@ public final class Backup {
                         topology,
                         session.backendPid(),
                         session::abort,
-                        () -> dump(session, job, topology, orders, copies));
+                        () -> dump(session, job, topology, orders, copies, mayBeLarge));
             });
         } catch (DuetException e) {
             throw e.problem() == Problem.BUSY && e.table().isEmpty() ? blame(copies, e) : e;
@@ -63,7 +64,12 @@ public final class Backup {
     }
 
     private DumpResult dump(
-            Session session, Job job, Topology topology, List<DumpOrder> orders, List<TableName> copies) {
+            Session session,
+            Job job,
+            Topology topology,
+            List<DumpOrder> orders,
+            List<TableName> copies,
+            boolean mayBeLarge) {
         Map<TableName, Located> located = Located.find(session, copies);
         for (TableName missing : Sets.difference(Set.copyOf(copies), located.keySet())) {
             throw Problem.FAILED.error(missing, "there is no such table on " + session.label());
@@ -86,7 +92,7 @@ public final class Backup {
             throw Problem.UNAVAILABLE.error(session.label() + " is no longer the primary");
         }
         long bytes = snapshot.bytes();
-        if (orders.size() > 1 && bytes > BATCH_BYTES) {
+        if (!mayBeLarge && bytes > BATCH_BYTES) {
             session.rollback();
             Turns.release(session);
             return new DumpResult.TooLarge(Maps.toMap(copies, table -> Physical.bytes(snapshot.partsOf(table))));

@@ -13,6 +13,6 @@ public sealed interface DumpResult {
     /** Nothing was dumped, because some names are partitions of these roots. */
     record Redirected(Map<TableName, TableName> roots) implements DumpResult {}
 
-    /** Nothing was dumped, because the orders are too large to hold each other's locks. */
+    /** Nothing was dumped, because the orders need a job, and a thread, that is meant for large tables. */
     record TooLarge(Map<TableName, Long> bytes) implements DumpResult {}
 }

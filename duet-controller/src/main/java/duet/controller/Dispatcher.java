@@ -18,7 +18,6 @@ import duet.state.Tasks;
 import duet.transport.Job;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -44,7 +43,7 @@ final class Dispatcher implements Runnable, AutoCloseable {
     private final StageWork work;
     private final Setbacks setbacks;
     private final Map<Stage, ExecutorService> pools;
-    private final Map<Job, Lane> running = new ConcurrentHashMap<>();
+    private final Map<Job, Batch> running = new ConcurrentHashMap<>();
     /** Lanes whose last job found something away, and when each may try again. They get one job at a time. */
     private final Map<Lane, Instant> ailing = new ConcurrentHashMap<>();
 
@@ -108,11 +107,16 @@ final class Dispatcher implements Runnable, AutoCloseable {
     private synchronized void fill(Lane lane) {
         int slots = slotsFor(lane);
         if (slots > 0 && !closed) {
-            tasks.claim(lane, slots).forEach((id, batch) -> {
-                Job job = new Job(id, config.timeouts().job());
-                running.put(job, lane);
-                requireNonNull(pools.get(lane.stage())).execute(() -> perform(job, batch));
-            });
+            // Large tables leave one thread free, so that a backlog of them holds up no small one.
+            long large = running.values().stream()
+                    .filter(other -> other.large() && other.lane().stage() == lane.stage())
+                    .count();
+            tasks.claim(lane, slots, Math.max(1, config.threadsOf(lane.stage()) - 1) - (int) large)
+                    .forEach((id, batch) -> {
+                        Job job = new Job(id, config.timeouts().job());
+                        running.put(job, batch);
+                        requireNonNull(pools.get(lane.stage())).execute(() -> perform(job, batch));
+                    });
         }
     }
 
@@ -120,9 +124,11 @@ final class Dispatcher implements Runnable, AutoCloseable {
     private int slotsFor(Lane lane) {
         int threads = config.threadsOf(lane.stage());
         int inStage = (int) running.values().stream()
-                .filter(other -> other.stage() == lane.stage())
+                .filter(other -> other.lane().stage() == lane.stage())
                 .count();
-        int inLane = Collections.frequency(running.values(), lane);
+        int inLane = (int) running.values().stream()
+                .filter(other -> other.lane().equals(lane))
+                .count();
         int others = (int) lanes.stream()
                         .filter(other -> other.stage() == lane.stage())
                         .count()

@@ -82,7 +82,8 @@ final class StageWork {
                 .dump(
                         job,
                         new DumpOrders(state)
-                                .of(batch, roles.epoch(), config.timeouts().rebuild()));
+                                .of(batch, roles.epoch(), config.timeouts().rebuild()),
+                        batch.large());
         if (result instanceof DumpResult.Sealed sealed) {
             versions.record(job.id(), batch, sealed.manifests());
             return sealed.manifests();

@@ -8,8 +8,9 @@ import java.util.List;
 import java.util.SortedSet;
 import java.util.TreeSet;
 
-/** The work of one job. Each unit's tasks must succeed together; the units are together only to save time. */
-public record Batch(Lane lane, List<List<Task>> units) {
+/** The work of one job. Each unit's tasks must succeed together; the units are together only to save time. * A large one has a single unit.
+ */
+public record Batch(Lane lane, List<List<Task>> units, boolean large) {
     public List<Task> tasks() {
         return units.stream().flatMap(List::stream).toList();
     }

@@ -30,12 +30,12 @@ public final class Planner {
     }
 
     /**
-     * Returns at most {@code slots} batches that can run side by side.
+     * Returns at most {@code slots} batches that can run side by side, at most {@code largeSlots} of them large.
      *
      * @param candidates the lane's waiting tasks that are due, most urgent first
      * @param neighbours every waiting or running task of the same destination that shares a table with a candidate
      */
-    public List<Batch> plan(Lane lane, List<Task> candidates, List<Task> neighbours, int slots) {
+    public List<Batch> plan(Lane lane, List<Task> candidates, List<Task> neighbours, int slots, int largeSlots) {
         Map<Long, Task> known = new LinkedHashMap<>();
         Iterables.concat(candidates, neighbours).forEach(task -> known.putIfAbsent(task.id(), task));
         List<List<Task>> units = switch (lane.stage()) {
@@ -43,7 +43,7 @@ public final class Planner {
             case RESTORE -> overlapping(loadable(candidates, known.values()));
             case TRANSPORT, ARCHIVE -> candidates.stream().map(List::of).toList();
         };
-        return pack(lane, units, slots);
+        return pack(lane, units, slots, largeSlots);
     }
 
     /** A table has one dump at a time, and never goes ahead of a group that it is part of. */
@@ -108,26 +108,29 @@ public final class Planner {
         return groups;
     }
 
-    private List<Batch> pack(Lane lane, List<List<Task>> units, int slots) {
-        List<List<List<Task>>> batches = new ArrayList<>();
+    private List<Batch> pack(Lane lane, List<List<Task>> units, int slots, int largeSlots) {
+        List<Batch> batches = new ArrayList<>();
         List<List<Task>> shared = null;
         long sharedBytes = 0;
         for (List<Task> unit : units) {
             long bytes = unit.stream().mapToLong(Task::bytes).sum();
+            boolean large = bytes > batchBytes;
             boolean alone = bytes > batchBytes / 4
                     || unit.stream()
                             .anyMatch(task -> task.solo() || task.troubles().attempts() > 0);
             if (!alone && shared != null && shared.size() < MOST_UNITS && sharedBytes + bytes <= batchBytes) {
                 shared.add(unit);
                 sharedBytes += bytes;
-            } else if (batches.size() < slots) {
-                batches.add(new ArrayList<>(List.of(unit)));
+            } else if (batches.size() < slots
+                    && (!large || batches.stream().filter(Batch::large).count() < largeSlots)) {
+                Batch batch = new Batch(lane, new ArrayList<>(List.of(unit)), large);
+                batches.add(batch);
                 if (!alone) {
-                    shared = batches.get(batches.size() - 1);
+                    shared = batch.units();
                     sharedBytes = bytes;
                 }
             }
         }
-        return batches.stream().map(batch -> new Batch(lane, batch)).toList();
+        return batches;
     }
 }

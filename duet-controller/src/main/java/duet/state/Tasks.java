@@ -3,6 +3,7 @@ package duet.state;
 import com.google.common.base.Preconditions;
 import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.collect.Lists;
+import duet.backup.Backup;
 import duet.model.Folder;
 import duet.model.JobId;
 import duet.model.Problem;
@@ -58,14 +59,14 @@ public final class Tasks {
     }
 
     /** Plans at most {@code slots} jobs for a lane and marks their tasks as running. */
-    public Map<JobId, Batch> claim(Lane lane, int slots) {
+    public Map<JobId, Batch> claim(Lane lane, int slots, int largeSlots) {
 
         return state.change(db -> {
-            List<Task> candidates = candidates(db, lane);
+            List<Task> candidates = candidates(db, lane, largeSlots > 0 ? Long.MAX_VALUE : Backup.BATCH_BYTES);
             boolean ordered = lane.stage() == Stage.BACKUP || lane.stage() == Stage.RESTORE;
             Map<JobId, Batch> claimed = new LinkedHashMap<>();
-            for (Batch batch :
-                    planner.plan(lane, candidates, ordered ? neighbours(db, lane, candidates) : List.of(), slots)) {
+            for (Batch batch : planner.plan(
+                    lane, candidates, ordered ? neighbours(db, lane, candidates) : List.of(), slots, largeSlots)) {
                 JobId job = JobId.random();
                 List<Long> ids = Lists.transform(batch.tasks(), Task::id);
                 int moved = Moves.to(db, TaskState.RUNNING, ids, "job = :job, started_at = clock_timestamp()")
@@ -91,13 +92,15 @@ public final class Tasks {
                 .execute());
     }
 
-    private static List<Task> candidates(Handle db, Lane lane) {
+    private static List<Task> candidates(Handle db, Lane lane, long mostBytes) {
         return db.createQuery(SELECT + """
                 where state = 'WAITING' and stage = :stage and destination = :destination and not_before <= now()
+                  and bytes <= :mostBytes
                 order by priority desc, since, id limit :most""")
                 .bind("stage", lane.stage().name())
                 .bind("destination", lane.destination())
                 .bind("most", WINDOW)
+                .bind("mostBytes", mostBytes)
                 .map(Tasks::task)
                 .list();
     }

@@ -47,7 +47,9 @@ final class Installation implements AutoCloseable {
     Installation(SandboxOptions options, boolean wired) {
         engine = options.engine();
         assumeTrue(engine.installed(), engine + " is not installed");
- assumeTrue(engine.name().equalsIgnoreCase(System.getProperty("duet.engine", engine.name())), "another engine was asked for");
+        assumeTrue(
+                engine.name().equalsIgnoreCase(System.getProperty("duet.engine", engine.name())),
+                "another engine was asked for");
         sandbox = Sandbox.up(Unchecked.get(() -> Files.createTempDirectory("duet-test")), options);
         wiring = new Wiring(sandbox);
         String written = Unchecked.get(() -> Files.readString(sandbox.configFile()));

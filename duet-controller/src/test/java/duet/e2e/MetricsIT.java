@@ -55,7 +55,8 @@ class MetricsIT {
     /** A whisper file is a 16-byte header, 12 bytes for each archive, and then points of a time and a value. */
     private static double latest(Carbon carbon, String series) {
         Path file = carbon.whisper().resolve(("dwh.duet." + series).replace('.', '/') + ".wsp");
-        ByteBuffer whisper = ByteBuffer.wrap(Files.exists(file) ? Unchecked.get(() -> Files.readAllBytes(file)) : new byte[0]);
+        ByteBuffer whisper =
+                ByteBuffer.wrap(Files.exists(file) ? Unchecked.get(() -> Files.readAllBytes(file)) : new byte[0]);
         double value = Double.NaN;
         int newest = 0;
         for (int at = whisper.limit() < 28 ? 0 : whisper.getInt(16); at > 0 && at + 12 <= whisper.limit(); at += 12) {

@@ -1,10 +1,12 @@
 package duet.e2e;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import duet.sandbox.Endpoint;
 import duet.sandbox.Engine;
 import duet.sandbox.SandboxOptions;
+import java.nio.file.Files;
 import org.junit.jupiter.api.Test;
 
 /** Greenplum with a host for each segment, and mirrors that take over. */
@@ -18,7 +20,19 @@ class MirrorIT {
                     "create table t as select g id, md5(g::text) v from generate_series(1, 10000) g distributed by (id)");
             duet.replicate("public.t");
 
+            // While it is part of the cluster the host is waited for, and its chunks are used when it is back.
+            String knownHosts = loseFirstSegmentsHostAfterADump(duet, "away");
+            Unchecked.run(() -> Thread.sleep(4000));
+            Unchecked.run(() -> Files.writeString(duet.sandbox.knownHosts(), knownHosts));
+            duet.awaitDelivery();
+            assertThat(duet.log()).doesNotContain("dumped again");
+
+            loseFirstSegmentsHostAfterADump(duet, "gone");
             failOver(duet, "main-seg0", duet.sandbox.main());
+            duet.awaitDelivery();
+            assertThat(duet.log()).contains("dumped again");
+            Unchecked.run(() -> Files.writeString(duet.sandbox.knownHosts(), knownHosts));
+
             failOver(duet, "reserve-seg0", duet.sandbox.reserve());
             try (Wire.Pause dump = duet.wiring.toMain.pauseBefore(" to program ");
                     Wire.Pause load = duet.wiring.toReserve.pauseBefore(" from program ")) {
@@ -31,6 +45,23 @@ class MirrorIT {
             }
             duet.assertSettled("public");
         }
+    }
+
+    /** Makes the host unreachable by distrusting it, and returns the known hosts as they were. */
+    private static String loseFirstSegmentsHostAfterADump(Installation duet, String value) {
+        String host = duet.askMain("select hostname from gp_segment_configuration where content = 0 and role = 'p'");
+        String knownHosts = Unchecked.get(() -> Files.readString(duet.sandbox.knownHosts()));
+        try (Wire.Pause transport = duet.wiring.toReserve.pauseBefore("from duet.applied")) {
+            duet.onMain("update t set v = '" + value + "'; select duet.enqueue('public.t')");
+            transport.awaitReached();
+            Unchecked.run(() -> Files.writeString(
+                    duet.sandbox.knownHosts(),
+                    knownHosts.replace(
+                            "[" + host + "]:" + duet.sandbox.server("sshd-main").port(), "nowhere")));
+            Victim.MAIN_AGENT.kill(duet);
+        }
+        duet.awaitError("public.t", "host " + host + " of site main");
+        return knownHosts;
     }
 
     private static void failOver(Installation duet, String segment, Endpoint site) {

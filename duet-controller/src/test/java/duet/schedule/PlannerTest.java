@@ -18,6 +18,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -65,9 +66,29 @@ class PlannerTest {
                         new Lane(Stage.ARCHIVE, "vault"),
                         List.of(small.get(0), large, solo, small.get(1)),
                         List.of(),
-                        4))
+                        4,
+                        3))
                 .extracting(Batch::tasks)
                 .containsExactly(small, List.of(large), List.of(solo));
+    }
+
+    @Test
+    void aBacklogOfLargeTablesLeavesRoomForASmallOne() {
+        List<Task> waiting = IntStream.rangeClosed(1, 10)
+                .mapToObj(id -> new Task(
+                        id,
+                        Stage.BACKUP,
+                        TaskState.WAITING,
+                        null,
+                        Set.of(table(id)),
+                        id < 10 ? 2 * BATCH_BYTES : 1,
+                        true,
+                        false,
+                        Task.Troubles.NONE))
+                .toList();
+        assertThat(planner.plan(Lane.BACKUP, waiting, waiting, 4, 3))
+                .extracting(batch -> batch.tasks().get(0).id())
+                .containsExactly(1L, 2L, 3L, 10L);
     }
 
     @Test
@@ -140,7 +161,7 @@ class PlannerTest {
                 List<Task> neighbours = open.values().stream()
                         .filter(task -> !Collections.disjoint(task.tables(), Batch.tablesOf(candidates)))
                         .toList();
-                List<Batch> planned = planner.plan(lane, candidates, neighbours, 3 - running.size());
+                List<Batch> planned = planner.plan(lane, candidates, neighbours, 3 - running.size(), 0);
                 planned.forEach(batch -> rule.accept(open.values(), batch));
                 running.addAll(planned);
                 assertThat(running).hasSizeLessThanOrEqualTo(3);

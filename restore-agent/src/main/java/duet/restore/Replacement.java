@@ -1,6 +1,7 @@
 package duet.restore;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Multimaps;
 import com.google.common.collect.Streams;
@@ -9,6 +10,7 @@ import duet.model.Manifest;
 import duet.model.Part;
 import duet.model.Problem;
 import duet.model.Slice;
+import duet.model.TableDump;
 import duet.model.TableName;
 import duet.model.shape.Storage;
 import duet.model.shape.StoredTable;
@@ -123,6 +125,11 @@ final class Replacement {
                             || filling.table().storage() == Storage.MATERIALIZED_VIEW
                             || (canFreeze(filling) && !referenced.contains(old.oid()));
                 });
+        Set<TableName> rebuilt = together.stream()
+                .map(Arrival::table)
+                .filter(table -> table.parts().stream().noneMatch(part -> physical.containsKey(part.table())))
+                .map(TableDump::name)
+                .collect(toSet());
         for (Filling filling : planned) {
             boolean isNew = !physical.containsKey(filling.table().name());
             if (!isNew
@@ -130,12 +137,10 @@ final class Replacement {
                     && filling.table().storage() != Storage.MATERIALIZED_VIEW) {
                 (truncate ? truncated : deleted).add(filling);
             }
-            fillings.add(new Filling(
-                    filling.root(),
-                    filling.table(),
-                    filling.slices(),
-                    filling.sourceSegments(),
-                    truncate && canFreeze(filling)));
+            // A table that was rebuilt whole has no old rows for an old snapshot to see instead.
+            boolean freeze = (truncate || rebuilt.contains(filling.root())) && canFreeze(filling);
+            fillings.add(
+                    new Filling(filling.root(), filling.table(), filling.slices(), filling.sourceSegments(), freeze));
         }
     }
 

@@ -16,7 +16,7 @@ public final class SqlErrors {
     // Connection, resources, shutdown, and Greenplum's interconnect.
     private static final Pattern AWAY = Pattern.compile("08...|53[13]00|57P0[123]|57M0.|58M01");
     private static final Pattern QUOTES_VALUES = Pattern.compile("2[23]...");
- private static final Pattern READING_A_ROW = Pattern.compile(", line \\d+.*, column ");
+    private static final Pattern READING_A_ROW = Pattern.compile(", line \\d+.*, column ");
     private static final Pattern QUOTED = Pattern.compile("[\"\\d].*|(?<=: ).*", Pattern.DOTALL);
 
     private SqlErrors() {}
@@ -55,7 +55,10 @@ public final class SqlErrors {
         if (state.startsWith("P0") || "exec_stmt_raise".equals(server.getRoutine())) {
             return "a function raised an error; its text may hold row values, and is in the server's log";
         }
-        if (!QUOTES_VALUES.matcher(state).matches() && !READING_A_ROW.matcher(Strings.nullToEmpty(server.getWhere())).find()) {
+        if (!QUOTES_VALUES.matcher(state).matches()
+                && !READING_A_ROW
+                        .matcher(Strings.nullToEmpty(server.getWhere()))
+                        .find()) {
             return message;
         }
         String culprit = server.getConstraint() != null ? server.getConstraint() : server.getColumn();
