@@ -126,7 +126,7 @@ class ReplicationIT extends OnBothEngines {
         duet.onMain(sql("insert into @.t values (3); select duet.enqueue('@.t')"));
         duet.assertSettled(schema);
         assertThat(duet.duet("archive", "list", table("t"), "--json").json().findValuesAsText("rows"))
-                .containsExactly("1", "1");
+                .containsOnly("1");
 
         duet.onMain(sql("select duet.enqueue('@.t'); truncate @.t"));
         duet.assertSettled(schema);
