@@ -85,7 +85,7 @@ class CrashIT extends OnBothEngines {
         Wire.Pause pause = switch (moment) {
             case IN_MID_DUMP -> wires.toMain.pauseBefore(" to program ", " to program ");
             case BEFORE_THE_DUMPS_COMMIT -> wires.toMain.pauseBefore(" to program ", "commit");
-            case BEFORE_TRANSPORT -> wires.toReserve.pauseBefore("from duet.applied");
+            case BEFORE_TRANSPORT -> wires.pauseBeforeTransport(table("a"));
             case BEFORE_THE_LOAD -> wires.toReserve.pauseBefore("lock duet.site");
             case IN_MID_LOAD -> wires.toReserve.pauseBefore(" from program ", " from program ");
             case BEFORE_THE_LOADS_COMMIT -> wires.toReserve.pauseBefore(" from program ", "commit");

@@ -36,7 +36,7 @@ class DamageIT extends OnBothEngines {
     @ParameterizedTest
     @ValueSource(strings = {"flipped", "missing"})
     void aChunkDamagedOnThePrimaryIsDumpedAgain(String damage) {
-        try (Wire.Pause transport = duet.wiring.toReserve.pauseBefore("from duet.applied")) {
+        try (Wire.Pause transport = duet.wiring.pauseBeforeTransport(table("t"))) {
             duet.enqueue(table("t"));
             transport.awaitReached();
             spoil(duet.sandbox.main(), damage);

@@ -51,7 +51,7 @@ class MirrorIT {
     private static String loseFirstSegmentsHostAfterADump(Installation duet, String value) {
         String host = duet.askMain("select hostname from gp_segment_configuration where content = 0 and role = 'p'");
         String knownHosts = Unchecked.get(() -> Files.readString(duet.sandbox.knownHosts()));
-        try (Wire.Pause transport = duet.wiring.toReserve.pauseBefore("from duet.applied")) {
+        try (Wire.Pause transport = duet.wiring.pauseBeforeTransport("public.t")) {
             duet.onMain("update t set v = '" + value + "'; select duet.enqueue('public.t')");
             transport.awaitReached();
             Unchecked.run(() -> Files.writeString(

@@ -132,7 +132,7 @@ class SecurityIT {
                 "(port: " + duet.sandbox.reserve().port() + ", [^}]*), password_file: [^}]*}",
                 "$1, sslmode: verify-full, sslrootcert: " + certificate + "}\n    controller_uses_jump_hosts: true");
         duet.configure(trusting.apply("stranger.crt"));
-        assertThat(duet.duet("init").err()).contains("cannot reach site reserve", "certification path");
+        assertThat(duet.duet("init").err()).contains("cannot reach site reserve", "trust anchors");
 
         duet.configure(trusting.apply(data + "/server.crt"));
         duet.startController(duet.sandbox.reserve().environment());

@@ -16,10 +16,10 @@ class UnequalSitesIT {
             duet.startController();
             duet.onMain("""
                     create table hashed as select g id, g / 7::float8 f from generate_series(1, 5000) g distributed by (id);
-                    create table log with (appendonly = true) as select * from hashed distributed randomly;
+                    create table events with (appendonly = true) as select * from hashed distributed randomly;
                     create table everywhere as select * from hashed distributed replicated;
                     create table lonely as select * from hashed where id = 1 distributed by (id)""");
-            List<String> tables = List.of("public.hashed", "public.log", "public.everywhere", "public.lonely");
+            List<String> tables = List.of("public.hashed", "public.events", "public.everywhere", "public.lonely");
             for (int round = 0; round < 2; round++) {
                 tables.forEach(table ->
                         duet.onMain("insert into " + table + " values (1, 0.1); select duet.enqueue('" + table + "')"));

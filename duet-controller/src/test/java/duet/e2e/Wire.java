@@ -27,7 +27,7 @@ final class Wire implements AutoCloseable {
     private volatile long bytesPerSecond;
     private volatile Pause pause;
 
-    /** Holds up the first connection that sends all these texts, in order. */
+    /** Holds up the first connection that sends all these texts, in order. Upkeep comes at any time and does not count. */
     static final class Pause implements AutoCloseable {
         private final List<String> texts;
         private final boolean afterwards;
@@ -130,6 +130,7 @@ final class Wire implements AutoCloseable {
                 Pause current = pause;
                 if (current != null
                         && !current.reached.isDone()
+                        && !text.contains("analyze ")
                         && text.contains(current.texts.get(seen.getOrDefault(current, 0) % current.texts.size()))
                         && seen.merge(current, 1, Integer::sum) == current.texts.size()) {
                     if (current.afterwards) {

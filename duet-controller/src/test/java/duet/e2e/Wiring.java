@@ -36,6 +36,11 @@ final class Wiring implements AutoCloseable {
                 .replaceAll("port: " + jumpPort() + "\\b", "port: " + link.port());
     }
 
+    /** The transport stage first asks the standby's ledger about the table. The statement is prepared, so only the name is sent. */
+    Wire.Pause pauseBeforeTransport(String table) {
+        return toReserve.pauseBefore(table);
+    }
+
     void mend() {
         List.of(toMain, toReserve, link).forEach(Wire::mend);
     }
