@@ -57,7 +57,7 @@ final class Setbacks {
                 })
                 .asMap()
                 .forEach((outcome, tasks) -> {
-                    if (tasks.stream()
+                    if (!(outcome.getKey() instanceof Verdict.Defer) || tasks.stream()
                             .anyMatch(task -> task.troubles().problem() != failure.problem()
                                     || task.troubles().deferrals() % DEFERRALS_PER_WARNING == 0)) {
                         LOG.warn("{} of {}: {}", batch.lane(), Units.some(Batch.tablesOf(tasks)), outcome.getValue());
