@@ -88,8 +88,8 @@ public final class Backup {
                 Stream.concat(copies.stream(), drops.stream().map(Drop::table)).toList());
         Snapshot snapshot = Snapshot.take(session, located);
         SiteRecord site = SiteRecord.read(session, agents.site());
-        if (site.role() != SiteRecord.Role.PRIMARY) {
-            throw Problem.UNAVAILABLE.error(session.label() + " is no longer the primary");
+        if (site.role() != role) {
+            throw Problem.UNAVAILABLE.error(session.label() + " is no longer " + (role == SiteRecord.Role.PRIMARY ? "the primary" : role));
         }
         long bytes = snapshot.bytes();
         if (!mayBeLarge && bytes > BATCH_BYTES) {
@@ -102,7 +102,7 @@ public final class Backup {
                         session, snapshot, new RowDump(session, job, agents, topology, smallTableBytes))
                 .write(
                         job.id(),
-                        site.epoch(),
+                        site.ledEpoch(),
                         orders,
                         new Source(
                                 agents.site(),

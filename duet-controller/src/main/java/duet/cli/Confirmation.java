@@ -12,7 +12,11 @@ final class Confirmation {
     @Option(names = "--yes", description = "Do not ask first.")
     private boolean yes;
 
-    /** Whether to go ahead. Throws if the operator says no or cannot be asked. */
+    boolean isDryRun() { return dryRun; }
+
+boolean willAsk() { return !dryRun && !yes; }
+
+/** Whether to go ahead. Throws if the operator says no or cannot be asked. */
     boolean allows(String question) {
         if (dryRun || yes) {
             return !dryRun;

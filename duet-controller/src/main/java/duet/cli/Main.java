@@ -14,6 +14,7 @@ import java.io.PrintStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
@@ -42,7 +43,7 @@ public final class Main {
             CancelCommand.class,
             SyncSchemaCommand.class,
             ReconcileCommand.class,
-            VerifyCommand.class,
+            VerifyCommand.class, FailoverCommand.class, SwitchoverCommand.class, RejoinCommand.class,
             ArchiveCommand.class);
 
     @Option(
@@ -82,7 +83,8 @@ public final class Main {
                     DuetException failure = DuetException.from(thrown);
                     LoggerFactory.getLogger(Main.class).debug("the command failed", thrown);
                     System.err.println("duet: " + failure.getMessage());
-                    return failure.problem() == Problem.USAGE ? ExitStatus.USAGE : ExitStatus.FAILED;
+                    if (failure.getCause() instanceof TimeoutException) { return ExitStatus.TIMED_OUT; }
+return failure.problem() == Problem.USAGE ? ExitStatus.USAGE : ExitStatus.FAILED;
                 })
                 .execute(arguments);
     }

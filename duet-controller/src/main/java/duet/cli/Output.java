@@ -8,7 +8,10 @@ final class Output {
     @Option(names = "--json", description = "Print the result as JSON.")
     private boolean json;
 
-    boolean isJson() {
+    /** Tells the operator how a command is getting on. */
+static void say(String line) { System.err.println(Grid.printable(line)); }
+
+boolean isJson() {
         return json;
     }
 

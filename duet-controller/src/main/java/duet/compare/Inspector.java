@@ -6,6 +6,7 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import duet.backup.Backup;
 import duet.model.DuetException;
+import duet.model.Json;
 import duet.model.Problem;
 import duet.model.TableName;
 import duet.model.Threads;
@@ -48,7 +49,9 @@ final class Inspector {
             List<String> fingerprints,
             Map<TableName, RowHash> hashes,
             @Nullable LedgerEntry ledger,
-            boolean agrees) {}
+            boolean agrees) {
+/** Changes with the definition and, where there are fingerprints, with the rows. */
+String stamp() { return Json.digest(List.of(shape.definition(), fingerprints)); } }
 
     /** A standby is inspected with the primary's shapes as {@code wanted}. */
     Inspector(Site site, boolean hashRows, Map<TableName, Shape> wanted, List<TableName> tables) {

@@ -42,7 +42,7 @@ public record Config(
         Timeouts timeouts,
         Schedule schedule,
         TablePatterns tables,
-        long smallTableBytes,
+        long smallTableBytes, FailoverConfig failover,
         Optional<GraphiteConfig> graphite) {
     private static final int MOST_BYTES = 256 << 10;
 
@@ -104,7 +104,7 @@ public record Config(
                 root.section("timeouts", Timeouts::read),
                 root.section("schedule", Schedule::read),
                 root.section("tables", TablePatterns::read),
-                root.get("small_table", Value.SIZE, 8L << 20),
+                root.get("small_table", Value.SIZE, 8L << 20), root.section("failover", FailoverConfig::read),
                 root.optionalSection("graphite", GraphiteConfig::read));
     }
 

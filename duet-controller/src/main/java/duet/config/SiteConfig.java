@@ -10,8 +10,9 @@ import duet.warehouse.Database;
  * One warehouse.
  *
  * @param tables the tables that it takes while it is a standby
+ * @param readOnly whether users' sessions are read-only while it is a standby
  */
-public record SiteConfig(String name, Database database, SiteHosts hosts, TablePatterns tables) {
+public record SiteConfig(String name, Database database, SiteHosts hosts, TablePatterns tables, boolean readOnly) {
     static SiteConfig read(String name, Section site) {
         Database database = site.section("database", section -> Config.readDatabase("site " + name, section));
         String user = site.require("ssh_user", Value.TEXT);
@@ -40,6 +41,6 @@ public record SiteConfig(String name, Database database, SiteHosts hosts, TableP
         if (hosts.controllerUsesJumpHosts() && hosts.jumpHosts().isEmpty()) {
             throw site.error("controller_uses_jump_hosts", "expected the site to have jump_hosts");
         }
-        return new SiteConfig(name, database, hosts, site.section("tables", TablePatterns::read));
+        return new SiteConfig(name, database, hosts, site.section("tables", TablePatterns::read), site.get("read_only", Value.FLAG, true));
     }
 }

@@ -11,9 +11,12 @@ import duet.state.Notices;
 import duet.state.Requests;
 import duet.state.StateDatabase;
 import duet.warehouse.site.RequestQueue;
+import duet.warehouse.site.SiteClock;
 import java.time.Duration;
-import java.util.HashSet;
+import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 
@@ -27,7 +30,8 @@ final class Poller implements Runnable {
     private final Destinations destinations;
     private final Runnable onNewWork;
     private final Stopwatch sinceNoted = Stopwatch.createStarted();
-    private Set<UUID> queued = Set.of();
+    private volatile Map<UUID, Instant> seenAt = Map.of();
+private volatile Instant polledAt = Instant.EPOCH;
     private String digest = "";
 
     Poller(Roles roles, StateDatabase state, Destinations destinations, Runnable onNewWork) {
@@ -40,22 +44,29 @@ final class Poller implements Runnable {
 
     /** The requests that the last poll saw. */
     Set<UUID> queued() {
-        return queued;
-    }
+        return seenAt.keySet(); }
+
+/** By the primary's clock: every request that was committed before this is in the state. */
+Instant polledAt() { return polledAt; }
+
+/** By the primary's clock: a snapshot after this satisfies the request. */
+Instant seenAt(UUID request) { return seenAt.getOrDefault(request, Instant.MAX); }
 
     @Override
     public void run() {
         roles.primary().sessions().run(session -> {
-            if (!RequestQueue.digest(session).equals(digest)) {
-                Set<UUID> seen = new HashSet<>();
+            Instant began = SiteClock.now(session);
+if (!RequestQueue.digest(session).equals(digest)) {
+                Map<UUID, Instant> seen = new HashMap<>();
                 digest = RequestQueue.read(session, page -> {
-                    admit(page.stream()
-                            .filter(request -> !queued.contains(request.id()))
+                    Instant now = SiteClock.now(session);
+admit(page.stream()
+                            .filter(request -> !seenAt.containsKey(request.id()))
                             .toList());
-                    page.forEach(request -> seen.add(request.id()));
+                    page.forEach(request -> seen.put(request.id(), seenAt.getOrDefault(request.id(), now)));
                 });
-                queued = seen;
-            }
+                seenAt = seen; }
+polledAt = began;
         });
         if (sinceNoted.elapsed().compareTo(NOTE_POLL_EVERY) >= 0) {
             requests.markPolled();

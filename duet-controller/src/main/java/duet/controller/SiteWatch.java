@@ -1,12 +1,20 @@
 package duet.controller;
 
+import duet.failover.Fence;
+import duet.failover.Following;
+import duet.failover.Handover;
+import duet.model.DuetException;
+import duet.model.Problem;
 import duet.sites.Roles;
 import duet.sites.Site;
 import duet.state.Leadership;
 import duet.warehouse.site.SiteRecord;
 import java.util.concurrent.CompletableFuture;
 
-/** Ends the term when a site shows that a promotion has happened. At first contact it ends earlier controllers' sessions. */
+/**
+ * Ends the term when a site's role has changed, and completes what a promotion could not: it fences a former primary,
+ * and has a standby follow. At first contact it ends earlier controllers' sessions.
+ */
 final class SiteWatch implements Runnable {
     private final Site site;
     private final Roles roles;
@@ -23,18 +31,57 @@ final class SiteWatch implements Runnable {
 
     @Override
     public void run() {
+        if (roles.former().contains(site)) {
+            watchFormerPrimary();
+            return;
+        }
         SiteRecord record = site.record();
+        boolean primary = site.equals(roles.primary());
         if (record.epoch() > roles.epoch()
-                || (site.equals(roles.primary()) && record.role() != SiteRecord.Role.PRIMARY)) {
-            over.complete("site " + site.name() + " is now a " + record.role() + " of epoch " + record.epoch());
-        } else if (!cleared) {
+                || (primary ? record.role() != SiteRecord.Role.PRIMARY : !record.canFollow(roles.primary().name()))) {
+            endTerm(record);
+            return;
+        }
+        if (record.epoch() < roles.epoch()) {
+            Following.start(roles, site);
+        } else if (primary && record.successor() != null) {
+            Handover.undoIfAbandoned(site);
+        }
+        if (!cleared) {
             site.sessions()
                     .run(session -> session.list(
                             "select pg_terminate_backend(pid) from pg_stat_activity where datname = current_database() and application_name like ? and application_name <> ?",
                             row -> true,
                             Leadership.APPLICATION + "%",
                             applicationName));
+            roles.primary().sessions().run(session -> SiteRecord.forgetUpstream(session, site.name()));
             cleared = true;
         }
+    }
+
+    /** Throws for as long as the site has not rejoined, which keeps it in the status. */
+    private void watchFormerPrimary() {
+        boolean fenced = Fence.isRecorded(roles, site);
+        try {
+            SiteRecord record = site.record();
+            if (record.epoch() > roles.epoch() || record.canFollow(roles.primary().name())) {
+                endTerm(record);
+                return;
+            }
+            if (record.role() != SiteRecord.Role.FENCED || !(fenced || cleared)) {
+                fenced = false;
+                Fence.raise(roles, site);
+            }
+            cleared = true;
+        } catch (DuetException e) {
+            if (!fenced) {
+                throw Problem.UNAVAILABLE.error(Fence.notice(site.name(), false) + " (" + e.getMessage() + ")", e);
+            }
+        }
+        throw Problem.UNAVAILABLE.error(Fence.notice(site.name(), true));
+    }
+
+    private void endTerm(SiteRecord record) {
+        over.complete(record.describe());
     }
 }

@@ -1,5 +1,6 @@
 package duet.controller;
 
+import com.google.common.collect.Iterables;
 import duet.config.Config;
 import duet.sites.Roles;
 import duet.sites.Site;
@@ -8,9 +9,12 @@ import duet.state.Backlog;
 import duet.state.Housekeeping;
 import duet.state.Notices;
 import duet.state.StateDatabase;
+import duet.state.Status;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 
 /** One stretch of leading, under one primary and one epoch. */
 final class Term {
@@ -40,16 +44,19 @@ final class Term {
                 Dispatcher dispatcher = new Dispatcher(
                         config, state, destinations.lanes(), new StageWork(sites, roles, state), setbacks)) {
             for (Site site : sites.all()) {
-                chores.every(
-                        SECOND.multipliedBy(2),
-                        "site " + site.name(),
+                boolean former = roles.former().contains(site);
+new Notices(state).withdraw((former ? "site " : Status.FORMER_PRIMARY) + site.name());
+chores.every(SECOND, (former ? Status.FORMER_PRIMARY : "site ") + site.name(),
                         new SiteWatch(site, roles, applicationName, over));
             }
             Poller poller = new Poller(roles, state, destinations, dispatcher::wake);
             poller.run();
             new Backlog(state).keepOnly(poller.queued(), roles.epoch(), destinations.names());
             chores.gently(config.schedule().poll(), "queue", poller);
-            AtomicBoolean recovered = new AtomicBoolean();
+            for (Site standby : roles.standbys()) {
+chores.gently(SECOND, "pending requests of " + standby.name(), new OutstandingNote(standby, roles.epoch(), poller, state));
+}
+AtomicBoolean recovered = new AtomicBoolean();
             chores.every(SECOND, "recovery", () -> {
                 if (!recovered.get()) {
                     recovery.adoptSealedVersions();
@@ -65,13 +72,17 @@ final class Term {
         chores.every(Duration.ZERO, "dispatcher", dispatcher);
         Pruner pruner = new Pruner(roles.primary(), state);
         chores.gently(SECOND, "pruning", pruner);
-        for (Site site : sites.all()) {
+// A former primary's spool is left to its rejoin, which dumps there.
+for (Site site : Iterables.concat(List.of(roles.primary()), roles.standbys())) {
             chores.gently(
                     SECOND,
                     "spool of " + site.name(),
                     new Sweeper(sites, site, state, () -> dispatcher.jobsEnded() + pruner.pruned()));
         }
-        for (Site standby : roles.standbys()) {
+        for (Site former : roles.former()) {
+Stream.of("spool of ", "upkeep of ", "schema sync to ", "pending requests of ").forEach(chore -> new Notices(state).withdraw(chore + former.name()));
+}
+for (Site standby : roles.standbys()) {
             chores.every(SECOND, "upkeep of " + standby.name(), new Upkeep(standby, state));
             chores.every(SECOND, "schema sync to " + standby.name(), () -> schedules.syncSchemaIfDue(standby));
         }

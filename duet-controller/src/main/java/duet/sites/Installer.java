@@ -1,5 +1,6 @@
 package duet.sites;
 
+import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
@@ -9,6 +10,7 @@ import duet.transport.Job;
 import duet.warehouse.site.Ledger;
 import duet.warehouse.site.SiteRecord;
 import duet.warehouse.site.SiteSchema;
+import duet.warehouse.site.WriteGate;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -64,16 +66,23 @@ public final class Installer {
         List<SiteRecord> installed =
                 found.values().stream().flatMap(Optional::stream).toList();
         long epoch = installed.stream().mapToLong(SiteRecord::epoch).max().orElse(1);
-        boolean primaryChosen =
-                epoch > 1 || installed.stream().anyMatch(site -> site.role() == SiteRecord.Role.PRIMARY);
-        return Maps.toMap(Maps.filterValues(found, Optional::isEmpty).keySet(), site -> {
-            boolean primary =
-                    !primaryChosen && site.name().equals(sites.config().firstPrimary());
-            SiteRecord record =
-                    new SiteRecord(site.name(), primary ? SiteRecord.Role.PRIMARY : SiteRecord.Role.STANDBY, epoch);
-            return site.sessions().call(session -> SiteSchema.install(session, record));
-        });
-    }
+String primary = installed.stream()
+   .filter(site -> site.role() == SiteRecord.Role.PRIMARY)
+   .max(comparing(SiteRecord::epoch))
+   .map(SiteRecord::name)
+   .orElse(epoch > 1 ? null : sites.config().firstPrimary());
+return Maps.filterValues(
+   Maps.toMap(sites.all(), site -> site.sessions().call(session -> {
+      Optional<SiteRecord> present = requireNonNull(found.get(site));
+      SiteRecord record = present.orElse(site.name().equals(primary)
+          ? new SiteRecord(site.name(), SiteRecord.Role.PRIMARY, epoch, epoch, null, null)
+          : new SiteRecord(site.name(), SiteRecord.Role.STANDBY, epoch, 0, primary, null));
+      boolean readOnly = site.config().readOnly();
+      boolean setGate = record.role() == SiteRecord.Role.STANDBY && record.successor() == null && WriteGate.isClosed(session) != readOnly;
+      return (present.isPresent() ? "" : SiteSchema.install(session, record)) + (setGate ? WriteGate.sql(session, readOnly) + ";\n" : "");
+   })),
+   sql -> !sql.isEmpty());
+}
 
     /** A primary that was restored from a backup would hand out numbers that the standbys have already seen. */
     private static void continueVersionNumbers(Roles roles) {

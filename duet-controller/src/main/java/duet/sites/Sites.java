@@ -21,8 +21,10 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 
 /** All sites, for one controller's term or one command. */
 public final class Sites implements AutoCloseable {
@@ -100,13 +102,15 @@ public final class Sites implements AutoCloseable {
         if (primaries.size() != 1) {
             answers.values().forEach(Threads::await);
             throw Problem.UNAVAILABLE.error(
-                    Units.count(primaries.size(), "site") + " claim to be the primary of epoch " + epoch);
+                    Units.count(primaries.size(), "site") + " claim to be the primary of epoch " + epoch + records.stream().filter(site -> site.successor() != null).findFirst().map(site -> ". To finish the switchover, run: duet switchover --to " + site.successor()).orElse(""));
         }
         Site primary = get(primaries.get(0).name());
-        return new Roles(
-                primary,
-                epoch,
-                all().stream().filter(site -> !site.equals(primary)).toList());
+        Map<String, SiteRecord> answered = Maps.uniqueIndex(records, SiteRecord::name);
+Predicate<Site> former = site -> Optional.ofNullable(answered.get(site.name()))
+   .map(record -> !record.canFollow(primary.name()))
+   .orElse(site.name().equals(primaries.get(0).upstream()));
+List<Site> others = all().stream().filter(site -> !site.equals(primary)).toList();
+return new Roles(primary, epoch, others.stream().filter(former.negate()).toList(), others.stream().filter(former).toList());
     }
 
     @Override

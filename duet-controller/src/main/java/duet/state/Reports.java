@@ -58,7 +58,7 @@ public final class Reports {
             List<Status.Destination> destinations = new ArrayList<>();
             config.sites().keySet().stream()
                     .filter(site -> !site.equals(requireNonNullElse(leader.primary(), config.firstPrimary())))
-                    .forEach(site -> destinations.add(destination(db, site, "standby")));
+                    .forEach(site -> destinations.add(destination(db, site, isFormerPrimary(db, site) ? "former primary" : "standby")));
             config.archives()
                     .byName()
                     .keySet()
@@ -100,7 +100,11 @@ public final class Reports {
                 .list()));
     }
 
-    private static Status.Leader leader(Handle db, Duration patience) {
+    private static boolean isFormerPrimary(Handle db, String site) {
+return db.select("select exists (select from notice where subject = ?)", Status.FORMER_PRIMARY + site).mapTo(Boolean.class).one();
+}
+
+private static Status.Leader leader(Handle db, Duration patience) {
         return db.select(
                         "select *, run is not null and heartbeat_at > now() - ? * interval '1 ms' as running from controller",
                         patience.toMillis())

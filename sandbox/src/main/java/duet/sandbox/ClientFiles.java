@@ -1,5 +1,7 @@
 package duet.sandbox;
 
+import static java.util.stream.Collectors.joining;
+
 import duet.model.Json;
 import duet.model.Shell;
 import java.nio.file.Path;
@@ -19,15 +21,14 @@ final class ClientFiles {
                 state_database: %s
                 ssh: {key_file: %s, known_hosts: %s}
                 sites:
-                %s%sfirst_primary: main
+                %sfirst_primary: main
                 archives:
                   archive: {directory: %s}
                 """.formatted(
                         database(layout.state()),
                         yaml(layout.clientKey()),
                         yaml(layout.knownHosts()),
-                        site(layout.main()),
-                        site(layout.reserve()),
+                        layout.sites().stream().map(ClientFiles::site).collect(joining()),
                         yaml(layout.archive())));
         Folders.append(
                 layout.dir().resolve("env"),

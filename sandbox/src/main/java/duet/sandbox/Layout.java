@@ -6,9 +6,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Everything that a sandbox consists of. It is saved before any server starts, so that all can be found again. */
-record Layout(Path dir, Site main, Site reserve, ClusterPlan state) {
+record Layout(Path dir, Site main, Site reserve, @Nullable Site third, ClusterPlan state) {
     static final String WAREHOUSE = "warehouse";
 
     private static final String FILE = "sandbox.json";
@@ -28,7 +30,7 @@ record Layout(Path dir, Site main, Site reserve, ClusterPlan state) {
         return new Layout(
                 dir,
                 Site.of(dir, "main", options, options.mainSegments()),
-                Site.of(dir, "reserve", options, options.reserveSegments()),
+                Site.of(dir, "reserve", options, options.reserveSegments()), options.thirdSite() ? Site.of(dir, "third", options, options.reserveSegments()) : null,
                 ClusterPlan.of(dir, "state", "duet", SandboxOptions.of(Engine.POSTGRESQL), 0));
     }
 
@@ -52,12 +54,13 @@ record Layout(Path dir, Site main, Site reserve, ClusterPlan state) {
         Folders.append(dir.resolve(FILE), Json.write(this));
     }
 
-    List<ClusterPlan> clusters() {
-        return List.of(main.cluster(), reserve.cluster(), state);
+    List<Site> sites() { return third == null ? List.of(main, reserve) : List.of(main, reserve, third); }
+
+List<ClusterPlan> clusters() { return Stream.concat(sites().stream().map(Site::cluster), Stream.of(state)).toList();
     }
 
     List<Sshd> sshds() {
-        return List.of(main.sshd(), main.jump(), reserve.jump(), reserve.sshd());
+        return sites().stream().flatMap(site -> Stream.of(site.sshd(), site.jump())).toList();
     }
 
     Path clientKey() {

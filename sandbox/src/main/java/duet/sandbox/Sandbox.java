@@ -78,7 +78,10 @@ public final class Sandbox {
         return new Endpoint(layout.reserve().cluster());
     }
 
-    public Endpoint state() {
+    /** Only in a sandbox that was started with one. */
+public Endpoint third() { return new Endpoint(requireNonNull(layout.third(), "there is no third site").cluster()); }
+
+public Endpoint state() {
         return new Endpoint(layout.state());
     }
 

@@ -7,9 +7,10 @@ import java.util.List;
  * What a sandbox is made of. PostgreSQL ignores everything but the engine.
  *
  * @param hostPerSegment whether each segment is registered under a loopback address of its own
+ * @param thirdSite whether there is a second standby, named third and as wide as reserve
  */
 public record SandboxOptions(
-        Engine engine, int mainSegments, int reserveSegments, boolean hostPerSegment, boolean mirrors) {
+        Engine engine, int mainSegments, int reserveSegments, boolean hostPerSegment, boolean mirrors, boolean thirdSite) {
     private static final int MOST_SEGMENTS = 32;
 
     public SandboxOptions {
@@ -22,18 +23,19 @@ public record SandboxOptions(
     }
 
     public static SandboxOptions of(Engine engine) {
-        return new SandboxOptions(engine, 2, 2, false, false);
+        return new SandboxOptions(engine, 2, 2, false, false, false);
     }
 
     public SandboxOptions withSegments(int main, int reserve) {
-        return new SandboxOptions(engine, main, reserve, hostPerSegment, mirrors);
+        return new SandboxOptions(engine, main, reserve, hostPerSegment, mirrors, thirdSite);
     }
 
     public SandboxOptions withHostPerSegment() {
-        return new SandboxOptions(engine, mainSegments, reserveSegments, true, mirrors);
+        return new SandboxOptions(engine, mainSegments, reserveSegments, true, mirrors, thirdSite);
     }
 
     public SandboxOptions withMirrors() {
-        return new SandboxOptions(engine, mainSegments, reserveSegments, hostPerSegment, true);
-    }
+        return new SandboxOptions(engine, mainSegments, reserveSegments, hostPerSegment, true, thirdSite); }
+
+public SandboxOptions withThirdSite() { return new SandboxOptions(engine, mainSegments, reserveSegments, hostPerSegment, mirrors, true); }
 }

@@ -3,10 +3,32 @@ comment on schema duet is 'Duet: the queue of tables to replicate, and the recor
 
 create table duet.site (
     name text not null,
-    role text not null check (role in ('primary', 'standby')),
+    role text not null check (role in ('primary', 'standby', 'fenced')),
     epoch bigint not null,
-    format int not null
+    format int not null,
+    led_epoch bigint not null,
+    upstream text,
+    successor text
 )${distributed replicated};
+
+-- On a standby, one row: the requests that it lacked at the controller's last poll.
+create table duet.outstanding (
+    epoch bigint not null,
+    polled_at timestamptz not null,
+    requests text not null
+)${distributed replicated};
+insert into duet.outstanding values (0, now(), '[]');
+
+-- Each time that this site became the primary, with the report of what was lost.
+create table duet.promotions (
+    epoch bigint not null,
+    promoted_at timestamptz not null default now(),
+    planned boolean not null,
+    former_primary text not null,
+    report text not null,
+    fenced boolean not null,
+    finished boolean not null
+)${distributed randomly};
 
 create sequence duet.version_sequence;
 
@@ -77,7 +99,8 @@ declare
 begin
     select * into site from duet.site;
     if site.role is distinct from 'primary' then
-        raise exception 'site % is a standby: enqueue on the primary', site.name using errcode = '25006';
+        raise exception 'site % is %: enqueue on the primary', site.name,
+            case site.role when 'fenced' then 'fenced' else 'a standby' end using errcode = '25006';
     end if;
     if pg_catalog.length(new.table_name) > 1000 or pg_catalog.length(new.run) > 1000 then
         raise exception 'a table name or a run may have at most 1000 characters' using errcode = '22001';

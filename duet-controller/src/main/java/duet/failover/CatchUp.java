@@ -1,0 +1,137 @@
+package duet.failover;
+
+import com.google.common.collect.Lists;
+import duet.compare.Comparison;
+import duet.compare.Finding;
+import duet.compare.Repairs;
+import duet.model.DuetException;
+import duet.model.Problem;
+import duet.model.TableName;
+import duet.model.Threads;
+import duet.model.Units;
+import duet.sites.Roles;
+import duet.sites.SchemaCarrier;
+import duet.sites.Site;
+import duet.sites.Sites;
+import duet.state.Requests;
+import duet.state.StateDatabase;
+import duet.warehouse.Session;
+import duet.warehouse.schema.SchemaReport;
+import duet.warehouse.site.Outstanding;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.concurrent.TimeoutException;
+
+/** Has the controller copy to one standby whatever differs, enqueued or not. */
+final class CatchUp {
+    private final Sites sites;
+    private final Roles roles;
+    private final Site standby;
+    private final String run;
+    private final Requests requests;
+    private final Comparison comparison;
+    private final Set<TableName> copied = new TreeSet<>();
+
+    /** Thrown when the time is up. */
+    static DuetException timedOut(String waitingFor) {
+        return Problem.UNAVAILABLE.error("timed out waiting for " + waitingFor + ". See: duet status", new TimeoutException());
+    }
+
+    CatchUp(Sites sites, Roles roles, Site standby, StateDatabase state, String run) {
+        this.sites = sites;
+        this.roles = roles.towards(standby);
+        this.standby = standby;
+        this.run = run;
+        requests = new Requests(state);
+        comparison = new Comparison(this.roles, false);
+    }
+
+    /** The tables within the configured patterns, and any others that the standby was ever sent. */
+    List<Finding> compare() {
+        Set<TableName> sent = standby.sessions().call(CatchUp::sent);
+        return comparison.ofAll(table -> sites.config().tables().matches(table) || sent.contains(table), percent -> {});
+    }
+
+    /** Those of the findings that a copy cannot settle by fingerprints, compared again row by row. */
+    List<Finding> confirm(List<Finding> findings) {
+        return new Comparison(roles, true).of(Lists.transform(findings, Finding::table), percent -> {}).stream()
+                .filter(Finding::needsCopy)
+                .toList();
+    }
+
+    SchemaReport syncSchema() {
+        return SchemaCarrier.carry(sites, roles, standby, false);
+    }
+
+    /** Waits for the tables that need a copy. While ETL runs a failure need not be {@code fatal}: it may have dropped one. */
+void copy(List<Finding> findings, Instant deadline, boolean fatal) {
+        List<String> failures = await(Repairs.enqueue(roles.primary(), findings, run), deadline);
+        if (fatal && !failures.isEmpty()) {
+            throw Problem.FAILED.error(Units.some(failures));
+        }
+        findings.stream().filter(Finding::needsCopy).forEach(finding -> copied.add(finding.table()));
+    }
+
+    /** The tables that Duet brought to the standby, and that the primary has dropped since. */
+    List<TableName> dropped(List<Finding> findings) {
+        Set<TableName> sent = standby.sessions().call(CatchUp::sent);
+        return findings.stream()
+                .filter(finding -> finding.kind() == Finding.Kind.ONLY_ON_STANDBY)
+                .map(Finding::table)
+                .filter(table -> sent.contains(table) && standby.config().tables().matches(table))
+                .toList();
+    }
+
+    void drop(List<TableName> tables, Instant deadline) {
+        List<String> failures = await(
+                roles.primary().sessions().call(session -> tables.stream()
+                        .map(table -> session.one("select duet.enqueue_drop(?, ?)", row -> row.getObject(1, UUID.class), table.sql(), run))
+                        .toList()),
+                deadline);
+        if (!failures.isEmpty()) {
+            throw Problem.FAILED.error(Units.some(failures));
+        }
+    }
+
+    /** Waits for the requests that are queued now. What a failed one leaves different, a comparison finds. */
+    void drain(Instant deadline) {
+        await(roles.primary().sessions().call(session -> session.list("select distinct id from duet.queue", row -> row.getObject(1, UUID.class))), deadline);
+    }
+
+    /** Waits until a controller counts the site as a standby. Until then new requests would pass it by. */
+    void awaitController(Instant deadline) {
+        while (standby.sessions().call(Outstanding::read).epoch() != roles.epoch()) {
+            pause(deadline, "a controller that serves site " + standby.name());
+        }
+    }
+
+    List<TableName> copied() {
+        return List.copyOf(copied);
+    }
+
+    private List<String> await(List<UUID> ids, Instant deadline) {
+        while (true) {
+            Requests.Progress progress = requests.progress(ids, List.of(standby.name()));
+            int open = ids.size() - progress.delivered() - progress.failures().size();
+            if (open == 0) {
+                return progress.failures().stream().distinct().toList();
+            }
+            pause(deadline, Units.count(open, "request") + " to reach site " + standby.name());
+        }
+    }
+
+    private static void pause(Instant deadline, String waitingFor) {
+        if (Instant.now().isAfter(deadline)) {
+            throw timedOut(waitingFor);
+        }
+        Threads.sleep(Duration.ofMillis(100));
+    }
+
+    private static Set<TableName> sent(Session standby) {
+        return Set.copyOf(standby.list("select table_name from duet.freshness", row -> TableName.parse(row.getString(1))));
+    }
+}

@@ -1,0 +1,160 @@
+package duet.failover;
+
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.collect.Lists;
+import duet.archive.Archiver;
+import duet.backup.Backup;
+import duet.backup.DumpOrder;
+import duet.backup.DumpResult;
+import duet.compare.Comparison;
+import duet.compare.Finding;
+import duet.model.Folder;
+import duet.model.Manifest;
+import duet.model.Problem;
+import duet.model.TableName;
+import duet.model.Topology;
+import duet.model.Units;
+import duet.model.VersionId;
+import duet.sites.Roles;
+import duet.sites.Site;
+import duet.sites.Sites;
+import duet.state.StateDatabase;
+import duet.transport.Job;
+import duet.transport.host.SpoolKeeper;
+import duet.warehouse.UserTables;
+import duet.warehouse.site.Kinship;
+import duet.warehouse.site.LedgerEntry;
+import duet.warehouse.site.SiteRecord;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Brings a former primary back as a standby, copying only the tables that differ. */
+public final class Rejoin {
+    private static final int TABLES_PER_DUMP = 50;
+
+    private final Sites sites;
+    private final Roles roles;
+    private final Site site;
+    private final Consumer<String> say;
+
+    /**
+     * What there is to do.
+     *
+     * @param toCopy the tables that the site will get from the primary
+     * @param toOverwrite those of them in which it may have rows that never left it
+     * @param onlyThere the tables that the primary lacks. They are kept.
+     * @param stranded the requests in its queue that the primary never got
+     */
+    public record Plan(String site, String primary, int same, List<TableName> toCopy, List<TableName> toOverwrite, List<TableName> onlyThere, List<Stranded> stranded) {}
+
+    /** A request that went down with the site. */
+    public record Stranded(TableName table, @Nullable String run, Instant enqueuedAt) {}
+
+    /** The rows of a table as the site had them, in every archive. */
+    public record Saved(TableName table, VersionId version, Instant snapshotAt, long rows) {}
+
+    /** What was done. */
+    public record Outcome(Plan plan, List<Saved> archived, List<TableName> copied) {}
+
+    public Rejoin(Sites sites, Site site, Consumer<String> say) {
+        this.sites = sites;
+        this.site = site;
+        this.say = say;
+        roles = sites.roles();
+        if (site.equals(roles.primary())) {
+            throw Problem.USAGE.error("site " + site.name() + " is the primary");
+        }
+    }
+
+    /** Stops its writers, so that a plan stays true. */
+    public void fence() {
+        if (!site.record().canFollow(roles.primary().name())) {
+            Fence.raise(roles, site);
+        }
+    }
+
+    public Plan plan() {
+        SiteRecord record = site.record();
+        boolean follows = record.role() == SiteRecord.Role.STANDBY && record.epoch() == roles.epoch();
+        Map<TableName, LedgerEntry> received = roles.primary().sessions().call(Kinship::ledgerOf);
+        Map<TableName, LedgerEntry> own = site.sessions().call(Kinship::ledgerOf);
+        Map<TableName, LedgerEntry> shared = follows ? own : Kinship.restate(received, record, own, roles.epoch());
+        // Any table of the primary's may be enqueued later, so the patterns do not limit what is at stake.
+        List<Finding> findings = new Comparison(roles.towards(site), false).assuming(shared).ofAll(table -> true, percent -> {});
+        Set<TableName> safe = findings.stream()
+                .filter(finding -> follows || finding.kind() == Finding.Kind.SAME || finding.kind() == Finding.Kind.MISSING
+                        || (finding.kind() == Finding.Kind.BEHIND && shared.containsKey(finding.table())))
+                .map(Finding::table)
+                .collect(toSet());
+        Set<TableName> present = site.sessions().call(UserTables::list);
+        return new Plan(
+                site.name(),
+                roles.primary().name(),
+                tables(findings, finding -> finding.kind() == Finding.Kind.SAME).size(),
+                tables(findings, finding -> finding.needsCopy() && (sites.config().tables().matches(finding.table()) || shared.containsKey(finding.table()))),
+                tables(findings, finding -> finding.needsCopy() && !safe.contains(finding.table()) && present.contains(finding.table())),
+                tables(findings, finding -> finding.kind() == Finding.Kind.ONLY_ON_STANDBY),
+                site.sessions().call(Failover::queuedRoots).stream()
+                        .filter(request -> present.contains(request.table()) ? !safe.contains(request.table()) : !request.isMetBy(received.get(request.table())))
+                        .map(request -> new Stranded(request.table(), request.run(), request.enqueuedAt()))
+                        .toList());
+    }
+
+    /** Returns once the site holds the primary's tables. */
+    public Outcome run(Plan plan, boolean archive, StateDatabase state, Duration timeout) {
+        Instant deadline = Instant.now().plus(timeout);
+        List<Saved> saved = new ArrayList<>();
+        if (archive && !plan.toOverwrite().isEmpty()) {
+            if (sites.config().archives().byName().isEmpty()) {
+                throw Problem.USAGE.error("there is no archive to keep the rows of " + Units.some(plan.toOverwrite()) + " in. To lose them, give --no-archive");
+            }
+            say.accept("Archiving " + Units.count(plan.toOverwrite().size(), "table") + " of site " + site.name() + ".");
+            Lists.partition(plan.toOverwrite(), TABLES_PER_DUMP).forEach(tables -> archive(tables, saved));
+        }
+        Following.start(roles, site, record -> record.role() != SiteRecord.Role.PRIMARY);
+        say.accept("Site " + site.name() + " is a standby. Copying what differs.");
+        CatchUp catchUp = new CatchUp(sites, roles, site, state, "duet rejoin");
+        catchUp.awaitController(deadline);
+        boolean whole = catchUp.syncSchema().failed().isEmpty();
+        List<Finding> findings = catchUp.compare();
+        catchUp.copy(findings, deadline, true);
+        if (!whole && !catchUp.syncSchema().failed().isEmpty()) {
+            say.accept("Some objects that are not tables could not be carried. See: duet sync-schema");
+        }
+        return new Outcome(plan, saved, catchUp.copied());
+    }
+
+    /** They become the last versions of the site's own epoch. */
+    private void archive(List<TableName> tables, List<Saved> saved) {
+        try (Job job = sites.newJob()) {
+            DumpResult result = new Backup(site.sessions(), site.agents(), sites.config().smallTableBytes())
+                    .rescue(job, Lists.transform(tables, table -> new DumpOrder(List.of(table), List.of(), List.of(), List.of(), false, Map.of(), false)));
+            if (result instanceof DumpResult.Sealed sealed) {
+                Topology topology = site.topology();
+                for (String archive : sites.config().archives().byName().keySet()) {
+                    Archiver.file(job, archive, sealed.manifests(), site.agents(), topology.coordinator());
+                }
+                List<Folder> folders = Lists.transform(sealed.manifests(), Manifest::folder);
+                topology.hosts().forEach(host -> job.call(site.agents(), host, new SpoolKeeper.Sweep(new SpoolKeeper.Contents(folders, folders, List.of()))));
+                sealed.manifests().forEach(version -> saved.add(new Saved(version.names().get(0), version.version(), version.source().snapshotAt(), version.rows())));
+                return;
+            }
+        }
+        if (tables.size() == 1) {
+            throw Problem.FAILED.error(tables.get(0), "it has become a partition on site " + site.name());
+        }
+        Lists.partition(tables, (tables.size() + 1) / 2).forEach(half -> archive(half, saved));
+    }
+
+    private static List<TableName> tables(List<Finding> findings, Predicate<Finding> test) {
+        return findings.stream().filter(test).map(Finding::table).toList();
+    }
+}

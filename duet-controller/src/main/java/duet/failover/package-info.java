@@ -1,0 +1,5 @@
+/** Changes of role: failover, switchover and rejoin, and the drill that rehearses them. */
+@NullMarked
+package duet.failover;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,71 @@
+package duet.warehouse.site;
+
+import duet.model.Json;
+import duet.model.TableName;
+import duet.model.VersionId;
+import duet.warehouse.Session;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a standby is still owed. The controller keeps it in the standby, so that a failover needs nothing else to say
+ * what was lost.
+ *
+ * @param epoch that of the controller that wrote it, or 0 if none has
+ * @param polledAt requests that were committed later are not in it
+ */
+public record Outstanding(long epoch, Instant polledAt, List<Owed> requests) {
+    /**
+     * The requests of one ETL run for one table.
+     *
+     * @param seenAt when all of them were known to be committed
+     * @param version the one that satisfies them, if it was dumped
+     */
+    public record Owed(TableName table, @Nullable String run, Instant enqueuedAt, Instant seenAt, @Nullable VersionId version) {
+        public boolean isMetBy(@Nullable LedgerEntry entry) {
+            return entry != null
+                    && (entry.snapshotAt().isAfter(seenAt) || (version != null && !version.isAfter(entry.version())));
+        }
+    }
+
+    public static Outstanding read(Session standby) {
+        return standby.one(
+                "select epoch, polled_at, requests from duet.outstanding",
+                row -> new Outstanding(
+                        row.getLong(1),
+                        row.getObject(2, OffsetDateTime.class).toInstant(),
+                        List.of(Json.read(row.getString(3), Owed[].class))));
+    }
+
+    /** All that is in a site's own queue, delivered or not. */
+    public static List<Owed> inQueue(Session site) {
+        return site.list(
+                "select table_name, run, min(enqueued_at), max(enqueued_at) from duet.queue group by 1, 2 order by 3",
+                row -> new Owed(
+                        TableName.parse(row.getString(1)),
+                        row.getString(2),
+                        row.getObject(3, OffsetDateTime.class).toInstant(),
+                        row.getObject(4, OffsetDateTime.class).toInstant(),
+                        null));
+    }
+
+    /** For a site that stops being the primary, and so lacks nothing up to now. */
+    public static void reset(Session site) {
+        site.update("update duet.outstanding set epoch = 0, polled_at = ?, requests = '[]'", SiteClock.now(site));
+    }
+
+    /** Writes nothing unless the site is a standby of this epoch. */
+    public void write(Session standby) {
+        standby.update("""
+                update duet.outstanding set epoch = ?, polled_at = ?, requests = ?
+                where exists (select 1 from duet.site s where s.role = 'standby' and s.epoch = ?)""",
+                epoch, polledAt, Json.write(requests), epoch);
+    }
+
+    /** Greenplum has no autovacuum for it. */
+    public static void vacuum(Session standby) {
+        standby.unlessBusy(() -> standby.execute("vacuum duet.outstanding"));
+    }
+}
