@@ -88,8 +88,9 @@ public final class Backup {
                 Stream.concat(copies.stream(), drops.stream().map(Drop::table)).toList());
         Snapshot snapshot = Snapshot.take(session, located);
         SiteRecord site = SiteRecord.read(session, agents.site());
-        if (site.role() != role) {
-            throw Problem.UNAVAILABLE.error(session.label() + " is no longer " + (role == SiteRecord.Role.PRIMARY ? "the primary" : role));
+        // A fenced site is dumped when it rejoins, as the last versions of the epoch that it led.
+        if (site.role() == SiteRecord.Role.STANDBY) {
+            throw Problem.UNAVAILABLE.error(session.label() + " is no longer the primary");
         }
         long bytes = snapshot.bytes();
         if (!mayBeLarge && bytes > BATCH_BYTES) {

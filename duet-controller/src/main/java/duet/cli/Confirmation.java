@@ -12,11 +12,15 @@ final class Confirmation {
     @Option(names = "--yes", description = "Do not ask first.")
     private boolean yes;
 
-    boolean isDryRun() { return dryRun; }
+    boolean isDryRun() {
+        return dryRun;
+    }
 
-boolean willAsk() { return !dryRun && !yes; }
+    boolean willAsk() {
+        return !dryRun && !yes;
+    }
 
-/** Whether to go ahead. Throws if the operator says no or cannot be asked. */
+    /** Whether to go ahead. Throws if the operator says no or cannot be asked. */
     boolean allows(String question) {
         if (dryRun || yes) {
             return !dryRun;

@@ -27,7 +27,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "demo",
         description =
-                "Start a sandbox, play a little ETL, watch it replicate, prove that both sites agree, and clean up.")
+                "Start a sandbox, play a little ETL, watch it replicate, prove that both sites agree, fail over, and clean up.")
 final class DemoCommand implements Callable<Integer> {
     @Option(
             names = "--engine",
@@ -70,7 +70,14 @@ final class DemoCommand implements Callable<Integer> {
                     worst, Main.run(ObjectArrays.concat(command.split(" "), "--config=" + sandbox.configFile())));
         }
         say(worst == ExitStatus.DONE ? "Both sites agree, in definitions and in every row" : "The sites do not agree");
-        return worst;
+        return worst == ExitStatus.DONE ? failOver(sandbox) : worst;
+    }
+
+    private static int failOver(Sandbox sandbox) {
+        say("Site main is lost");
+        sandbox.server("main").kill();
+        say("duet failover --to reserve");
+        return Main.run("failover", "--to=reserve", "--yes", "--config=" + sandbox.configFile());
     }
 
     private static void awaitEmptyQueue(Site primary) {

@@ -10,9 +10,15 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "failover", description = "The primary is gone: promote a standby, and say what was lost. Run again, it finishes the job.")
+@Command(
+        name = "failover",
+        description = "The primary is gone: promote a standby, and say what was lost. Run again, it finishes the job.")
 final class FailoverCommand extends ConfiguredCommand {
-    @Option(names = "--to", required = true, paramLabel = "SITE", description = "The site to promote. Only it has to answer.")
+    @Option(
+            names = "--to",
+            required = true,
+            paramLabel = "SITE",
+            description = "The site to promote. Only it has to answer.")
     private String site;
 
     @Option(names = "--now", description = "Do not first load the versions that have arrived.")
@@ -46,19 +52,24 @@ final class FailoverCommand extends ConfiguredCommand {
 
     /** The exit status after a promotion. */
     static int finish(List<String> failures) {
-        failures.forEach(failure -> Output.say("duet: " + failure + ". The promotion stands. To run the hooks again, repeat the command."));
+        failures.forEach(failure ->
+                Output.say("duet: " + failure + ". The promotion stands. To run the hooks again, repeat the command."));
         return failures.isEmpty() ? ExitStatus.DONE : ExitStatus.FAILED;
     }
 
     private void print(Failover.Outcome outcome) {
         output.print(outcome, () -> {
             LossReport loss = outcome.loss();
-            System.out.println("Site " + loss.newPrimary() + (outcome.promoted() ? " is" : " would be") + " the primary of epoch " + loss.epoch() + ".");
+            System.out.println("Site " + loss.newPrimary() + (outcome.promoted() ? " is" : " would be")
+                    + " the primary of epoch " + loss.epoch() + ".");
             if (outcome.promoted()) {
-                System.out.println("Site " + loss.oldPrimary() + " is " + Fence.notice(loss.oldPrimary(), outcome.fenced()));
+                System.out.println(
+                        "Site " + loss.oldPrimary() + " is " + Fence.notice(loss.oldPrimary(), outcome.fenced()));
             }
             if (loss.oldPrimaryAnswered()) {
-                System.out.println("Site " + loss.oldPrimary() + " still answered. While it does, this loses nothing: duet switchover --to " + loss.newPrimary());
+                System.out.println("Site " + loss.oldPrimary()
+                        + " still answered. While it does, this loses nothing: duet switchover --to "
+                        + loss.newPrimary());
             }
             System.out.println();
             print(loss);
@@ -70,20 +81,23 @@ final class FailoverCommand extends ConfiguredCommand {
             System.out.println("No table is known to be stale.");
         } else {
             Grid grid = new Grid("STALE TABLE", "HELD AS OF", "REQUESTED AT", "RUNS");
-            loss.stale().forEach(table -> grid.add(
-                    table.table(),
-                    table.snapshotAt() == null ? "never copied" : Grid.time(table.snapshotAt()),
-                    Grid.time(table.requestedAt()),
-                    String.join(", ", table.runs())));
+            loss.stale()
+                    .forEach(table -> grid.add(
+                            table.table(),
+                            table.snapshotAt() == null ? "never copied" : Grid.time(table.snapshotAt()),
+                            Grid.time(table.requestedAt()),
+                            String.join(", ", table.runs())));
             grid.print();
         }
         if (!loss.runsToRepeat().isEmpty()) {
             System.out.println("ETL runs to repeat: " + Grid.printable(String.join(", ", loss.runsToRepeat())));
         }
-        System.out.println("Requests committed after " + Grid.time(loss.unknownAfter()) + " are unknown, and so are changes that were never enqueued.");
+        System.out.println("Requests committed after " + Grid.time(loss.unknownAfter())
+                + " are unknown, and so are changes that were never enqueued.");
         if (!loss.newerElsewhere().isEmpty()) {
             Grid grid = new Grid("NEWER ELSEWHERE", "SITE", "AS OF");
-            loss.newerElsewhere().forEach(table -> grid.add(table.table(), table.site(), Grid.time(table.snapshotAt())));
+            loss.newerElsewhere()
+                    .forEach(table -> grid.add(table.table(), table.site(), Grid.time(table.snapshotAt())));
             System.out.println();
             grid.print();
         }

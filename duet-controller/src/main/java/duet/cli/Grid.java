@@ -47,17 +47,22 @@ final class Grid {
     }
 
     void print() {
+        System.out.println(this);
+    }
+
+    @Override
+    public String toString() {
         int[] widths = IntStream.range(0, rows.get(0).size())
                 .map(column -> rows.stream()
                         .mapToInt(row -> row.get(column).length())
                         .max()
                         .orElse(0))
                 .toArray();
-        System.out.println(rows.stream()
+        return rows.stream()
                 .map(row -> IntStream.range(0, widths.length)
                         .mapToObj(column -> Strings.padEnd(row.get(column), widths[column], ' '))
                         .collect(joining("  "))
                         .stripTrailing())
-                .collect(joining("\n")));
+                .collect(joining("\n"));
     }
 }

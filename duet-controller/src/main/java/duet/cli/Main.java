@@ -43,7 +43,11 @@ public final class Main {
             CancelCommand.class,
             SyncSchemaCommand.class,
             ReconcileCommand.class,
-            VerifyCommand.class, FailoverCommand.class, SwitchoverCommand.class, RejoinCommand.class,
+            VerifyCommand.class,
+            FailoverCommand.class,
+            SwitchoverCommand.class,
+            RejoinCommand.class,
+            DrillCommand.class,
             ArchiveCommand.class);
 
     @Option(
@@ -83,8 +87,10 @@ public final class Main {
                     DuetException failure = DuetException.from(thrown);
                     LoggerFactory.getLogger(Main.class).debug("the command failed", thrown);
                     System.err.println("duet: " + failure.getMessage());
-                    if (failure.getCause() instanceof TimeoutException) { return ExitStatus.TIMED_OUT; }
-return failure.problem() == Problem.USAGE ? ExitStatus.USAGE : ExitStatus.FAILED;
+                    if (failure.getCause() instanceof TimeoutException) {
+                        return ExitStatus.TIMED_OUT;
+                    }
+                    return failure.problem() == Problem.USAGE ? ExitStatus.USAGE : ExitStatus.FAILED;
                 })
                 .execute(arguments);
     }

@@ -9,9 +9,11 @@ final class Output {
     private boolean json;
 
     /** Tells the operator how a command is getting on. */
-static void say(String line) { System.err.println(Grid.printable(line)); }
+    static void say(String line) {
+        System.err.println(Grid.printable(line));
+    }
 
-boolean isJson() {
+    boolean isJson() {
         return json;
     }
 

@@ -14,7 +14,9 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "rejoin", description = "Make a former primary a standby. The rows that this overwrites are archived first.")
+@Command(
+        name = "rejoin",
+        description = "Make a former primary a standby. The rows that this overwrites are archived first.")
 final class RejoinCommand extends ConfiguredCommand {
     @Parameters(paramLabel = "SITE", description = "The former primary.")
     private String site;
@@ -22,7 +24,10 @@ final class RejoinCommand extends ConfiguredCommand {
     @Option(names = "--no-archive", description = "Overwrite its rows without archiving them.")
     private boolean noArchive;
 
-    @Option(names = "--timeout", paramLabel = "DURATION", description = "Wait this long at most for the copies. They stay queued. Default: 24h.")
+    @Option(
+            names = "--timeout",
+            paramLabel = "DURATION",
+            description = "Wait this long at most for the copies. They stay queued. Default: 24h.")
     private Duration timeout = Duration.ofHours(24);
 
     @Mixin
@@ -42,9 +47,11 @@ final class RejoinCommand extends ConfiguredCommand {
             if (confirmation.isDryRun() || !output.isJson()) {
                 output.print(plan, () -> print(plan));
             }
-            if (confirmation.allows("Overwrite " + Units.count(plan.toOverwrite().size(), "table") + " on site " + site + "?")) {
+            if (confirmation.allows(
+                    "Overwrite " + Units.count(plan.toOverwrite().size(), "table") + " on site " + site + "?")) {
                 try (StateDatabase state = openState(config)) {
-                    Rejoin.Outcome outcome = SpareController.during(config, state, () -> rejoin.run(plan, !noArchive, state, timeout));
+                    Rejoin.Outcome outcome =
+                            SpareController.during(config, state, () -> rejoin.run(plan, !noArchive, state, timeout));
                     output.print(outcome, () -> print(outcome));
                 }
             }
@@ -54,14 +61,17 @@ final class RejoinCommand extends ConfiguredCommand {
 
     private static void print(Rejoin.Plan plan) {
         Grid tables = new Grid("TABLE", "ON SITE " + plan.site());
-        plan.toOverwrite().forEach(table -> tables.add(table, "has changes that never left it, and will be overwritten"));
-        Sets.difference(new TreeSet<>(plan.toCopy()), Set.copyOf(plan.toOverwrite())).forEach(table -> tables.add(table, "is behind, and will be copied"));
+        plan.toOverwrite()
+                .forEach(table -> tables.add(table, "has changes that never left it, and will be overwritten"));
+        Sets.difference(new TreeSet<>(plan.toCopy()), Set.copyOf(plan.toOverwrite()))
+                .forEach(table -> tables.add(table, "is behind, and will be copied"));
         plan.onlyThere().forEach(table -> tables.add(table, "exists only there, and is kept"));
         tables.print();
         System.out.println("The same on both sites: " + Units.count(plan.same(), "table") + ".");
         if (!plan.stranded().isEmpty()) {
             Grid stranded = new Grid("STRANDED REQUEST", "ENQUEUED AT", "RUN");
-            plan.stranded().forEach(request -> stranded.add(request.table(), Grid.time(request.enqueuedAt()), request.run()));
+            plan.stranded()
+                    .forEach(request -> stranded.add(request.table(), Grid.time(request.enqueuedAt()), request.run()));
             System.out.println();
             stranded.print();
         }
@@ -71,10 +81,13 @@ final class RejoinCommand extends ConfiguredCommand {
         System.out.println();
         if (!outcome.archived().isEmpty()) {
             Grid grid = new Grid("ARCHIVED", "VERSION", "ROWS", "RESTORE WITH");
-            outcome.archived().forEach(saved -> grid.add(saved.table(), saved.version(), saved.rows(), "--at " + saved.snapshotAt()));
+            outcome.archived()
+                    .forEach(saved ->
+                            grid.add(saved.table(), saved.version(), saved.rows(), "--at " + saved.snapshotAt()));
             grid.print();
         }
-        System.out.println("Site " + outcome.plan().site() + " is a standby of site " + outcome.plan().primary() + ". Copied "
+        System.out.println("Site " + outcome.plan().site() + " is a standby of site "
+                + outcome.plan().primary() + ". Copied "
                 + Units.count(outcome.copied().size(), "table") + ".");
     }
 }

@@ -77,7 +77,9 @@ final class StatusCommand extends ConfiguredCommand {
                         one.name(),
                         one.kind(),
                         one.pending(),
-                        one.kind().startsWith("former") ? "gets nothing" : one.pending() == 0 ? "none" : Grid.seconds(one.lagSeconds())));
+                        one.kind().startsWith("former")
+                                ? "gets nothing"
+                                : one.pending() == 0 ? "none" : Grid.seconds(one.lagSeconds())));
         System.out.println();
         destinations.print();
         Grid stages = new Grid("STAGE", "WAITING", "RUNNING", "RETRYING", "FAILED", "DONE", "MEAN WAIT", "MEAN TIME");

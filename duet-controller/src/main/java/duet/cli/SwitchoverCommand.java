@@ -10,18 +10,29 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "switchover", description = "Make a standby the primary, and the primary a standby, losing nothing. Run again, it finishes the job.")
+@Command(
+        name = "switchover",
+        description =
+                "Make a standby the primary, and the primary a standby, losing nothing. Run again, it finishes the job.")
 final class SwitchoverCommand extends ConfiguredCommand {
     @Option(names = "--to", required = true, paramLabel = "SITE", description = "The standby to promote.")
     private String site;
 
-    @Option(names = "--timeout", paramLabel = "DURATION", description = "How long to catch up while the writers still run. Default: 24h.")
+    @Option(
+            names = "--timeout",
+            paramLabel = "DURATION",
+            description = "How long to catch up while the writers still run. Default: 24h.")
     private Duration timeout = Duration.ofHours(24);
 
-    @Option(names = "--longest-stop", paramLabel = "DURATION", description = "Give up, and let the writers back in, after this long. Default: 5m.")
+    @Option(
+            names = "--longest-stop",
+            paramLabel = "DURATION",
+            description = "Give up, and let the writers back in, after this long. Default: 5m.")
     private Duration longestStop = Duration.ofMinutes(5);
 
-    @Option(names = "--allow-schema-gaps", description = "Go on although the schema sync cannot carry some views, functions or the like.")
+    @Option(
+            names = "--allow-schema-gaps",
+            description = "Go on although the schema sync cannot carry some views, functions or the like.")
     private boolean allowSchemaGaps;
 
     @Mixin
@@ -53,8 +64,8 @@ final class SwitchoverCommand extends ConfiguredCommand {
 
     private void print(Switchover.Plan plan) {
         output.print(plan, () -> {
-            System.out.println("Site " + plan.newPrimary() + " would take over from site " + plan.oldPrimary() + ", with "
-                    + Units.count(plan.toCopy().size(), "table") + " to copy.");
+            System.out.println("Site " + plan.newPrimary() + " would take over from site " + plan.oldPrimary()
+                    + ", with " + Units.count(plan.toCopy().size(), "table") + " to copy.");
             Grid grid = new Grid("TABLE", "WOULD BE");
             plan.toCopy().forEach(table -> grid.add(table, "copied"));
             plan.toDrop().forEach(table -> grid.add(table, "dropped, as on the primary"));
@@ -64,9 +75,12 @@ final class SwitchoverCommand extends ConfiguredCommand {
     }
 
     private int print(Switchover.Outcome outcome) {
-        output.print(outcome, () -> System.out.println("Site " + outcome.newPrimary() + " is the primary of epoch " + outcome.epoch()
-                + ", and site " + outcome.oldPrimary() + " its standby. Copied " + Units.count(outcome.copied().size(), "table")
-                + ". Writers were stopped for " + Grid.seconds(outcome.stoppedSeconds()) + "."));
+        output.print(
+                outcome,
+                () -> System.out.println("Site " + outcome.newPrimary() + " is the primary of epoch " + outcome.epoch()
+                        + ", and site " + outcome.oldPrimary() + " its standby. Copied "
+                        + Units.count(outcome.copied().size(), "table")
+                        + ". Writers were stopped for " + Grid.seconds(outcome.stoppedSeconds()) + "."));
         return FailoverCommand.finish(outcome.failures());
     }
 }

@@ -35,15 +35,15 @@ import org.jspecify.annotations.Nullable;
 /** Tells how each standby's tables stand against the primary's. Asked again, it reads on a standby only what may have changed. */
 public final class Comparison {
     private static final int TABLES_AT_ONCE = 200;
-private static final int THREADS = 3;
+    private static final int THREADS = 3;
 
     private final Roles roles;
     private final boolean hashRows;
-private final Set<Settled> sameAt = ConcurrentHashMap.newKeySet();
-private @Nullable Map<TableName, LedgerEntry> assumed;
+    private final Set<Settled> sameAt = ConcurrentHashMap.newKeySet();
+    private @Nullable Map<TableName, LedgerEntry> assumed;
 
-/** A standby had a table just as the primary had it under this stamp. */
-private record Settled(String standby, TableName table, String stamp) {}
+    /** A standby had a table just as the primary had it under this stamp. */
+    private record Settled(String standby, TableName table, String stamp) {}
 
     /** Without {@code hashRows} it goes by fingerprints, and counts a table that has none as behind. */
     public Comparison(Roles roles, boolean hashRows) {
@@ -52,9 +52,11 @@ private record Settled(String standby, TableName table, String stamp) {}
     }
 
     /** Compares every table that the patterns choose, and finds those that only a standby has. */
-    public List<Finding> ofAll(TablePatterns patterns, IntConsumer progress) { return ofAll(patterns::matches, progress); }
+    public List<Finding> ofAll(TablePatterns patterns, IntConsumer progress) {
+        return ofAll(patterns::matches, progress);
+    }
 
-public List<Finding> ofAll(Predicate<TableName> chosen, IntConsumer progress) {
+    public List<Finding> ofAll(Predicate<TableName> chosen, IntConsumer progress) {
         Set<TableName> all = roles.primary().sessions().call(UserTables::list);
         List<Finding> findings = of(all.stream().filter(chosen).toList(), progress);
         for (Site standby : roles.standbys()) {
@@ -66,47 +68,58 @@ public List<Finding> ofAll(Predicate<TableName> chosen, IntConsumer progress) {
         return findings;
     }
 
-/** Goes by these entries in place of the standby's own ledger. */
-public Comparison assuming(Map<TableName, LedgerEntry> ledger) {
-  assumed = ledger;
-  return this;
-}
-
-/** Reports to {@code progress} the percentage done. */
-public List<Finding> of(List<TableName> tables, IntConsumer progress) {
-  ExecutorService threads = Executors.newFixedThreadPool(THREADS, Threads.named("compare"));
-  try {
-    List<Future<List<Finding>>> batches = Lists.partition(tables, TABLES_AT_ONCE).stream().map(some -> threads.submit(() -> compare(some))).toList();
-    List<Finding> findings = new ArrayList<>();
-    for (int i = 0; i < batches.size(); i++) {
-      findings.addAll(Threads.await(batches.get(i)));
-      progress.accept(100 * (i + 1) / batches.size());
+    /** Goes by these entries in place of the standby's own ledger. */
+    public Comparison assuming(Map<TableName, LedgerEntry> ledger) {
+        assumed = ledger;
+        return this;
     }
-    return findings;
-  } finally {
-    threads.shutdownNow();
-  }
-}
 
-private List<Finding> compare(List<TableName> tables) {
-  List<Finding> findings = new ArrayList<>();
-  Inspector primary = new Inspector(roles.primary(), hashRows, Map.of(), tables);
-  Map<TableName, Shape> shapes = Maps.transformValues(primary.inspected(), Inspector.Inspected::shape);
-  Map<TableName, String> stamps = Map.copyOf(Maps.transformValues(primary.inspected(), Inspector.Inspected::stamp));
-  for (Site site : roles.standbys()) {
-    List<TableName> taken = tables.stream().filter(site.config().tables()::matches).toList();
-    Predicate<TableName> settled = table -> sameAt.contains(new Settled(site.name(), table, stamps.getOrDefault(table, "")));
-    Inspector standby = new Inspector(site, hashRows, shapes, taken.stream().filter(settled.negate()).toList());
-    for (TableName table : taken) {
-      Finding finding = settled.test(table) ? new Finding(table, site.name(), Finding.Kind.SAME, "") : judge(table, site.name(), primary, standby);
-      if (finding.kind() == Finding.Kind.SAME && !hashRows) {
-        sameAt.add(new Settled(site.name(), table, requireNonNull(stamps.get(table))));
-      }
-      findings.add(finding);
+    /** Reports to {@code progress} the percentage done. */
+    public List<Finding> of(List<TableName> tables, IntConsumer progress) {
+        ExecutorService threads = Executors.newFixedThreadPool(THREADS, Threads.named("compare"));
+        try {
+            List<Future<List<Finding>>> batches = Lists.partition(tables, TABLES_AT_ONCE).stream()
+                    .map(some -> threads.submit(() -> compare(some)))
+                    .toList();
+            List<Finding> findings = new ArrayList<>();
+            for (int i = 0; i < batches.size(); i++) {
+                findings.addAll(Threads.await(batches.get(i)));
+                progress.accept(100 * (i + 1) / batches.size());
+            }
+            return findings;
+        } finally {
+            threads.shutdownNow();
+        }
     }
-  }
-  return findings;
-}
+
+    private List<Finding> compare(List<TableName> tables) {
+        List<Finding> findings = new ArrayList<>();
+        Inspector primary = new Inspector(roles.primary(), hashRows, Map.of(), tables);
+        Map<TableName, Shape> shapes = Maps.transformValues(primary.inspected(), Inspector.Inspected::shape);
+        Map<TableName, String> stamps =
+                Map.copyOf(Maps.transformValues(primary.inspected(), Inspector.Inspected::stamp));
+        for (Site site : roles.standbys()) {
+            List<TableName> taken =
+                    tables.stream().filter(site.config().tables()::matches).toList();
+            Predicate<TableName> settled =
+                    table -> sameAt.contains(new Settled(site.name(), table, stamps.getOrDefault(table, "")));
+            Inspector standby = new Inspector(
+                    site,
+                    hashRows,
+                    shapes,
+                    taken.stream().filter(settled.negate()).toList());
+            for (TableName table : taken) {
+                Finding finding = settled.test(table)
+                        ? new Finding(table, site.name(), Finding.Kind.SAME, "")
+                        : judge(table, site.name(), primary, standby);
+                if (finding.kind() == Finding.Kind.SAME && !hashRows) {
+                    sameAt.add(new Settled(site.name(), table, requireNonNull(stamps.get(table))));
+                }
+                findings.add(finding);
+            }
+        }
+        return findings;
+    }
 
     private Finding judge(TableName table, String site, Inspector primary, Inspector standby) {
         Inspector.Inspected source = primary.inspected().get(table);
@@ -120,7 +133,10 @@ private List<Finding> compare(List<TableName> tables) {
         }
         LedgerEntry ledger = assumed == null ? copy.ledger() : assumed.get(table);
         boolean sourceAsDumped = ledger != null
-                && ledger.version().epoch() == roles.epoch() && (ledger.shape().equals(Kinship.UNKNOWN_SHAPE) ? copy.agrees() : ledger.shape().equals(Json.digest(source.shape().definition())))
+                && ledger.version().epoch() == roles.epoch()
+                && (ledger.shape().equals(Kinship.UNKNOWN_SHAPE)
+                        ? copy.agrees()
+                        : ledger.shape().equals(Json.digest(source.shape().definition())))
                 && same(source.fingerprints(), ledger, LedgerEntry.Loaded::source);
         boolean copyTouched = ledger != null
                 && !copy.fingerprints().contains("")

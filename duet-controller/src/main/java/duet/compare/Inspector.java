@@ -50,8 +50,11 @@ final class Inspector {
             Map<TableName, RowHash> hashes,
             @Nullable LedgerEntry ledger,
             boolean agrees) {
-/** Changes with the definition and, where there are fingerprints, with the rows. */
-String stamp() { return Json.digest(List.of(shape.definition(), fingerprints)); } }
+        /** Changes with the definition and, where there are fingerprints, with the rows. */
+        String stamp() {
+            return Json.digest(List.of(shape.definition(), fingerprints));
+        }
+    }
 
     /** A standby is inspected with the primary's shapes as {@code wanted}. */
     Inspector(Site site, boolean hashRows, Map<TableName, Shape> wanted, List<TableName> tables) {

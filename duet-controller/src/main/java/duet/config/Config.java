@@ -42,7 +42,8 @@ public record Config(
         Timeouts timeouts,
         Schedule schedule,
         TablePatterns tables,
-        long smallTableBytes, FailoverConfig failover,
+        long smallTableBytes,
+        FailoverConfig failover,
         Optional<GraphiteConfig> graphite) {
     private static final int MOST_BYTES = 256 << 10;
 
@@ -104,7 +105,8 @@ public record Config(
                 root.section("timeouts", Timeouts::read),
                 root.section("schedule", Schedule::read),
                 root.section("tables", TablePatterns::read),
-                root.get("small_table", Value.SIZE, 8L << 20), root.section("failover", FailoverConfig::read),
+                root.get("small_table", Value.SIZE, 8L << 20),
+                root.section("failover", FailoverConfig::read),
                 root.optionalSection("graphite", GraphiteConfig::read));
     }
 

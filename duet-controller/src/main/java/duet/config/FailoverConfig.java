@@ -9,7 +9,12 @@ import java.util.List;
  * @param applyFor how long a failover goes on loading the versions that have arrived
  * @param sequenceMargin how many values of each sequence a failover skips
  */
-public record FailoverConfig(Duration applyFor, int sequenceMargin, List<String> fenceHook, List<String> promotedHook, Duration hookTimeout) {
+public record FailoverConfig(
+        Duration applyFor,
+        int sequenceMargin,
+        List<String> fenceHook,
+        List<String> promotedHook,
+        Duration hookTimeout) {
     static FailoverConfig read(Section section) {
         return new FailoverConfig(
                 section.get("apply_for", Value.DURATION, Duration.ofMinutes(1)),

@@ -41,6 +41,11 @@ public record SiteConfig(String name, Database database, SiteHosts hosts, TableP
         if (hosts.controllerUsesJumpHosts() && hosts.jumpHosts().isEmpty()) {
             throw site.error("controller_uses_jump_hosts", "expected the site to have jump_hosts");
         }
-        return new SiteConfig(name, database, hosts, site.section("tables", TablePatterns::read), site.get("read_only", Value.FLAG, true));
+        return new SiteConfig(
+                name,
+                database,
+                hosts,
+                site.section("tables", TablePatterns::read),
+                site.get("read_only", Value.FLAG, true));
     }
 }

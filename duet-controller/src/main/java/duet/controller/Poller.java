@@ -31,7 +31,7 @@ final class Poller implements Runnable {
     private final Runnable onNewWork;
     private final Stopwatch sinceNoted = Stopwatch.createStarted();
     private volatile Map<UUID, Instant> seenAt = Map.of();
-private volatile Instant polledAt = Instant.EPOCH;
+    private volatile Instant polledAt = Instant.EPOCH;
     private String digest = "";
 
     Poller(Roles roles, StateDatabase state, Destinations destinations, Runnable onNewWork) {
@@ -44,29 +44,35 @@ private volatile Instant polledAt = Instant.EPOCH;
 
     /** The requests that the last poll saw. */
     Set<UUID> queued() {
-        return seenAt.keySet(); }
+        return seenAt.keySet();
+    }
 
-/** By the primary's clock: every request that was committed before this is in the state. */
-Instant polledAt() { return polledAt; }
+    /** By the primary's clock: every request that was committed before this is in the state. */
+    Instant polledAt() {
+        return polledAt;
+    }
 
-/** By the primary's clock: a snapshot after this satisfies the request. */
-Instant seenAt(UUID request) { return seenAt.getOrDefault(request, Instant.MAX); }
+    /** By the primary's clock: a snapshot after this satisfies the request. */
+    Instant seenAt(UUID request) {
+        return seenAt.getOrDefault(request, Instant.MAX);
+    }
 
     @Override
     public void run() {
         roles.primary().sessions().run(session -> {
             Instant began = SiteClock.now(session);
-if (!RequestQueue.digest(session).equals(digest)) {
+            if (!RequestQueue.digest(session).equals(digest)) {
                 Map<UUID, Instant> seen = new HashMap<>();
                 digest = RequestQueue.read(session, page -> {
                     Instant now = SiteClock.now(session);
-admit(page.stream()
+                    admit(page.stream()
                             .filter(request -> !seenAt.containsKey(request.id()))
                             .toList());
                     page.forEach(request -> seen.put(request.id(), seenAt.getOrDefault(request.id(), now)));
                 });
-                seenAt = seen; }
-polledAt = began;
+                seenAt = seen;
+            }
+            polledAt = began;
         });
         if (sinceNoted.elapsed().compareTo(NOTE_POLL_EVERY) >= 0) {
             requests.markPolled();

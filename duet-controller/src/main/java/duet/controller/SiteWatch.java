@@ -38,7 +38,9 @@ final class SiteWatch implements Runnable {
         SiteRecord record = site.record();
         boolean primary = site.equals(roles.primary());
         if (record.epoch() > roles.epoch()
-                || (primary ? record.role() != SiteRecord.Role.PRIMARY : !record.canFollow(roles.primary().name()))) {
+                || (primary
+                        ? record.role() != SiteRecord.Role.PRIMARY
+                        : !record.canFollow(roles.primary().name()))) {
             endTerm(record);
             return;
         }
@@ -64,7 +66,8 @@ final class SiteWatch implements Runnable {
         boolean fenced = Fence.isRecorded(roles, site);
         try {
             SiteRecord record = site.record();
-            if (record.epoch() > roles.epoch() || record.canFollow(roles.primary().name())) {
+            if (record.epoch() > roles.epoch()
+                    || record.canFollow(roles.primary().name())) {
                 endTerm(record);
                 return;
             }

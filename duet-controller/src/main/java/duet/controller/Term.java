@@ -45,8 +45,10 @@ final class Term {
                         config, state, destinations.lanes(), new StageWork(sites, roles, state), setbacks)) {
             for (Site site : sites.all()) {
                 boolean former = roles.former().contains(site);
-new Notices(state).withdraw((former ? "site " : Status.FORMER_PRIMARY) + site.name());
-chores.every(SECOND, (former ? Status.FORMER_PRIMARY : "site ") + site.name(),
+                new Notices(state).withdraw((former ? "site " : Status.FORMER_PRIMARY) + site.name());
+                chores.every(
+                        SECOND,
+                        (former ? Status.FORMER_PRIMARY : "site ") + site.name(),
                         new SiteWatch(site, roles, applicationName, over));
             }
             Poller poller = new Poller(roles, state, destinations, dispatcher::wake);
@@ -54,9 +56,12 @@ chores.every(SECOND, (former ? Status.FORMER_PRIMARY : "site ") + site.name(),
             new Backlog(state).keepOnly(poller.queued(), roles.epoch(), destinations.names());
             chores.gently(config.schedule().poll(), "queue", poller);
             for (Site standby : roles.standbys()) {
-chores.gently(SECOND, "pending requests of " + standby.name(), new OutstandingNote(standby, roles.epoch(), poller, state));
-}
-AtomicBoolean recovered = new AtomicBoolean();
+                chores.gently(
+                        SECOND,
+                        "pending requests of " + standby.name(),
+                        new OutstandingNote(standby, roles.epoch(), poller, state));
+            }
+            AtomicBoolean recovered = new AtomicBoolean();
             chores.every(SECOND, "recovery", () -> {
                 if (!recovered.get()) {
                     recovery.adoptSealedVersions();
@@ -72,17 +77,18 @@ AtomicBoolean recovered = new AtomicBoolean();
         chores.every(Duration.ZERO, "dispatcher", dispatcher);
         Pruner pruner = new Pruner(roles.primary(), state);
         chores.gently(SECOND, "pruning", pruner);
-// A former primary's spool is left to its rejoin, which dumps there.
-for (Site site : Iterables.concat(List.of(roles.primary()), roles.standbys())) {
+        // A former primary's spool is left to its rejoin, which dumps there.
+        for (Site site : Iterables.concat(List.of(roles.primary()), roles.standbys())) {
             chores.gently(
                     SECOND,
                     "spool of " + site.name(),
                     new Sweeper(sites, site, state, () -> dispatcher.jobsEnded() + pruner.pruned()));
         }
         for (Site former : roles.former()) {
-Stream.of("spool of ", "upkeep of ", "schema sync to ", "pending requests of ").forEach(chore -> new Notices(state).withdraw(chore + former.name()));
-}
-for (Site standby : roles.standbys()) {
+            Stream.of("spool of ", "upkeep of ", "schema sync to ", "pending requests of ")
+                    .forEach(chore -> new Notices(state).withdraw(chore + former.name()));
+        }
+        for (Site standby : roles.standbys()) {
             chores.every(SECOND, "upkeep of " + standby.name(), new Upkeep(standby, state));
             chores.every(SECOND, "schema sync to " + standby.name(), () -> schedules.syncSchemaIfDue(standby));
         }

@@ -21,14 +21,27 @@ final class Aftermath {
     private Aftermath() {}
 
     /** Returns the failures that running the command again would repair. The controller repairs the rest. */
-    static List<String> complete(Sites sites, Site primary, Promotion promotion, List<SiteRecord> followers, List<String> earlierFailures, Consumer<String> say) {
+    static List<String> complete(
+            Sites sites,
+            Site primary,
+            Promotion promotion,
+            List<SiteRecord> followers,
+            List<String> earlierFailures,
+            Consumer<String> say) {
         Roles roles = new Roles(primary, promotion.epoch(), List.of());
         List<Attempt<Boolean>> steps = new ArrayList<>();
-        steps.add(Attempt.to("the state database", Duration.ofSeconds(1), () -> tellState(sites.config(), primary, promotion)));
-        followers.forEach(site -> steps.add(Attempt.to("site " + site.name(), FOLLOWING, () -> Following.start(roles, sites.get(site.name())))));
+        steps.add(Attempt.to(
+                "the state database", Duration.ofSeconds(1), () -> tellState(sites.config(), primary, promotion)));
+        followers.forEach(site -> steps.add(
+                Attempt.to("site " + site.name(), FOLLOWING, () -> Following.start(roles, sites.get(site.name())))));
         List<String> failures = new ArrayList<>(earlierFailures);
         if (!promotion.finished()) {
-            new Hooks(sites.config().failover(), promotion.planned(), promotion.formerPrimary(), primary.name(), promotion.epoch())
+            new Hooks(
+                            sites.config().failover(),
+                            promotion.planned(),
+                            promotion.formerPrimary(),
+                            primary.name(),
+                            promotion.epoch())
                     .promoted()
                     .ifPresent(failures::add);
             if (failures.isEmpty()) {
@@ -45,7 +58,9 @@ final class Aftermath {
             Notices notices = new Notices(state);
             notices.recordPrimary(primary.name(), promotion.epoch());
             if (!promotion.planned() && !promotion.finished()) {
-                notices.post(Status.FORMER_PRIMARY + promotion.formerPrimary(), Fence.notice(promotion.formerPrimary(), promotion.fenced()));
+                notices.post(
+                        Status.FORMER_PRIMARY + promotion.formerPrimary(),
+                        Fence.notice(promotion.formerPrimary(), promotion.fenced()));
             }
         }
     }

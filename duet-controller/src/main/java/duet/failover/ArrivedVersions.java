@@ -38,13 +38,16 @@ final class ArrivedVersions {
         String coordinator = standby.topology().coordinator();
         List<Manifest> sealed = new ArrayList<>();
         try (Job job = new Job(JobId.random(), limit)) {
-            for (Folder folder : job.call(standby.agents(), coordinator, new SpoolKeeper.ListSpool()).contents().manifests()) {
+            for (Folder folder : job.call(standby.agents(), coordinator, new SpoolKeeper.ListSpool())
+                    .contents()
+                    .manifests()) {
                 try {
                     if (folder.version().epoch() == record.epoch()) {
                         sealed.add(job.callAside(standby.agents(), coordinator, new SpoolKeeper.ReadManifest(folder)));
                     }
                 } catch (DuetException e) {
-                    // A controller that still runs may have loaded and swept it. If not, the table is reported as stale.
+                    // A controller that still runs may have loaded and swept it. If not, the table is reported as
+                    // stale.
                     LoggerFactory.getLogger(ArrivedVersions.class).debug("cannot read version {}", folder.version(), e);
                 }
             }
@@ -70,11 +73,18 @@ final class ArrivedVersions {
         String failure = "the time for loading was over";
         for (int tries = 0; tries < 2 && Instant.now().isBefore(deadline); ) {
             try (Job job = new Job(JobId.random(), Duration.between(Instant.now(), deadline))) {
-                standby.restore().apply(job, versions, versions.stream().flatMap(version -> version.names().stream()).collect(toSet()));
+                standby.restore()
+                        .apply(
+                                job,
+                                versions,
+                                versions.stream()
+                                        .flatMap(version -> version.names().stream())
+                                        .collect(toSet()));
                 return;
             } catch (DuetException e) {
                 if (versions.size() > 1) {
-                    Lists.partition(versions, (versions.size() + 1) / 2).forEach(half -> apply(half, deadline, failures));
+                    Lists.partition(versions, (versions.size() + 1) / 2)
+                            .forEach(half -> apply(half, deadline, failures));
                     return;
                 }
                 failure = e.getMessage();

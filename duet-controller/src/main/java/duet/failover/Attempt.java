@@ -38,7 +38,8 @@ final class Attempt<T> {
 
     /** Waits for the end, and says what went wrong. */
     Optional<String> failure() {
-        return result.handle((value, thrown) -> Optional.ofNullable(thrown)).join()
+        return result.handle((value, thrown) -> Optional.ofNullable(thrown))
+                .join()
                 .map(thrown -> thrown instanceof TimeoutException
                         ? subject + " did not answer within " + Units.duration(limit)
                         : DuetException.from(thrown).getMessage());

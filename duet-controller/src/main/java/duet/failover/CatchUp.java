@@ -38,7 +38,8 @@ final class CatchUp {
 
     /** Thrown when the time is up. */
     static DuetException timedOut(String waitingFor) {
-        return Problem.UNAVAILABLE.error("timed out waiting for " + waitingFor + ". See: duet status", new TimeoutException());
+        return Problem.UNAVAILABLE.error(
+                "timed out waiting for " + waitingFor + ". See: duet status", new TimeoutException());
     }
 
     CatchUp(Sites sites, Roles roles, Site standby, StateDatabase state, String run) {
@@ -58,9 +59,10 @@ final class CatchUp {
 
     /** Those of the findings that a copy cannot settle by fingerprints, compared again row by row. */
     List<Finding> confirm(List<Finding> findings) {
-        return new Comparison(roles, true).of(Lists.transform(findings, Finding::table), percent -> {}).stream()
-                .filter(Finding::needsCopy)
-                .toList();
+        return new Comparison(roles, true)
+                .of(Lists.transform(findings, Finding::table), percent -> {}).stream()
+                        .filter(Finding::needsCopy)
+                        .toList();
     }
 
     SchemaReport syncSchema() {
@@ -68,7 +70,7 @@ final class CatchUp {
     }
 
     /** Waits for the tables that need a copy. While ETL runs a failure need not be {@code fatal}: it may have dropped one. */
-void copy(List<Finding> findings, Instant deadline, boolean fatal) {
+    void copy(List<Finding> findings, Instant deadline, boolean fatal) {
         List<String> failures = await(Repairs.enqueue(roles.primary(), findings, run), deadline);
         if (fatal && !failures.isEmpty()) {
             throw Problem.FAILED.error(Units.some(failures));
@@ -82,15 +84,22 @@ void copy(List<Finding> findings, Instant deadline, boolean fatal) {
         return findings.stream()
                 .filter(finding -> finding.kind() == Finding.Kind.ONLY_ON_STANDBY)
                 .map(Finding::table)
-                .filter(table -> sent.contains(table) && standby.config().tables().matches(table))
+                .filter(table ->
+                        sent.contains(table) && standby.config().tables().matches(table))
                 .toList();
     }
 
     void drop(List<TableName> tables, Instant deadline) {
         List<String> failures = await(
-                roles.primary().sessions().call(session -> tables.stream()
-                        .map(table -> session.one("select duet.enqueue_drop(?, ?)", row -> row.getObject(1, UUID.class), table.sql(), run))
-                        .toList()),
+                roles.primary()
+                        .sessions()
+                        .call(session -> tables.stream()
+                                .map(table -> session.one(
+                                        "select duet.enqueue_drop(?, ?)",
+                                        row -> row.getObject(1, UUID.class),
+                                        table.sql(),
+                                        run))
+                                .toList()),
                 deadline);
         if (!failures.isEmpty()) {
             throw Problem.FAILED.error(Units.some(failures));
@@ -99,7 +108,12 @@ void copy(List<Finding> findings, Instant deadline, boolean fatal) {
 
     /** Waits for the requests that are queued now. What a failed one leaves different, a comparison finds. */
     void drain(Instant deadline) {
-        await(roles.primary().sessions().call(session -> session.list("select distinct id from duet.queue", row -> row.getObject(1, UUID.class))), deadline);
+        await(
+                roles.primary()
+                        .sessions()
+                        .call(session -> session.list(
+                                "select distinct id from duet.queue", row -> row.getObject(1, UUID.class))),
+                deadline);
     }
 
     /** Waits until a controller counts the site as a standby. Until then new requests would pass it by. */
@@ -132,6 +146,7 @@ void copy(List<Finding> findings, Instant deadline, boolean fatal) {
     }
 
     private static Set<TableName> sent(Session standby) {
-        return Set.copyOf(standby.list("select table_name from duet.freshness", row -> TableName.parse(row.getString(1))));
+        return Set.copyOf(
+                standby.list("select table_name from duet.freshness", row -> TableName.parse(row.getString(1))));
     }
 }

@@ -32,7 +32,8 @@ record Census(SiteRecord target, List<SiteRecord> others, long epoch) {
             }
         });
         SiteRecord own = target.record();
-        List<SiteRecord> others = asked.stream().flatMap(attempt -> attempt.value().stream()).toList();
+        List<SiteRecord> others =
+                asked.stream().flatMap(attempt -> attempt.value().stream()).toList();
         long epoch = others.stream().mapToLong(SiteRecord::epoch).reduce(own.epoch(), Math::max);
         return new Census(own, others, Math.max(epoch, remembered.value().orElse(0L)));
     }
@@ -43,13 +44,15 @@ record Census(SiteRecord target, List<SiteRecord> others, long epoch) {
 
     /** Whether the target is the primary, and nobody knows of a later one. */
     boolean targetLeads() {
-        return target.role() == SiteRecord.Role.PRIMARY
-                && target.epoch() == epoch;
+        return target.role() == SiteRecord.Role.PRIMARY && target.epoch() == epoch;
     }
 
     /** The other sites that are, or were, primaries and have not become standbys since. */
     List<SiteRecord> rivals() {
-        return others.stream().filter(site -> !site.canFollow(target.name())).sorted(comparing(SiteRecord::ledEpoch).reversed()).toList();
+        return others.stream()
+                .filter(site -> !site.canFollow(target.name()))
+                .sorted(comparing(SiteRecord::ledEpoch).reversed())
+                .toList();
     }
 
     List<SiteRecord> followers() {

@@ -69,10 +69,17 @@ public final class Failover {
         if (isPromoted()) {
             return outcome(recorded(), List.of());
         }
-        Attempt<List<Manifest>> arrived = new Attempt<>("the spool", LISTING, () -> now ? List.of() : new ArrivedVersions(target).list(LISTING));
+        Attempt<List<Manifest>> arrived =
+                new Attempt<>("the spool", LISTING, () -> now ? List.of() : new ArrivedVersions(target).list(LISTING));
         Hearsay hearsay = listen();
         arrived.failure().ifPresent(why -> say.accept("Cannot tell which versions have arrived: " + why));
-        return new Outcome(false, false, target.sessions().call(session -> report(session, hearsay, arrived.value().orElse(List.of()))), List.of());
+        return new Outcome(
+                false,
+                false,
+                target.sessions()
+                        .call(session ->
+                                report(session, hearsay, arrived.value().orElse(List.of()))),
+                List.of());
     }
 
     /** With {@code now}, versions that have arrived are not loaded. */
@@ -110,7 +117,9 @@ public final class Failover {
         }
         LossReport loss = report(session, hearsay, List.of());
         // In a session of its own, so that the sequences' locks do not add up.
-        List<TableName> heldBack = target.sessions().call(other -> SequenceMargin.advance(other, sites.config().failover().sequenceMargin()));
+        List<TableName> heldBack = target.sessions()
+                .call(other ->
+                        SequenceMargin.advance(other, sites.config().failover().sequenceMargin()));
         if (!heldBack.isEmpty()) {
             say.accept("Too near their end for the whole margin, and moved half way there: " + Units.some(heldBack));
         }
@@ -126,15 +135,21 @@ public final class Failover {
     private boolean fenceRivals(String oldPrimary, long epoch) {
         boolean fenced = false;
         for (SiteRecord rival : census.rivals()) {
-            Optional<String> failure = Attempt.to("site " + rival.name(), FENCING, () -> Fence.raise(sites.get(rival.name()), target.name(), epoch)).failure();
-            say.accept(failure.map(why -> "Could not fence site " + rival.name() + ": " + why).orElse("Fenced site " + rival.name() + "."));
+            Optional<String> failure = Attempt.to(
+                            "site " + rival.name(),
+                            FENCING,
+                            () -> Fence.raise(sites.get(rival.name()), target.name(), epoch))
+                    .failure();
+            say.accept(failure.map(why -> "Could not fence site " + rival.name() + ": " + why)
+                    .orElse("Fenced site " + rival.name() + "."));
             fenced |= failure.isEmpty() && rival.name().equals(oldPrimary);
         }
         return fenced;
     }
 
     private Hearsay listen() {
-        Map<SiteRecord, Attempt<Map<TableName, LedgerEntry>>> asked = Maps.toMap(census.followers(), site -> ask(site, Kinship::ledgerOf));
+        Map<SiteRecord, Attempt<Map<TableName, LedgerEntry>>> asked =
+                Maps.toMap(census.followers(), site -> ask(site, Kinship::ledgerOf));
         List<Outstanding.Owed> queued = census.rivals().stream()
                 .filter(site -> site.name().equals(oldPrimary()))
                 .flatMap(site -> ask(site, Failover::queuedRoots).value().orElse(List.of()).stream())
@@ -151,30 +166,44 @@ public final class Failover {
         Map<TableName, Located> located = Located.find(site, Lists.transform(queued, Outstanding.Owed::table));
         return queued.stream()
                 .map(request -> new Outstanding.Owed(
-                        Optional.ofNullable(located.get(request.table())).map(Located::root).orElse(request.table()),
-                        request.run(), request.enqueuedAt(), request.seenAt(), null))
+                        Optional.ofNullable(located.get(request.table()))
+                                .map(Located::root)
+                                .orElse(request.table()),
+                        request.run(),
+                        request.enqueuedAt(),
+                        request.seenAt(),
+                        null))
                 .toList();
     }
 
     private <T> Attempt<T> ask(SiteRecord site, Function<Session, T> question) {
-        return new Attempt<>("site " + site.name(), Census.PATIENCE, () -> sites.get(site.name()).sessions().call(question));
+        return new Attempt<>(
+                "site " + site.name(),
+                Census.PATIENCE,
+                () -> sites.get(site.name()).sessions().call(question));
     }
 
     private LossReport report(Session session, Hearsay hearsay, List<Manifest> toBeLoaded) {
         Map<TableName, LedgerEntry> ledger = new HashMap<>(Kinship.ledgerOf(session));
-        toBeLoaded.forEach(version -> version.names().forEach(table -> ledger.merge(
-                table,
-                new LedgerEntry(table, version.version(), version.source().snapshotAt(), false, 0, "", List.of()),
-                BinaryOperator.maxBy(comparing(LedgerEntry::version)))));
+        toBeLoaded.forEach(version -> version.names()
+                .forEach(table -> ledger.merge(
+                        table,
+                        new LedgerEntry(
+                                table, version.version(), version.source().snapshotAt(), false, 0, "", List.of()),
+                        BinaryOperator.maxBy(comparing(LedgerEntry::version)))));
         Outstanding note = Outstanding.read(session);
-        List<LossReport.Stale> stale = LossReport.stale(Stream.concat(note.requests().stream(), hearsay.queued().stream()).toList(), ledger);
+        List<LossReport.Stale> stale = LossReport.stale(
+                Stream.concat(note.requests().stream(), hearsay.queued().stream())
+                        .toList(),
+                ledger);
         List<LossReport.Newer> newer = new ArrayList<>();
-        hearsay.ledgers().forEach((site, theirs) -> new TreeMap<>(theirs).forEach((table, entry) -> {
-            LedgerEntry own = ledger.get(table);
-            if (own == null ? !entry.dropped() : entry.snapshotAt().isAfter(own.snapshotAt())) {
-                newer.add(new LossReport.Newer(table, site, entry.snapshotAt()));
-            }
-        }));
+        hearsay.ledgers()
+                .forEach((site, theirs) -> new TreeMap<>(theirs).forEach((table, entry) -> {
+                    LedgerEntry own = ledger.get(table);
+                    if (own == null ? !entry.dropped() : entry.snapshotAt().isAfter(own.snapshotAt())) {
+                        newer.add(new LossReport.Newer(table, site, entry.snapshotAt()));
+                    }
+                }));
         return new LossReport(
                 oldPrimary(),
                 target.name(),
@@ -182,7 +211,11 @@ public final class Failover {
                 census.rivals().stream().anyMatch(site -> site.role() == SiteRecord.Role.PRIMARY),
                 note.polledAt(),
                 stale,
-                stale.stream().flatMap(table -> table.runs().stream()).distinct().sorted().toList(),
+                stale.stream()
+                        .flatMap(table -> table.runs().stream())
+                        .distinct()
+                        .sorted()
+                        .toList(),
                 newer);
     }
 
@@ -190,10 +223,14 @@ public final class Failover {
     private String oldPrimary() {
         return Stream.concat(Stream.of(census.target()), census.others().stream())
                 .sorted(comparing(SiteRecord::epoch).reversed())
-                .flatMap(site -> Stream.ofNullable(site.role() == SiteRecord.Role.PRIMARY ? site.name() : site.upstream()))
+                .flatMap(site ->
+                        Stream.ofNullable(site.role() == SiteRecord.Role.PRIMARY ? site.name() : site.upstream()))
                 .filter(name -> !name.equals(target.name()))
                 .findFirst()
-                .or(() -> sites.all().stream().map(Site::name).filter(name -> !name.equals(target.name())).findFirst())
+                .or(() -> sites.all().stream()
+                        .map(Site::name)
+                        .filter(name -> !name.equals(target.name()))
+                        .findFirst())
                 .orElseThrow(() -> Problem.USAGE.error("site " + target.name() + " is the only one"));
     }
 
@@ -202,7 +239,8 @@ public final class Failover {
     }
 
     private Promotion recorded() {
-        return target.sessions().call(session -> Promotion.find(session, census.epoch()))
+        return target.sessions()
+                .call(session -> Promotion.find(session, census.epoch()))
                 .filter(promotion -> !promotion.planned())
                 .orElseThrow(() -> Problem.USAGE.error("site " + target.name() + " is the primary already"));
     }

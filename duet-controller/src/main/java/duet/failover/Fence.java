@@ -35,7 +35,9 @@ public final class Fence {
     }
 
     public static boolean isRecorded(Roles roles, Site former) {
-        return roles.primary().sessions().call(session -> Promotion.find(session, roles.epoch()))
+        return roles.primary()
+                .sessions()
+                .call(session -> Promotion.find(session, roles.epoch()))
                 .filter(promotion -> promotion.formerPrimary().equals(former.name()) && promotion.fenced())
                 .isPresent();
     }

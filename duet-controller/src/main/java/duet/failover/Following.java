@@ -39,7 +39,8 @@ public final class Following {
                 return;
             }
             if (before.epoch() > roles.epoch() || !allowed.test(before)) {
-                throw Problem.REFUSED.error(before.describe() + ", and cannot follow site " + roles.primary().name());
+                throw Problem.REFUSED.error(before.describe() + ", and cannot follow site "
+                        + roles.primary().name());
             }
             Map<TableName, LedgerEntry> own = Kinship.ledgerOf(session);
             Map<TableName, LedgerEntry> shared = Kinship.restate(ofPrimary, before, own, roles.epoch());
@@ -48,7 +49,12 @@ public final class Following {
             }
             Ledger.add(session, List.copyOf(shared.values()));
             session.execute("delete from duet.queue");
-            change.commit(before.as(SiteRecord.Role.STANDBY, roles.epoch(), roles.primary().name()), site.config().readOnly());
+            change.commit(
+                    before.as(
+                            SiteRecord.Role.STANDBY,
+                            roles.epoch(),
+                            roles.primary().name()),
+                    site.config().readOnly());
         });
     }
 
@@ -57,24 +63,30 @@ public final class Following {
     }
 
     /** The requests for what reached the new primary, but not this standby, went down with the old one. */
-    private static void requestMissed(Roles roles, Site site, Map<TableName, LedgerEntry> ofPrimary, Map<TableName, LedgerEntry> own) {
-        requestAgain(roles.primary(), ofPrimary.values().stream()
-                .filter(entry -> site.config().tables().matches(entry.table()))
-                .filter(entry -> {
-                    LedgerEntry held = own.get(entry.table());
-                    return held == null || entry.version().isAfter(held.version());
-                })
-                .map(LedgerEntry::table)
-                .toList());
+    private static void requestMissed(
+            Roles roles, Site site, Map<TableName, LedgerEntry> ofPrimary, Map<TableName, LedgerEntry> own) {
+        requestAgain(
+                roles.primary(),
+                ofPrimary.values().stream()
+                        .filter(entry -> site.config().tables().matches(entry.table()))
+                        .filter(entry -> {
+                            LedgerEntry held = own.get(entry.table());
+                            return held == null || entry.version().isAfter(held.version());
+                        })
+                        .map(LedgerEntry::table)
+                        .toList());
     }
 
     /** Enqueues those of the tables that exist. */
     static void requestAgain(Site primary, List<TableName> tables) {
-        primary.sessions().run(session -> RequestQueue.add(
-                session,
-                Located.find(session, tables).keySet().stream().map(List::of).toList(),
-                RequestQueue.UNATTENDED,
-                Request.LOW_PRIORITY,
-                false));
+        primary.sessions()
+                .run(session -> RequestQueue.add(
+                        session,
+                        Located.find(session, tables).keySet().stream()
+                                .map(List::of)
+                                .toList(),
+                        RequestQueue.UNATTENDED,
+                        Request.LOW_PRIORITY,
+                        false));
     }
 }

@@ -23,10 +23,14 @@ final class Hooks {
     Hooks(FailoverConfig config, boolean planned, String oldPrimary, String newPrimary, long epoch) {
         this.config = config;
         environment.putAll(Map.of(
-                "DUET_EVENT", planned ? "switchover" : "failover",
-                "DUET_OLD_PRIMARY", oldPrimary,
-                "DUET_NEW_PRIMARY", newPrimary,
-                "DUET_EPOCH", Long.toString(epoch)));
+                "DUET_EVENT",
+                planned ? "switchover" : "failover",
+                "DUET_OLD_PRIMARY",
+                oldPrimary,
+                "DUET_NEW_PRIMARY",
+                newPrimary,
+                "DUET_EPOCH",
+                Long.toString(epoch)));
     }
 
     /** Returns what went wrong, if anything. */
@@ -47,7 +51,8 @@ final class Hooks {
         PumpStreamHandler streams = new PumpStreamHandler(System.err);
         // A child that the hook leaves running keeps the streams open.
         streams.setStopTimeout(Duration.ofMillis(100));
-        DefaultExecutor executor = DefaultExecutor.builder().setExecuteStreamHandler(streams).get();
+        DefaultExecutor executor =
+                DefaultExecutor.builder().setExecuteStreamHandler(streams).get();
         Deadline deadline = new Deadline(config.hookTimeout());
         executor.setProcessDestroyer(deadline);
         try {
@@ -77,14 +82,15 @@ final class Hooks {
         @Override
         public boolean add(Process process) {
             hook = process;
-            CompletableFuture.delayedExecutor(limit.toMillis(), TimeUnit.MILLISECONDS).execute(() -> {
-                if (process.isAlive()) {
-                    passed = true;
-                    List<ProcessHandle> children = process.descendants().toList();
-                    process.toHandle().destroyForcibly();
-                    children.forEach(ProcessHandle::destroyForcibly);
-                }
-            });
+            CompletableFuture.delayedExecutor(limit.toMillis(), TimeUnit.MILLISECONDS)
+                    .execute(() -> {
+                        if (process.isAlive()) {
+                            passed = true;
+                            List<ProcessHandle> children = process.descendants().toList();
+                            process.toHandle().destroyForcibly();
+                            children.forEach(ProcessHandle::destroyForcibly);
+                        }
+                    });
             return true;
         }
 

@@ -50,7 +50,10 @@ public record LossReport(
         return unmet.entrySet().stream()
                 .map(table -> new Stale(
                         table.getKey(),
-                        Optional.ofNullable(ledger.get(table.getKey())).filter(entry -> !entry.dropped()).map(LedgerEntry::snapshotAt).orElse(null),
+                        Optional.ofNullable(ledger.get(table.getKey()))
+                                .filter(entry -> !entry.dropped())
+                                .map(LedgerEntry::snapshotAt)
+                                .orElse(null),
                         Collections.min(Lists.transform(table.getValue(), Outstanding.Owed::enqueuedAt)),
                         runsOf(table.getValue())))
                 .toList();

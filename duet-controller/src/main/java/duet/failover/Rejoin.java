@@ -53,7 +53,14 @@ public final class Rejoin {
      * @param onlyThere the tables that the primary lacks. They are kept.
      * @param stranded the requests in its queue that the primary never got
      */
-    public record Plan(String site, String primary, int same, List<TableName> toCopy, List<TableName> toOverwrite, List<TableName> onlyThere, List<Stranded> stranded) {}
+    public record Plan(
+            String site,
+            String primary,
+            int same,
+            List<TableName> toCopy,
+            List<TableName> toOverwrite,
+            List<TableName> onlyThere,
+            List<Stranded> stranded) {}
 
     /** A request that went down with the site. */
     public record Stranded(TableName table, @Nullable String run, Instant enqueuedAt) {}
@@ -88,9 +95,12 @@ public final class Rejoin {
         Map<TableName, LedgerEntry> own = site.sessions().call(Kinship::ledgerOf);
         Map<TableName, LedgerEntry> shared = follows ? own : Kinship.restate(received, record, own, roles.epoch());
         // Any table of the primary's may be enqueued later, so the patterns do not limit what is at stake.
-        List<Finding> findings = new Comparison(roles.towards(site), false).assuming(shared).ofAll(table -> true, percent -> {});
+        List<Finding> findings =
+                new Comparison(roles.towards(site), false).assuming(shared).ofAll(table -> true, percent -> {});
         Set<TableName> safe = findings.stream()
-                .filter(finding -> follows || finding.kind() == Finding.Kind.SAME || finding.kind() == Finding.Kind.MISSING
+                .filter(finding -> follows
+                        || finding.kind() == Finding.Kind.SAME
+                        || finding.kind() == Finding.Kind.MISSING
                         || (finding.kind() == Finding.Kind.BEHIND && shared.containsKey(finding.table())))
                 .map(Finding::table)
                 .collect(toSet());
@@ -99,11 +109,21 @@ public final class Rejoin {
                 site.name(),
                 roles.primary().name(),
                 tables(findings, finding -> finding.kind() == Finding.Kind.SAME).size(),
-                tables(findings, finding -> finding.needsCopy() && (sites.config().tables().matches(finding.table()) || shared.containsKey(finding.table()))),
-                tables(findings, finding -> finding.needsCopy() && !safe.contains(finding.table()) && present.contains(finding.table())),
+                tables(
+                        findings,
+                        finding -> finding.needsCopy()
+                                && (sites.config().tables().matches(finding.table())
+                                        || shared.containsKey(finding.table()))),
+                tables(
+                        findings,
+                        finding -> finding.needsCopy()
+                                && !safe.contains(finding.table())
+                                && present.contains(finding.table())),
                 tables(findings, finding -> finding.kind() == Finding.Kind.ONLY_ON_STANDBY),
                 site.sessions().call(Failover::queuedRoots).stream()
-                        .filter(request -> present.contains(request.table()) ? !safe.contains(request.table()) : !request.isMetBy(received.get(request.table())))
+                        .filter(request -> present.contains(request.table())
+                                ? !safe.contains(request.table())
+                                : !request.isMetBy(received.get(request.table())))
                         .map(request -> new Stranded(request.table(), request.run(), request.enqueuedAt()))
                         .toList());
     }
@@ -114,9 +134,11 @@ public final class Rejoin {
         List<Saved> saved = new ArrayList<>();
         if (archive && !plan.toOverwrite().isEmpty()) {
             if (sites.config().archives().byName().isEmpty()) {
-                throw Problem.USAGE.error("there is no archive to keep the rows of " + Units.some(plan.toOverwrite()) + " in. To lose them, give --no-archive");
+                throw Problem.USAGE.error("there is no archive to keep the rows of " + Units.some(plan.toOverwrite())
+                        + " in. To lose them, give --no-archive");
             }
-            say.accept("Archiving " + Units.count(plan.toOverwrite().size(), "table") + " of site " + site.name() + ".");
+            say.accept(
+                    "Archiving " + Units.count(plan.toOverwrite().size(), "table") + " of site " + site.name() + ".");
             Lists.partition(plan.toOverwrite(), TABLES_PER_DUMP).forEach(tables -> archive(tables, saved));
         }
         Following.start(roles, site, record -> record.role() != SiteRecord.Role.PRIMARY);
@@ -135,23 +157,36 @@ public final class Rejoin {
     /** They become the last versions of the site's own epoch. */
     private void archive(List<TableName> tables, List<Saved> saved) {
         try (Job job = sites.newJob()) {
-            DumpResult result = new Backup(site.sessions(), site.agents(), sites.config().smallTableBytes())
-                    .rescue(job, Lists.transform(tables, table -> new DumpOrder(List.of(table), List.of(), List.of(), List.of(), false, Map.of(), false)));
+            DumpResult result = new Backup(
+                            site.sessions(), site.agents(), sites.config().smallTableBytes())
+                    .dump(
+                            job,
+                            Lists.transform(
+                                    tables,
+                                    table -> new DumpOrder(
+                                            List.of(table), List.of(), List.of(), List.of(), false, Map.of(), false)),
+                            true);
             if (result instanceof DumpResult.Sealed sealed) {
                 Topology topology = site.topology();
                 for (String archive : sites.config().archives().byName().keySet()) {
                     Archiver.file(job, archive, sealed.manifests(), site.agents(), topology.coordinator());
                 }
                 List<Folder> folders = Lists.transform(sealed.manifests(), Manifest::folder);
-                topology.hosts().forEach(host -> job.call(site.agents(), host, new SpoolKeeper.Sweep(new SpoolKeeper.Contents(folders, folders, List.of()))));
-                sealed.manifests().forEach(version -> saved.add(new Saved(version.names().get(0), version.version(), version.source().snapshotAt(), version.rows())));
+                topology.hosts()
+                        .forEach(host -> job.call(
+                                site.agents(),
+                                host,
+                                new SpoolKeeper.Sweep(new SpoolKeeper.Contents(folders, folders, List.of()))));
+                sealed.manifests()
+                        .forEach(version -> saved.add(new Saved(
+                                version.names().get(0),
+                                version.version(),
+                                version.source().snapshotAt(),
+                                version.rows())));
                 return;
             }
         }
-        if (tables.size() == 1) {
-            throw Problem.FAILED.error(tables.get(0), "it has become a partition on site " + site.name());
-        }
-        Lists.partition(tables, (tables.size() + 1) / 2).forEach(half -> archive(half, saved));
+        throw Problem.FAILED.error("one of " + Units.some(tables) + " has become a partition on site " + site.name());
     }
 
     private static List<TableName> tables(List<Finding> findings, Predicate<Finding> test) {

@@ -38,7 +38,7 @@ public final class Switchover {
     private final Site target;
     private final StateDatabase state;
     private final boolean allowSchemaGaps;
-private final Consumer<String> say;
+    private final Consumer<String> say;
     private final Census census;
 
     /**
@@ -47,21 +47,32 @@ private final Consumer<String> say;
      * @param toDrop tables that the primary has dropped without saying so
      * @param leftBehind the primary's tables that the configured patterns keep from the new one
      */
-    public record Plan(String oldPrimary, String newPrimary, List<TableName> toCopy, List<TableName> toDrop, List<TableName> leftBehind) {}
+    public record Plan(
+            String oldPrimary,
+            String newPrimary,
+            List<TableName> toCopy,
+            List<TableName> toDrop,
+            List<TableName> leftBehind) {}
 
     /**
      * What was done.
      *
      * @param failures hooks that failed, and that the same command runs again
      */
-    public record Outcome(String oldPrimary, String newPrimary, long epoch, List<TableName> copied, double stoppedSeconds, List<String> failures) {}
+    public record Outcome(
+            String oldPrimary,
+            String newPrimary,
+            long epoch,
+            List<TableName> copied,
+            double stoppedSeconds,
+            List<String> failures) {}
 
     public Switchover(Sites sites, Site target, StateDatabase state, boolean allowSchemaGaps, Consumer<String> say) {
         this.sites = sites;
         this.target = target;
         this.state = state;
         this.allowSchemaGaps = allowSchemaGaps;
-this.say = say;
+        this.say = say;
         census = Census.take(sites, target);
     }
 
@@ -95,7 +106,12 @@ this.say = say;
             Instant deadline = Instant.now().plus(timeout);
             catchUp.awaitController(deadline);
             catchUp.syncSchema();
-            catchUp.copy(catchUp.compare().stream().filter(finding -> finding.kind() != Finding.Kind.UNCHECKED).toList(), deadline, false);
+            catchUp.copy(
+                    catchUp.compare().stream()
+                            .filter(finding -> finding.kind() != Finding.Kind.UNCHECKED)
+                            .toList(),
+                    deadline,
+                    false);
             catchUp.drain(deadline);
             Runtime.getRuntime().addShutdownHook(onAbort);
             try {
@@ -120,29 +136,36 @@ this.say = say;
     public Outcome finish() {
         return complete(demoted()
                 .map(old -> promote(sites.get(old.name()), old.epoch(), List.of(), Stopwatch.createUnstarted()))
-                .or(() -> target.sessions().call(session -> Promotion.find(session, census.epoch())).filter(Promotion::planned))
+                .or(() -> target.sessions()
+                        .call(session -> Promotion.find(session, census.epoch()))
+                        .filter(Promotion::planned))
                 .orElseThrow(() -> Problem.USAGE.error("site " + target.name() + " is the primary already")));
     }
 
     private void copyTheRest(CatchUp catchUp, Instant deadline) {
-        Attempt<SchemaReport> schema = new Attempt<>("the schema sync", Duration.between(Instant.now(), deadline), catchUp::syncSchema);
+        Attempt<SchemaReport> schema =
+                new Attempt<>("the schema sync", Duration.between(Instant.now(), deadline), catchUp::syncSchema);
         catchUp.drain(deadline);
         List<Finding> findings = catchUp.compare();
         catchUp.copy(findings, deadline, true);
         catchUp.drop(catchUp.dropped(findings), deadline);
         // A view cannot be made before its table has arrived.
-        SchemaReport report = schema.value().filter(first -> first.failed().isEmpty()).orElseGet(() -> {
-            if (Instant.now().isAfter(deadline)) {
-                throw CatchUp.timedOut("the schema sync");
-            }
-            return catchUp.syncSchema();
-        });
+        SchemaReport report = schema.value()
+                .filter(first -> first.failed().isEmpty())
+                .orElseGet(() -> {
+                    if (Instant.now().isAfter(deadline)) {
+                        throw CatchUp.timedOut("the schema sync");
+                    }
+                    return catchUp.syncSchema();
+                });
         requireWhole(report);
         // Everything again: a session can override read-only.
-        List<Finding> different = catchUp.confirm(catchUp.compare().stream().filter(Finding::needsCopy).toList());
+        List<Finding> different = catchUp.confirm(
+                catchUp.compare().stream().filter(Finding::needsCopy).toList());
         if (!different.isEmpty()) {
-            throw Problem.FAILED.error("the sites still differ in " + Units.some(Lists.transform(different, Finding::table))
-                    + " (" + different.get(0).detail() + "). Does a session write in spite of read-only?");
+            throw Problem.FAILED.error(
+                    "the sites still differ in " + Units.some(Lists.transform(different, Finding::table)) + " ("
+                            + different.get(0).detail() + "). Does a session write in spite of read-only?");
         }
         Instant patience = Instant.now().plus(OTHER_DESTINATIONS);
         while (!new Debts(state).tables().isEmpty() && Instant.now().isBefore(patience)) {
@@ -155,8 +178,9 @@ this.say = say;
         if (report.failed().isEmpty()) {
             return;
         }
-        String lacking = "site " + target.name() + " lacks " + Units.some(Lists.transform(report.failed(), SchemaReport.Failure::object))
-                + " (" + report.failed().get(0).reason() + "). See: duet sync-schema";
+        String lacking = "site " + target.name() + " lacks "
+                + Units.some(Lists.transform(report.failed(), SchemaReport.Failure::object)) + " ("
+                + report.failed().get(0).reason() + "). See: duet sync-schema";
         if (!allowSchemaGaps) {
             throw Problem.FAILED.error(lacking + ". To go on without, give --allow-schema-gaps");
         }
@@ -172,7 +196,13 @@ this.say = say;
                 if (!old.record().isDemotedFor(target.name())) {
                     throw Problem.REFUSED.error("site " + old.name() + " has taken its role back");
                 }
-                Outcome outcome = new Outcome(old.name(), target.name(), epoch + 1, copied, stopped.elapsed().toMillis() / 1000.0, List.of());
+                Outcome outcome = new Outcome(
+                        old.name(),
+                        target.name(),
+                        epoch + 1,
+                        copied,
+                        stopped.elapsed().toMillis() / 1000.0,
+                        List.of());
                 Promotion made = new Promotion(epoch + 1, true, old.name(), Json.write(outcome), true, false);
                 made.add(session);
                 change.commit(change.before().as(SiteRecord.Role.PRIMARY, epoch + 1, null), false);
@@ -199,21 +229,31 @@ this.say = say;
                 session.rollback();
             });
         } catch (DuetException e) {
-            say.accept("Site " + old.name() + " is demoted, and site " + target.name() + " may have been promoted. Repeat the command, or, if site "
-                    + target.name() + " is lost, run: duet failover --to " + old.name());
+            say.accept("Site " + old.name() + " is demoted, and site " + target.name()
+                    + " may have been promoted. Repeat the command, or, if site " + target.name()
+                    + " is lost, run: duet failover --to " + old.name());
         }
     }
 
     private void reopen(Site old, SiteRecord.Role role) {
-        Attempt.to("site " + old.name(), Duration.ofSeconds(40), () -> old.sessions().run(session -> Handover.reopen(session, old.name(), role)))
+        Attempt.to(
+                        "site " + old.name(),
+                        Duration.ofSeconds(40),
+                        () -> old.sessions().run(session -> Handover.reopen(session, old.name(), role)))
                 .failure()
                 .ifPresent(why -> say.accept("Could not let the writers back in: " + why));
     }
 
     private Outcome complete(Promotion promotion) {
         Outcome done = Json.read(promotion.report(), Outcome.class);
-        return new Outcome(done.oldPrimary(), done.newPrimary(), done.epoch(), done.copied(), done.stoppedSeconds(),
-                Aftermath.complete(sites, target, promotion, Census.take(sites, target).followers(), List.of(), say));
+        return new Outcome(
+                done.oldPrimary(),
+                done.newPrimary(),
+                done.epoch(),
+                done.copied(),
+                done.stoppedSeconds(),
+                Aftermath.complete(
+                        sites, target, promotion, Census.take(sites, target).followers(), List.of(), say));
     }
 
     private Optional<SiteRecord> demoted() {

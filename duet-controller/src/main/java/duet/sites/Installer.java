@@ -66,23 +66,31 @@ public final class Installer {
         List<SiteRecord> installed =
                 found.values().stream().flatMap(Optional::stream).toList();
         long epoch = installed.stream().mapToLong(SiteRecord::epoch).max().orElse(1);
-String primary = installed.stream()
-   .filter(site -> site.role() == SiteRecord.Role.PRIMARY)
-   .max(comparing(SiteRecord::epoch))
-   .map(SiteRecord::name)
-   .orElse(epoch > 1 ? null : sites.config().firstPrimary());
-return Maps.filterValues(
-   Maps.toMap(sites.all(), site -> site.sessions().call(session -> {
-      Optional<SiteRecord> present = requireNonNull(found.get(site));
-      SiteRecord record = present.orElse(site.name().equals(primary)
-          ? new SiteRecord(site.name(), SiteRecord.Role.PRIMARY, epoch, epoch, null, null)
-          : new SiteRecord(site.name(), SiteRecord.Role.STANDBY, epoch, 0, primary, null));
-      boolean readOnly = site.config().readOnly();
-      boolean setGate = record.role() == SiteRecord.Role.STANDBY && record.successor() == null && WriteGate.isClosed(session) != readOnly;
-      return (present.isPresent() ? "" : SiteSchema.install(session, record)) + (setGate ? WriteGate.sql(session, readOnly) + ";\n" : "");
-   })),
-   sql -> !sql.isEmpty());
-}
+        String primary = installed.stream()
+                .filter(site -> site.role() == SiteRecord.Role.PRIMARY)
+                .max(comparing(SiteRecord::epoch))
+                .map(SiteRecord::name)
+                .orElse(epoch > 1 ? null : sites.config().firstPrimary());
+        return Maps.filterValues(
+                Maps.toMap(
+                        sites.all(),
+                        site -> site.sessions().call(session -> {
+                            Optional<SiteRecord> present = requireNonNull(found.get(site));
+                            SiteRecord record = present.orElse(
+                                    site.name().equals(primary)
+                                            ? new SiteRecord(
+                                                    site.name(), SiteRecord.Role.PRIMARY, epoch, epoch, null, null)
+                                            : new SiteRecord(
+                                                    site.name(), SiteRecord.Role.STANDBY, epoch, 0, primary, null));
+                            boolean readOnly = site.config().readOnly();
+                            boolean setGate = record.role() == SiteRecord.Role.STANDBY
+                                    && record.successor() == null
+                                    && WriteGate.isClosed(session) != readOnly;
+                            return (present.isPresent() ? "" : SiteSchema.install(session, record))
+                                    + (setGate ? WriteGate.sql(session, readOnly) + ";\n" : "");
+                        })),
+                sql -> !sql.isEmpty());
+    }
 
     /** A primary that was restored from a backup would hand out numbers that the standbys have already seen. */
     private static void continueVersionNumbers(Roles roles) {

@@ -101,16 +101,25 @@ public final class Sites implements AutoCloseable {
                 .toList();
         if (primaries.size() != 1) {
             answers.values().forEach(Threads::await);
-            throw Problem.UNAVAILABLE.error(
-                    Units.count(primaries.size(), "site") + " claim to be the primary of epoch " + epoch + records.stream().filter(site -> site.successor() != null).findFirst().map(site -> ". To finish the switchover, run: duet switchover --to " + site.successor()).orElse(""));
+            throw Problem.UNAVAILABLE.error(Units.count(primaries.size(), "site") + " claim to be the primary of epoch "
+                    + epoch
+                    + records.stream()
+                            .filter(site -> site.successor() != null)
+                            .findFirst()
+                            .map(site -> ". To finish the switchover, run: duet switchover --to " + site.successor())
+                            .orElse(""));
         }
         Site primary = get(primaries.get(0).name());
         Map<String, SiteRecord> answered = Maps.uniqueIndex(records, SiteRecord::name);
-Predicate<Site> former = site -> Optional.ofNullable(answered.get(site.name()))
-   .map(record -> !record.canFollow(primary.name()))
-   .orElse(site.name().equals(primaries.get(0).upstream()));
-List<Site> others = all().stream().filter(site -> !site.equals(primary)).toList();
-return new Roles(primary, epoch, others.stream().filter(former.negate()).toList(), others.stream().filter(former).toList());
+        Predicate<Site> former = site -> Optional.ofNullable(answered.get(site.name()))
+                .map(record -> !record.canFollow(primary.name()))
+                .orElse(site.name().equals(primaries.get(0).upstream()));
+        List<Site> others = all().stream().filter(site -> !site.equals(primary)).toList();
+        return new Roles(
+                primary,
+                epoch,
+                others.stream().filter(former.negate()).toList(),
+                others.stream().filter(former).toList());
     }
 
     @Override

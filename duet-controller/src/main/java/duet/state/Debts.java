@@ -33,15 +33,17 @@ public final class Debts {
                         TableName.parse(row.getString("name")),
                         row.getString("run"),
                         requireNonNull(Columns.instant(row, "enqueued_at")),
-                        Collections.max(Lists.transform(Columns.texts(row, "requests"), id -> seenAt.apply(UUID.fromString(id)))),
+                        Collections.max(Lists.transform(
+                                Columns.texts(row, "requests"), id -> seenAt.apply(UUID.fromString(id)))),
                         row.getBoolean("dumped") ? new VersionId(epoch, row.getLong("sequence")) : null))
                 .list());
     }
 
     /** The tables that any destination still lacks. */
     public List<TableName> tables() {
-        return state.read(db -> db.createQuery("select distinct unnest(tables) from task where id in (select task from need)")
-                .map((row, context) -> TableName.parse(row.getString(1)))
-                .list());
+        return state.read(
+                db -> db.createQuery("select distinct unnest(tables) from task where id in (select task from need)")
+                        .map((row, context) -> TableName.parse(row.getString(1)))
+                        .list());
     }
 }

@@ -58,7 +58,8 @@ public final class Reports {
             List<Status.Destination> destinations = new ArrayList<>();
             config.sites().keySet().stream()
                     .filter(site -> !site.equals(requireNonNullElse(leader.primary(), config.firstPrimary())))
-                    .forEach(site -> destinations.add(destination(db, site, isFormerPrimary(db, site) ? "former primary" : "standby")));
+                    .forEach(site -> destinations.add(
+                            destination(db, site, isFormerPrimary(db, site) ? "former primary" : "standby")));
             config.archives()
                     .byName()
                     .keySet()
@@ -101,10 +102,12 @@ public final class Reports {
     }
 
     private static boolean isFormerPrimary(Handle db, String site) {
-return db.select("select exists (select from notice where subject = ?)", Status.FORMER_PRIMARY + site).mapTo(Boolean.class).one();
-}
+        return db.select("select exists (select from notice where subject = ?)", Status.FORMER_PRIMARY + site)
+                .mapTo(Boolean.class)
+                .one();
+    }
 
-private static Status.Leader leader(Handle db, Duration patience) {
+    private static Status.Leader leader(Handle db, Duration patience) {
         return db.select(
                         "select *, run is not null and heartbeat_at > now() - ? * interval '1 ms' as running from controller",
                         patience.toMillis())

@@ -16,8 +16,8 @@ public record Status(
         List<StageLoad> stages,
         List<Trouble> problems,
         List<Notice> notices) {
-/** With a site's name, the subject of the notice about a former primary that has not rejoined. */
-public static final String FORMER_PRIMARY = "former primary ";
+    /** With a site's name, the subject of the notice about a former primary that has not rejoined. */
+    public static final String FORMER_PRIMARY = "former primary ";
 
     /** The controller. The primary and the epoch are as it last saw them. */
     public record Leader(

@@ -14,7 +14,13 @@ class FirstStepsIT {
     @Test
     void theDemoProvesThatBothSitesAgreeAndCleansUp() {
         String output = Cli.run(Cli.command(Path.of("unused"), "demo")).ok();
-        assertThat(output).contains("mart.sales", "restore to reserve", "3 of 3 tables the same", "Cleaning up");
+        assertThat(output)
+                .contains(
+                        "mart.sales",
+                        "restore to reserve",
+                        "3 of 3 tables the same",
+                        "Site reserve is the primary of epoch 2",
+                        "Cleaning up");
     }
 
     @Test

@@ -30,7 +30,8 @@ record Layout(Path dir, Site main, Site reserve, @Nullable Site third, ClusterPl
         return new Layout(
                 dir,
                 Site.of(dir, "main", options, options.mainSegments()),
-                Site.of(dir, "reserve", options, options.reserveSegments()), options.thirdSite() ? Site.of(dir, "third", options, options.reserveSegments()) : null,
+                Site.of(dir, "reserve", options, options.reserveSegments()),
+                options.thirdSite() ? Site.of(dir, "third", options, options.reserveSegments()) : null,
                 ClusterPlan.of(dir, "state", "duet", SandboxOptions.of(Engine.POSTGRESQL), 0));
     }
 
@@ -54,13 +55,19 @@ record Layout(Path dir, Site main, Site reserve, @Nullable Site third, ClusterPl
         Folders.append(dir.resolve(FILE), Json.write(this));
     }
 
-    List<Site> sites() { return third == null ? List.of(main, reserve) : List.of(main, reserve, third); }
+    List<Site> sites() {
+        return third == null ? List.of(main, reserve) : List.of(main, reserve, third);
+    }
 
-List<ClusterPlan> clusters() { return Stream.concat(sites().stream().map(Site::cluster), Stream.of(state)).toList();
+    List<ClusterPlan> clusters() {
+        return Stream.concat(sites().stream().map(Site::cluster), Stream.of(state))
+                .toList();
     }
 
     List<Sshd> sshds() {
-        return sites().stream().flatMap(site -> Stream.of(site.sshd(), site.jump())).toList();
+        return sites().stream()
+                .flatMap(site -> Stream.of(site.sshd(), site.jump()))
+                .toList();
     }
 
     Path clientKey() {

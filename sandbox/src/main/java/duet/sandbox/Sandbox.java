@@ -79,9 +79,12 @@ public final class Sandbox {
     }
 
     /** Only in a sandbox that was started with one. */
-public Endpoint third() { return new Endpoint(requireNonNull(layout.third(), "there is no third site").cluster()); }
+    public Endpoint third() {
+        return new Endpoint(
+                requireNonNull(layout.third(), "there is no third site").cluster());
+    }
 
-public Endpoint state() {
+    public Endpoint state() {
         return new Endpoint(layout.state());
     }
 

@@ -10,7 +10,12 @@ import java.util.List;
  * @param thirdSite whether there is a second standby, named third and as wide as reserve
  */
 public record SandboxOptions(
-        Engine engine, int mainSegments, int reserveSegments, boolean hostPerSegment, boolean mirrors, boolean thirdSite) {
+        Engine engine,
+        int mainSegments,
+        int reserveSegments,
+        boolean hostPerSegment,
+        boolean mirrors,
+        boolean thirdSite) {
     private static final int MOST_SEGMENTS = 32;
 
     public SandboxOptions {
@@ -35,7 +40,10 @@ public record SandboxOptions(
     }
 
     public SandboxOptions withMirrors() {
-        return new SandboxOptions(engine, mainSegments, reserveSegments, hostPerSegment, true, thirdSite); }
+        return new SandboxOptions(engine, mainSegments, reserveSegments, hostPerSegment, true, thirdSite);
+    }
 
-public SandboxOptions withThirdSite() { return new SandboxOptions(engine, mainSegments, reserveSegments, hostPerSegment, mirrors, true); }
+    public SandboxOptions withThirdSite() {
+        return new SandboxOptions(engine, mainSegments, reserveSegments, hostPerSegment, mirrors, true);
+    }
 }

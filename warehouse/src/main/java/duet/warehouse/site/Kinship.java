@@ -22,12 +22,17 @@ public final class Kinship {
 
     /** The newest entry of every table that a site's ledger knows. */
     public static Map<TableName, LedgerEntry> ledgerOf(Session site) {
-        return Ledger.newest(site, site.list("select distinct table_name from duet.applied", row -> TableName.parse(row.getString(1))));
+        return Ledger.newest(
+                site,
+                site.list("select distinct table_name from duet.applied", row -> TableName.parse(row.getString(1))));
     }
 
     /** The entries that {@code follower} would have if the primary of {@code epoch} had sent it what they share. */
     public static Map<TableName, LedgerEntry> restate(
-            Map<TableName, LedgerEntry> ofPrimary, SiteRecord follower, Map<TableName, LedgerEntry> ofFollower, long epoch) {
+            Map<TableName, LedgerEntry> ofPrimary,
+            SiteRecord follower,
+            Map<TableName, LedgerEntry> ofFollower,
+            long epoch) {
         Map<TableName, LedgerEntry> restated = new HashMap<>();
         ofPrimary.forEach((table, entry) -> {
             Map<String, String> there = fingerprintsOn(follower, ofFollower.get(table), entry);
@@ -37,17 +42,29 @@ public final class Kinship {
                     .toList();
             if (!entry.dropped() && parts.size() == entry.parts().size() && parts.size() == there.size()) {
                 // Dumps are numbered from 1, so each one is newer than this.
-                restated.put(table, new LedgerEntry(table, new VersionId(epoch, 0), entry.snapshotAt(), false, entry.rows(), UNKNOWN_SHAPE, parts));
+                restated.put(
+                        table,
+                        new LedgerEntry(
+                                table,
+                                new VersionId(epoch, 0),
+                                entry.snapshotAt(),
+                                false,
+                                entry.rows(),
+                                UNKNOWN_SHAPE,
+                                parts));
             }
         });
         return restated;
     }
 
     /** The follower's fingerprints, by those of the site that the entry came from. That may be the follower itself. */
-    private static Map<String, String> fingerprintsOn(SiteRecord follower, @Nullable LedgerEntry own, LedgerEntry entry) {
+    private static Map<String, String> fingerprintsOn(
+            SiteRecord follower, @Nullable LedgerEntry own, LedgerEntry entry) {
         Map<String, String> bySource = new HashMap<>();
         if (entry.version().epoch() == follower.ledEpoch()) {
-            entry.parts().stream().flatMap(part -> Stream.ofNullable(part.source())).forEach(source -> bySource.put(source, source));
+            entry.parts().stream()
+                    .flatMap(part -> Stream.ofNullable(part.source()))
+                    .forEach(source -> bySource.put(source, source));
         } else if (own != null && own.version().epoch() == entry.version().epoch()) {
             for (LedgerEntry.Loaded part : own.parts()) {
                 if (part.source() != null && part.local() != null) {

@@ -23,7 +23,12 @@ public record Outstanding(long epoch, Instant polledAt, List<Owed> requests) {
      * @param seenAt when all of them were known to be committed
      * @param version the one that satisfies them, if it was dumped
      */
-    public record Owed(TableName table, @Nullable String run, Instant enqueuedAt, Instant seenAt, @Nullable VersionId version) {
+    public record Owed(
+            TableName table,
+            @Nullable String run,
+            Instant enqueuedAt,
+            Instant seenAt,
+            @Nullable VersionId version) {
         public boolean isMetBy(@Nullable LedgerEntry entry) {
             return entry != null
                     && (entry.snapshotAt().isAfter(seenAt) || (version != null && !version.isAfter(entry.version())));
@@ -60,8 +65,7 @@ public record Outstanding(long epoch, Instant polledAt, List<Owed> requests) {
     public void write(Session standby) {
         standby.update("""
                 update duet.outstanding set epoch = ?, polled_at = ?, requests = ?
-                where exists (select 1 from duet.site s where s.role = 'standby' and s.epoch = ?)""",
-                epoch, polledAt, Json.write(requests), epoch);
+                where exists (select 1 from duet.site s where s.role = 'standby' and s.epoch = ?)""", epoch, polledAt, Json.write(requests), epoch);
     }
 
     /** Greenplum has no autovacuum for it. */

@@ -10,11 +10,19 @@ import java.util.Optional;
  * @param fenced whether the former primary is known to refuse writes
  * @param finished whether the hooks have succeeded
  */
-public record Promotion(long epoch, boolean planned, String formerPrimary, String report, boolean fenced, boolean finished) {
+public record Promotion(
+        long epoch, boolean planned, String formerPrimary, String report, boolean fenced, boolean finished) {
     public static Optional<Promotion> find(Session site, long epoch) {
-        return site.list(
+        return site
+                .list(
                         "select planned, former_primary, report, fenced, finished from duet.promotions where epoch = ?",
-                        row -> new Promotion(epoch, row.getBoolean(1), row.getString(2), row.getString(3), row.getBoolean(4), row.getBoolean(5)),
+                        row -> new Promotion(
+                                epoch,
+                                row.getBoolean(1),
+                                row.getString(2),
+                                row.getString(3),
+                                row.getBoolean(4),
+                                row.getBoolean(5)),
                         epoch)
                 .stream()
                 .findFirst();
@@ -27,7 +35,12 @@ public record Promotion(long epoch, boolean planned, String formerPrimary, Strin
     public void add(Session site) {
         site.update(
                 "insert into duet.promotions (epoch, planned, former_primary, report, fenced, finished) values (?, ?, ?, ?, ?, ?)",
-                epoch, planned, formerPrimary, report, fenced, finished);
+                epoch,
+                planned,
+                formerPrimary,
+                report,
+                fenced,
+                finished);
     }
 
     public void markFinished(Session site) {

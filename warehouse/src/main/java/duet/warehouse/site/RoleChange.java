@@ -24,20 +24,21 @@ public final class RoleChange {
         Stopwatch watch = Stopwatch.createStarted();
         while (true) {
             session.begin();
-            if (session.unlessBusy(() -> session.execute(
-                    "set local lock_timeout = '300ms'; lock duet.site in exclusive mode; set local lock_timeout = '5s'"))) {
+            if (session.unlessBusy(
+                    () -> session.execute(
+                            "set local lock_timeout = '300ms'; lock duet.site in exclusive mode; set local lock_timeout = '5s'"))) {
                 return new RoleChange(session, SiteRecord.read(session, site));
             }
             session.rollback();
             // Another change of role is waited for, unless it has stalled.
-            List<Integer> holders = session.list("""
+            List<Integer> holders =
+                    session.list("""
                     select pid, pg_terminate_backend(pid) from pg_stat_activity where datname = current_database() and pid in (
                       select pid from pg_locks where relation = 'duet.site'::regclass and granted and mode <> 'AccessShareLock'
-                        and (mode <> 'ExclusiveLock' or ?))""",
-                    row -> row.getInt(1),
-                    watch.elapsed().compareTo(PATIENCE.dividedBy(2)) > 0);
+                        and (mode <> 'ExclusiveLock' or ?))""", row -> row.getInt(1), watch.elapsed().compareTo(PATIENCE.dividedBy(2)) > 0);
             if (watch.elapsed().compareTo(PATIENCE) > 0) {
-                throw Problem.BUSY.error(session.label() + ": duet.site is locked by sessions that would not end, with pid " + Units.some(holders));
+                throw Problem.BUSY.error(session.label()
+                        + ": duet.site is locked by sessions that would not end, with pid " + Units.some(holders));
             }
         }
     }
@@ -49,7 +50,11 @@ public final class RoleChange {
     public void commit(SiteRecord after, boolean readOnly) {
         session.update(
                 "update duet.site set role = ?, epoch = ?, led_epoch = ?, upstream = ?::text, successor = ?::text",
-                after.role().toString(), after.epoch(), after.ledEpoch(), after.upstream(), after.successor());
+                after.role().toString(),
+                after.epoch(),
+                after.ledEpoch(),
+                after.upstream(),
+                after.successor());
         if (WriteGate.isClosed(session) != readOnly) {
             session.execute(WriteGate.sql(session, readOnly));
         }

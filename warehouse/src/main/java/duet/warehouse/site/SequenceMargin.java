@@ -20,10 +20,10 @@ public final class SequenceMargin {
 
     /** No sequence gives up more than half of the values that it has left. Returns those that this held back. */
     public static List<TableName> advance(Session session, long margin) {
-        List<TableName> sequences = margin == 0 ? List.of() : session.list("""
+        List<TableName> sequences =
+                margin == 0 ? List.of() : session.list("""
                 select nspname, relname from pg_class c join pg_namespace n on n.oid = relnamespace
-                where relkind = 'S' and nspname !~ '^(pg_.*|duet|information_schema|gp_toolkit)$' order by 1, 2""",
-                row -> new TableName(row.getString(1), row.getString(2)));
+                where relkind = 'S' and nspname !~ '^(pg_.*|duet|information_schema|gp_toolkit)$' order by 1, 2""", row -> new TableName(row.getString(1), row.getString(2)));
         List<TableName> heldBack = new ArrayList<>();
         for (List<TableName> some : Lists.partition(sequences, AT_ONCE)) {
             List<Move> moves = plan(session, some, BigInteger.valueOf(margin));
@@ -49,7 +49,8 @@ public final class SequenceMargin {
                     BigInteger last = BigInteger.valueOf(row.getLong(2));
                     BigInteger step = BigInteger.valueOf(row.getLong(3));
                     BigInteger end = BigInteger.valueOf(row.getLong(step.signum() > 0 ? 5 : 4));
-                    BigInteger steps = margin.min(end.subtract(last).divide(step).shiftRight(1));
+                    BigInteger steps =
+                            margin.min(end.subtract(last).divide(step).shiftRight(1));
                     return new Move(sequences.get(row.getInt(1)), last.add(step.multiply(steps)), steps.equals(margin));
                 });
     }

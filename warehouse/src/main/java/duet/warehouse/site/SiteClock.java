@@ -9,6 +9,8 @@ public final class SiteClock {
     private SiteClock() {}
 
     public static Instant now(Session session) {
-        return session.one("select clock_timestamp()", row -> row.getObject(1, OffsetDateTime.class).toInstant());
+        return session.one(
+                "select clock_timestamp()",
+                row -> row.getObject(1, OffsetDateTime.class).toInstant());
     }
 }

@@ -14,7 +14,13 @@ import org.jspecify.annotations.Nullable;
  * @param upstream the primary that it follows. On a primary: the one that it replaced, until that has rejoined.
  * @param successor the site that a switchover is handing its role to
  */
-public record SiteRecord(String name, Role role, long epoch, long ledEpoch, @Nullable String upstream, @Nullable String successor) {
+public record SiteRecord(
+        String name,
+        Role role,
+        long epoch,
+        long ledEpoch,
+        @Nullable String upstream,
+        @Nullable String successor) {
     /** The layout of the duet schema that this release works with. */
     public static final int FORMAT = 1;
 
@@ -22,8 +28,8 @@ public record SiteRecord(String name, Role role, long epoch, long ledEpoch, @Nul
     public enum Role {
         PRIMARY,
         STANDBY,
-/** A former primary. It takes neither writes nor loads until it rejoins. */
-FENCED;
+        /** A former primary. It takes neither writes nor loads until it rejoins. */
+        FENCED;
 
         @JsonValue
         @Override
@@ -39,12 +45,19 @@ FENCED;
     }
 
     public static SiteRecord read(Session session, String configuredName) {
-        SiteRecord site = session.one("select name, role, epoch, format, led_epoch, upstream, successor from duet.site", row -> {
-            if (row.getInt(4) != FORMAT) {
-                throw Problem.USAGE.error(session.label() + " was set up by a later release of Duet");
-            }
-            return new SiteRecord(row.getString(1), Role.valueOf(Ascii.toUpperCase(row.getString(2))), row.getLong(3), row.getLong(5), row.getString(6), row.getString(7));
-        });
+        SiteRecord site =
+                session.one("select name, role, epoch, format, led_epoch, upstream, successor from duet.site", row -> {
+                    if (row.getInt(4) != FORMAT) {
+                        throw Problem.USAGE.error(session.label() + " was set up by a later release of Duet");
+                    }
+                    return new SiteRecord(
+                            row.getString(1),
+                            Role.valueOf(Ascii.toUpperCase(row.getString(2))),
+                            row.getLong(3),
+                            row.getLong(5),
+                            row.getString(6),
+                            row.getString(7));
+                });
         if (!site.name.equals(configuredName)) {
             throw Problem.USAGE.error("the database configured as site " + configuredName + " is site " + site.name);
         }
@@ -60,33 +73,40 @@ FENCED;
     public void requireStandbyOf(long wantedEpoch) {
         if (role != Role.STANDBY || epoch != wantedEpoch) {
             Problem problem = epoch < wantedEpoch || role == Role.FENCED ? Problem.UNAVAILABLE : Problem.REFUSED;
-throw problem.error(describe() + ", not a standby of epoch " + wantedEpoch); } }
+            throw problem.error(describe() + ", not a standby of epoch " + wantedEpoch);
+        }
+    }
 
-/** Has the primary stop counting a site as a former primary. */
-public static void forgetUpstream(Session primary, String site) {
-  if (primary.one("select coalesce(role = 'primary' and upstream = ?, false) from duet.site", row -> row.getBoolean(1), site)) {
-    primary.update("update duet.site set upstream = null where role = 'primary' and upstream = ?", site);
-  }
-}
+    /** Has the primary stop counting a site as a former primary. */
+    public static void forgetUpstream(Session primary, String site) {
+        if (primary.one(
+                "select coalesce(role = 'primary' and upstream = ?, false) from duet.site",
+                row -> row.getBoolean(1),
+                site)) {
+            primary.update("update duet.site set upstream = null where role = 'primary' and upstream = ?", site);
+        }
+    }
 
-public String describe() {
-  return "site " + name + " is a " + (role == Role.FENCED ? "fenced primary" : role) + " of epoch " + (role == Role.FENCED ? ledEpoch : epoch);
-}
+    public String describe() {
+        return "site " + name + " is a " + (role == Role.FENCED ? "fenced primary" : role) + " of epoch "
+                + (role == Role.FENCED ? ledEpoch : epoch);
+    }
 
-/** Whether it can take loads from this primary with nobody's consent, since it has no rows of its own. */
-public boolean canFollow(String primary) {
-  return role == Role.STANDBY && (successor == null || successor.equals(primary));
-}
+    /** Whether it can take loads from this primary with nobody's consent, since it has no rows of its own. */
+    public boolean canFollow(String primary) {
+        return role == Role.STANDBY && (successor == null || successor.equals(primary));
+    }
 
-public boolean isDemotedFor(String site) {
-  return role == Role.STANDBY && site.equals(successor);
-}
+    public boolean isDemotedFor(String site) {
+        return role == Role.STANDBY && site.equals(successor);
+    }
 
-public SiteRecord as(Role newRole, long newEpoch, @Nullable String newUpstream) {
-  return new SiteRecord(name, newRole, newEpoch, newRole == Role.PRIMARY ? newEpoch : ledEpoch, newUpstream, null);
-}
+    public SiteRecord as(Role newRole, long newEpoch, @Nullable String newUpstream) {
+        return new SiteRecord(
+                name, newRole, newEpoch, newRole == Role.PRIMARY ? newEpoch : ledEpoch, newUpstream, null);
+    }
 
-public SiteRecord handingOver(Role newRole, @Nullable String newSuccessor) {
-  return new SiteRecord(name, newRole, epoch, ledEpoch, upstream, newSuccessor);
-}
+    public SiteRecord handingOver(Role newRole, @Nullable String newSuccessor) {
+        return new SiteRecord(name, newRole, epoch, ledEpoch, upstream, newSuccessor);
+    }
 }

@@ -18,7 +18,8 @@ public final class SiteSchema {
         return render("tables.sql", session.dialect()) + revokeDefaults(session)
                 + "insert into duet.site values (" + Sql.literal(site.name()) + ", "
                 + Sql.literal(site.role().toString())
-                + ", " + site.epoch() + ", " + SiteRecord.FORMAT + ", " + site.ledEpoch() + ", " + (site.upstream() == null ? "null" : Sql.literal(site.upstream())) + ");\n";
+                + ", " + site.epoch() + ", " + SiteRecord.FORMAT + ", " + site.ledEpoch() + ", "
+                + (site.upstream() == null ? "null" : Sql.literal(site.upstream())) + ");\n";
     }
 
     /** Default privileges would otherwise let ETL roles edit the site's role or each other's requests. */

@@ -26,8 +26,7 @@ public final class WriteGate {
     public static boolean isClosed(Session session) {
         return session.one("""
                 select count(*) > 0 from pg_db_role_setting s join pg_database d on d.oid = s.setdatabase
-                where setrole = 0 and datname = current_database() and 'default_transaction_read_only=on' = any (setconfig)""",
-                row -> row.getBoolean(1));
+                where setrole = 0 and datname = current_database() and 'default_transaction_read_only=on' = any (setconfig)""", row -> row.getBoolean(1));
     }
 
     /** Ends the users' sessions that began before now, idle ones too, and waits until they are gone. */
@@ -37,8 +36,7 @@ public final class WriteGate {
         String query = """
                 select pid, pg_terminate_backend(pid) from pg_stat_activity
                 where datname = current_database() and usename is not null and backend_start <= ? and pid <> pg_backend_pid()
-                  and %1$s not in (select %1$s from pg_stat_activity where usename = session_user and application_name like 'duet %%')"""
-                .formatted(session.dialect().hasSegments() ? "sess_id" : "pid");
+                  and %1$s not in (select %1$s from pg_stat_activity where usename = session_user and application_name like 'duet %%')""".formatted(session.dialect().hasSegments() ? "sess_id" : "pid");
         Stopwatch watch = Stopwatch.createStarted();
         session.list(query, row -> true, now);
         List<Integer> left;
@@ -48,7 +46,8 @@ public final class WriteGate {
             left = session.list(query, row -> row.getInt(1), now);
         } while (!left.isEmpty() && watch.elapsed().compareTo(PATIENCE) < 0);
         if (!left.isEmpty()) {
-            throw Problem.BUSY.error(session.label() + ": the sessions with pid " + Units.some(left) + " would not end");
+            throw Problem.BUSY.error(
+                    session.label() + ": the sessions with pid " + Units.some(left) + " would not end");
         }
     }
 }

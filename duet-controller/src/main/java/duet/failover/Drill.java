@@ -1,0 +1,189 @@
+package duet.failover;
+
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.base.Stopwatch;
+import com.google.common.collect.Iterables;
+import duet.compare.Comparison;
+import duet.compare.Finding;
+import duet.model.DuetException;
+import duet.model.JobId;
+import duet.model.Problem;
+import duet.model.TableName;
+import duet.model.Topology;
+import duet.model.Units;
+import duet.sites.Roles;
+import duet.sites.Site;
+import duet.sites.Sites;
+import duet.state.Reports;
+import duet.state.StateDatabase;
+import duet.transport.Job;
+import duet.transport.Transfer;
+import duet.warehouse.site.Kinship;
+import duet.warehouse.site.LedgerEntry;
+import duet.warehouse.site.Outstanding;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Proves that a failover would work, and changes no user data. */
+public final class Drill {
+    private static final int ROUTE_TRIES = 3;
+
+    private final Sites sites;
+    private final Roles roles;
+    private final int sampleSize;
+    private final List<DrillReport.Check> checks = new ArrayList<>();
+    private final List<DrillReport.Coverage> coverage = new ArrayList<>();
+
+    public Drill(Sites sites, int sampleSize) {
+        this.sites = sites;
+        this.sampleSize = sampleSize;
+        roles = sites.roles();
+    }
+
+    public DrillReport run() {
+        Instant startedAt = Instant.now();
+        check("controller", "duet run", this::requireController);
+        for (Site former : roles.former()) {
+            check("site", former.name(), () -> {
+                throw Problem.FAILED.error("it is a former primary. Run: duet rejoin " + former.name());
+            });
+        }
+        List<Site> active = Stream.concat(Stream.of(roles.primary()), roles.standbys().stream())
+                .toList();
+        for (Site from : active) {
+            // After a promotion any site may send to any other.
+            active.stream()
+                    .filter(to -> !to.equals(from))
+                    .forEach(to -> check("routes", from.name() + " to " + to.name(), () -> probeRoutes(from, to)));
+        }
+        roles.standbys().forEach(standby -> check("coverage", standby.name(), () -> examine(standby)));
+        return new DrillReport(
+                System.getProperty("user.name"),
+                java.lang.management.ManagementFactory.getRuntimeMXBean()
+                        .getName()
+                        .replaceFirst(".*@", ""),
+                startedAt,
+                Duration.between(startedAt, Instant.now()).toMillis() / 1000.0,
+                roles.primary().name(),
+                roles.epoch(),
+                checks.stream().allMatch(DrillReport.Check::passed),
+                coverage,
+                checks);
+    }
+
+    private String requireController() {
+        try (StateDatabase state = Census.openState(sites.config())) {
+            if (!new Reports(state).controllerRuns(sites.config().timeouts().silence())) {
+                throw Problem.FAILED.error("no controller is running");
+            }
+            return "running";
+        }
+    }
+
+    /** Each pair of hosts that a slice would pass between. */
+    private String probeRoutes(Site from, Site to) {
+        Topology source = from.topology();
+        Topology target = to.topology();
+        Set<List<String>> links = IntStream.range(Topology.COORDINATOR, source.segments())
+                .mapToObj(segment -> List.of(source.hostOf(segment), target.hostOf(target.segmentFor(segment))))
+                .collect(toSet());
+        links.forEach(link -> probe(from, link.get(0), to, link.get(1), ROUTE_TRIES));
+        return Units.count(links.size(), "route");
+    }
+
+    /** The controller may sweep the probe's pipe away. */
+    private void probe(Site from, String fromHost, Site to, String toHost, int tries) {
+        try (Job job =
+                new Job(JobId.random(), sites.config().timeouts().silence().multipliedBy(3))) {
+            Transfer.probe(job, from.agents(), fromHost, to.agents(), toHost);
+        } catch (DuetException e) {
+            if (tries == 1) {
+                throw e;
+            }
+            probe(from, fromHost, to, toHost, tries - 1);
+        }
+    }
+
+    private String examine(Site standby) {
+        standby.record().requireStandbyOf(roles.epoch());
+        List<Finding> findings = new Comparison(roles.towards(standby), false)
+                .ofAll(sites.config().tables(), percent -> {}).stream()
+                        .filter(finding -> finding.kind() != Finding.Kind.ONLY_ON_STANDBY)
+                        .toList();
+        Map<TableName, LedgerEntry> ledger = standby.sessions().call(Kinship::ledgerOf);
+        Outstanding note = standby.sessions().call(Outstanding::read);
+        List<DrillReport.AtRisk> atRisk = findings.stream()
+                .filter(Finding::needsCopy)
+                .map(finding -> new DrillReport.AtRisk(
+                        finding.table(),
+                        finding.kind(),
+                        Optional.ofNullable(ledger.get(finding.table()))
+                                .map(LedgerEntry::snapshotAt)
+                                .orElse(null)))
+                .toList();
+        coverage.add(new DrillReport.Coverage(
+                standby.name(),
+                findings.size(),
+                findings.size() - atRisk.size(),
+                atRisk,
+                note.requests().size(),
+                note.polledAt()));
+        for (TableName table : sample(tablesOf(findings, Finding.Kind.SAME))) {
+            check("rows", table + " on " + standby.name(), () -> compareRows(standby, table));
+        }
+        List<TableName> wrong = tablesOf(findings, Finding.Kind.MISSING, Finding.Kind.DIFFERS);
+        if (!wrong.isEmpty()) {
+            throw Problem.FAILED.error(
+                    "missing, or changed on the standby: " + Units.some(wrong) + ". Run: duet reconcile");
+        }
+        return Units.count(findings.size() - atRisk.size()) + " of " + Units.count(findings.size(), "table")
+                + " current";
+    }
+
+    private String compareRows(Site standby, TableName table) {
+        Finding finding = Iterables.getOnlyElement(
+                new Comparison(roles.towards(standby), true).of(List.of(table), percent -> {}));
+        return switch (finding.kind()) {
+            case SAME -> "the same in every row";
+            case BEHIND, UNCHECKED -> "not compared, since ETL has got to it meanwhile";
+            default -> throw Problem.DAMAGED.error(finding.detail());
+        };
+    }
+
+    private static List<TableName> tablesOf(List<Finding> findings, Finding.Kind... kinds) {
+        return findings.stream()
+                .filter(finding -> List.of(kinds).contains(finding.kind()))
+                .map(Finding::table)
+                .toList();
+    }
+
+    private List<TableName> sample(Collection<TableName> tables) {
+        List<TableName> shuffled = new ArrayList<>(tables);
+        Collections.shuffle(shuffled);
+        return shuffled.stream().limit(sampleSize).sorted().toList();
+    }
+
+    private void check(String kind, String subject, Supplier<String> work) {
+        Stopwatch watch = Stopwatch.createStarted();
+        boolean passed = true;
+        String detail;
+        try {
+            detail = work.get();
+        } catch (DuetException e) {
+            passed = false;
+            detail = e.getMessage();
+        }
+        checks.add(new DrillReport.Check(kind, subject, passed, watch.elapsed().toMillis() / 1000.0, detail));
+    }
+}
