@@ -18,7 +18,13 @@ class ArchitectureTest {
     private static final List<String> STAGES =
             List.of("duet.backup..", "duet.transport", "duet.restore..", "duet.archive..");
     private static final List<String> CONTROLLER = List.of(
-            "duet.cli..", "duet.config..", "duet.controller..", "duet.schedule..", "duet.sites..", "duet.state..");
+            "duet.cli..",
+            "duet.config..",
+            "duet.controller..",
+            "duet.failover..",
+            "duet.schedule..",
+            "duet.sites..",
+            "duet.state..");
 
     @ParameterizedTest
     @ValueSource(strings = {"duet.backup..", "duet.restore..", "duet.archive..", "duet.transport.."})

@@ -64,9 +64,12 @@ public final class Handover {
         }
     }
 
-    /** On the session that holds the lock, which proves that nobody has let the writers back in. */
+    /** On the session that holds the lock, so that the controller cannot have let the writers back in. */
     void demote(String successor) {
         RoleChange change = begin();
+        if (!successor.equals(change.before().successor())) {
+            throw Problem.REFUSED.error("the switchover was aborted");
+        }
         Outstanding.reset(session);
         change.commit(change.before().handingOver(SiteRecord.Role.STANDBY, successor), true);
     }

@@ -98,7 +98,7 @@ public final class Rejoin {
         List<Finding> findings =
                 new Comparison(roles.towards(site), false).assuming(shared).ofAll(table -> true, percent -> {});
         Set<TableName> safe = findings.stream()
-                .filter(finding -> follows
+                .filter(finding -> record.canFollow(roles.primary().name())
                         || finding.kind() == Finding.Kind.SAME
                         || finding.kind() == Finding.Kind.MISSING
                         || (finding.kind() == Finding.Kind.BEHIND && shared.containsKey(finding.table())))

@@ -27,6 +27,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
 /** Moves the primary's role to a standby and loses nothing. It needs both sites and a controller. */
@@ -99,7 +100,12 @@ public final class Switchover {
         Roles roles = roles();
         Site old = roles.primary();
         CatchUp catchUp = new CatchUp(sites, roles, target, state, RUN);
-        Thread onAbort = new Thread(() -> reopen(old, SiteRecord.Role.PRIMARY));
+        AtomicBoolean writersStopped = new AtomicBoolean();
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+            if (writersStopped.get()) {
+                reopen(old, SiteRecord.Role.PRIMARY);
+            }
+        }));
         Stopwatch stopped = Stopwatch.createUnstarted();
         boolean held = Handover.hold(old, handover -> {
             say.accept("Catching up while the writers run.");
@@ -113,7 +119,7 @@ public final class Switchover {
                     deadline,
                     false);
             catchUp.drain(deadline);
-            Runtime.getRuntime().addShutdownHook(onAbort);
+            writersStopped.set(true);
             try {
                 say.accept("Stopping the writers on site " + old.name() + ".");
                 stopped.start();
@@ -123,6 +129,8 @@ public final class Switchover {
             } catch (RuntimeException e) {
                 reopen(old, SiteRecord.Role.PRIMARY);
                 throw e;
+            } finally {
+                writersStopped.set(false);
             }
         });
         if (!held) {

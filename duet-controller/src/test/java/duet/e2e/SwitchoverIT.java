@@ -64,6 +64,10 @@ class SwitchoverIT {
             assertThat(duet.askMain("select to_regclass('s.gone')")).isEqualTo("null");
             Oracle.assertSame(main, reserve);
             aKilledSwitchoverLetsTheWritersBackIn(duet);
+
+            Cli.Result tooSlow = duet.duet("switchover", "--to", "reserve", "--yes", "--longest-stop", "0");
+            assertThat(tooSlow.status()).as(tooSlow.err()).isEqualTo(4);
+            duet.onMain("select duet.enqueue('s.calm')");
         }
     }
 
