@@ -132,12 +132,7 @@ public final class Comparison {
             return new Finding(table, site, Finding.Kind.MISSING, "the standby has no such table");
         }
         LedgerEntry ledger = assumed == null ? copy.ledger() : assumed.get(table);
-        boolean sourceAsDumped = ledger != null
-                && ledger.version().epoch() == roles.epoch()
-                && (ledger.shape().equals(Kinship.UNKNOWN_SHAPE)
-                        ? copy.agrees()
-                        : ledger.shape().equals(Json.digest(source.shape().definition())))
-                && same(source.fingerprints(), ledger, LedgerEntry.Loaded::source);
+        boolean sourceAsDumped = ledger != null && isAsDumped(source, copy, ledger);
         boolean copyTouched = ledger != null
                 && !copy.fingerprints().contains("")
                 && !same(copy.fingerprints(), ledger, LedgerEntry.Loaded::local);
@@ -152,6 +147,14 @@ public final class Comparison {
                 sourceAsDumped || copyTouched ? Finding.Kind.DIFFERS : Finding.Kind.BEHIND,
                 difference.get()
                         + (ledger == null ? "; Duet has not loaded it yet" : "; it holds version " + ledger.version()));
+    }
+
+    private boolean isAsDumped(Inspector.Inspected source, Inspector.Inspected copy, LedgerEntry ledger) {
+        return ledger.version().epoch() == roles.epoch()
+                && (ledger.shape().equals(Kinship.UNKNOWN_SHAPE)
+                        ? copy.agrees()
+                        : ledger.shape().equals(Json.digest(source.shape().definition())))
+                && same(source.fingerprints(), ledger, LedgerEntry.Loaded::source);
     }
 
     private static boolean same(
