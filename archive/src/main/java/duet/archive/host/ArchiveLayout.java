@@ -2,9 +2,11 @@ package duet.archive.host;
 
 import duet.model.Chunk;
 import duet.model.Folder;
-import duet.model.Problem;
-import duet.model.Store;
-import java.io.IOException;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Locale;
 
 /** The keys of an archive's files. None holds a table's name, which could be anything. */
 public final class ArchiveLayout {
@@ -13,6 +15,16 @@ public final class ArchiveLayout {
 
     public static final String CHUNKS = "chunks";
     public static final String MANIFESTS = "manifests";
+    public static final String TABLES = "tables";
+    public static final String POINTS = "points";
+    public static final String SCHEMAS = "schemas";
+    static final String GARBAGE = "garbage";
+    static final String KEYS = "keys";
+    static final List<String> FOLDERS = List.of(CHUNKS, MANIFESTS, TABLES, POINTS, SCHEMAS, GARBAGE, KEYS);
+
+    static final String FOLDER_PATTERN = "\\d{1,18}\\.\\d{1,18}-[0-9a-f]{16}";
+    static final String TIME_PATTERN = "\\d{8}T\\d{6}\\.\\d{6}Z";
+    static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss.SSSSSSX", Locale.ROOT).withZone(ZoneOffset.UTC);
 
     private ArchiveLayout() {}
 
@@ -24,10 +36,8 @@ public final class ArchiveLayout {
         return MANIFESTS + "/" + version + ".json";
     }
 
-    public static void requireMarker(Store store, ArchiveLocation location) throws IOException {
-        if (store.size(MARKER).isEmpty()) {
-            throw Problem.UNAVAILABLE.error(
-                    location + " has no " + MARKER + ". Mount the archive there or, for a new one, run: duet init");
-        }
+    /** The key of a restore point, of a schema or of a list of garbage. */
+    public static String dated(String folder, Instant time) {
+        return folder + "/" + TIME.format(time) + ".json";
     }
 }

@@ -1,10 +1,8 @@
-package duet.archive.host;
+package duet.archive.host.store;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.Ascii;
 import duet.model.JobId;
-import duet.model.Problem;
 import duet.model.Store;
 import java.io.IOException;
 import java.io.InputStream;
@@ -23,17 +21,15 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
 
 /** A directory or a network mount. Its owner's group may read it, so that operators can list it. */
-final class DirectoryStore implements Store {
+public final class DirectoryStore implements Store {
     private static final Set<PosixFilePermission> FILE_MODE = PosixFilePermissions.fromString("rw-r-----");
     private static final Set<PosixFilePermission> FOLDER_MODE = PosixFilePermissions.fromString("rwxr-x---");
-    private static final Pattern KEY = Pattern.compile("[\\w][\\w.-]*(/[\\w][\\w.-]*)*");
 
     private final Path root;
 
-    DirectoryStore(Path root) {
+    public DirectoryStore(Path root) {
         this.root = root;
     }
 
@@ -48,7 +44,9 @@ final class DirectoryStore implements Store {
                     FileChannel.open(unfinished, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
                 Files.setPosixFilePermissions(unfinished, FILE_MODE);
                 content.writeTo(Channels.newOutputStream(file));
-                file.force(true);
+                if (file.size() > 0) {
+ file.force(true);
+}
             }
             Files.move(unfinished, path, StandardCopyOption.ATOMIC_MOVE);
             sync(folder);
@@ -96,14 +94,16 @@ final class DirectoryStore implements Store {
 
     @Override
     public void delete(String key) throws IOException {
-        Files.deleteIfExists(resolve(key));
+        Path path = resolve(key);
+        Files.deleteIfExists(path);
+        if (Keys.hasOwnFolder(key)) {
+            // Fails, as it should, unless that was the last file.
+            requireNonNull(path.getParent()).toFile().delete();
+        }
     }
 
     private Path resolve(String key) {
-        if (!KEY.matcher(key).matches()) {
-            throw Problem.DAMAGED.error("'" + Ascii.truncate(key, 100, "...") + "' is not a key in an archive");
-        }
-        return root.resolve(key);
+        return root.resolve(Keys.check(key));
     }
 
     private static void makeFolder(Path folder) throws IOException {
