@@ -45,6 +45,7 @@
                   <excludes>
                     <exclude>**/module-info.class</exclude>
                     <exclude>META-INF/MANIFEST.MF</exclude>
+                    <exclude>META-INF/maven/**</exclude>
                     <exclude>aix/**</exclude>
                     <exclude>freebsd/**</exclude>
                     <exclude>win/**</exclude>

@@ -2,5 +2,8 @@ package duet.cli;
 
 import picocli.CommandLine.Command;
 
-@Command(name = "archive", description = "Work with an archive.", subcommands = ArchiveListCommand.class)
+@Command(
+        name = "archive",
+        description = "Work with an archive.",
+        subcommands = {ArchiveListCommand.class, ArchiveRestoreCommand.class, ArchivePointCommand.class, ArchiveVerifyCommand.class, ArchiveExpireCommand.class, ArchiveKeyCommand.class, ArchiveDecryptCommand.class})
 final class ArchiveCommand {}

@@ -35,7 +35,7 @@ public final class SchemaCarrier {
         }
     }
 
-    private static DumpPrograms programs(Job job, Site site) {
+    public static DumpPrograms programs(Job job, Site site) {
         String host = site.topology().coordinator();
         Database database = site.config().database();
         return (program, arguments) -> {

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import duet.archive.host.ArchiveLocations;
 import duet.archive.host.Filer;
+import duet.archive.host.Keeper;
+import duet.archive.host.OpenArchives;
 import duet.backup.host.SliceDumper;
 import duet.model.Json;
 import duet.restore.host.SliceFeeder;
@@ -34,7 +36,7 @@ public final class AgentMain {
         // A library's stray print must not end up between frames.
         System.setOut(System.err);
         AgentSettings settings = Json.read(Lines.read(System.in), AgentSettings.class);
-        ArchiveLocations archives = Json.read(Lines.read(System.in), ArchiveLocations.class);
+        OpenArchives archives = new OpenArchives(Json.read(Lines.read(System.in), ArchiveLocations.class));
 
         Spool spool = new Spool(settings.spool(), settings.host());
         Jobs jobs = new Jobs(settings.spool());
@@ -46,8 +48,9 @@ public final class AgentMain {
         SliceDumper.serve(handlers, spool, jobs);
         new ChunkSender(spool, jobs, new BorrowedCredentials(controller::join)).serve(handlers);
         ChunkReceiver.serve(handlers, spool, jobs, settings.patience());
-        SliceFeeder.serve(handlers, spool, jobs);
+        SliceFeeder.serve(handlers, spool, archives::open, jobs);
         new Filer(spool, archives).serve(handlers);
+Keeper.serve(handlers, archives);
 
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             jobs.abandonAll();

@@ -58,7 +58,7 @@ final class Replacement {
                         .flatMap(arrival -> arrival.table().chunks())
                         .mapToLong(Chunk::rawBytes)
                         .sum());
-        fingerprints.putAll(Fingerprints.of(session, buildingOnEarlierRows(arrivals, physical)));
+        fingerprints.putAll(Fingerprints.of(session, buildingOnEarlierRows(arrivals, physical, ledger)));
         Set<Long> referenced = referencedByForeignKeys(physical.values());
         Multimaps.index(arrivals, arrival -> arrival.version().folder())
                 .asMap()
@@ -91,10 +91,10 @@ final class Replacement {
         return names(deleted);
     }
 
-    private static List<Physical> buildingOnEarlierRows(List<Arrival> arrivals, Map<TableName, Physical> physical) {
+    private List<Physical> buildingOnEarlierRows(List<Arrival> arrivals, Map<TableName, Physical> physical, Map<TableName, LedgerEntry> ledger) {
         return arrivals.stream()
                 .flatMap(arrival -> arrival.table().parts().stream()
-                        .filter(part -> part.slices().isEmpty() || isPartlyEarlier(arrival.version(), part.slices())))
+                        .filter(part -> rows.hasEveryChunk() ? ledger.containsKey(arrival.table().name()) : part.slices().isEmpty() || isPartlyEarlier(arrival.version(), part.slices())))
                 .flatMap(part -> Stream.ofNullable(physical.get(part.table())))
                 .toList();
     }
@@ -152,7 +152,7 @@ final class Replacement {
                     OptionalInt kept = slicesKept(entry, part);
                     List<Slice> slices =
                             part.slices().subList(kept.orElse(0), part.slices().size());
-                    if (isPartlyEarlier(arrival.version(), slices)) {
+                    if (!rows.hasEveryChunk() && isPartlyEarlier(arrival.version(), slices)) {
                         throw Problem.INCOMPLETE.error(
                                 root,
                                 session.label() + " no longer has the rows of " + part.table()

@@ -34,6 +34,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -41,7 +45,7 @@ import org.slf4j.LoggerFactory;
 public final class Restore {
     private static final Logger LOG = LoggerFactory.getLogger(Restore.class);
     /** A load that waits for a lock holds up every new reader, so it soon gives up and comes back. */
-    private static final String SETTINGS =
+    static final String SETTINGS =
             "set local lock_timeout = '250ms'; set local session_replication_role = replica";
 
     private final SessionPool sessions;
@@ -71,25 +75,32 @@ public final class Restore {
 
     /** Sessions that keep one of the {@code overdue} tables locked are ended. */
     public Restored apply(Job job, List<Manifest> versions, Set<TableName> overdue) {
-        Set<TableName> redistributed = new HashSet<>();
+        try {
+return withRows(job, null, (session, rows) -> apply(session, rows, versions));
+} catch (DuetException e) {
+throw e.problem() == Problem.BUSY ? blame(versions, overdue, e) : e;
+}
+}
+
+/** Runs a load whose chunks are in an archive, or else in the spool. It starts again if rows turn out to belong elsewhere. */
+<T> T withRows(Job job, @Nullable String archive, BiFunction<Session, RowLoad, T> load) {
+Set<TableName> redistributed = new HashSet<>();
         while (true) {
             try {
                 return sessions.call(session -> {
                     Topology topology = Topologies.read(session);
                     job.engage(agents, topology.hosts());
-                    RowLoad rows = new RowLoad(session, job, agents, topology, redistributed);
+                    RowLoad rows = new RowLoad(session, job, agents, topology, redistributed, archive);
                     return job.guard(
                             agents,
                             topology,
                             session.backendPid(),
                             session::abort,
-                            () -> apply(session, rows, versions));
+                            () -> load.apply(session, rows));
                 });
             } catch (RowLoad.Misplaced e) {
                 redistributed.add(e.root());
-            } catch (DuetException e) {
-                throw e.problem() == Problem.BUSY ? blame(versions, overdue, e) : e;
-            }
+}
         }
     }
 
@@ -105,13 +116,14 @@ public final class Restore {
         versions.forEach(version -> requireSameEncoding(session, version));
         Map<TableName, LedgerEntry> ledger = Ledger.newest(session, names);
         Newest newest = Newest.of(versions, ledger);
-        Restored restored = newest.isEmpty() ? Restored.NOTHING : replace(session, rows, newest, ledger);
+        Restored restored = newest.isEmpty() ? Restored.NOTHING : replace(session, rows, newest, ledger, entries -> Ledger.add(session, entries.get()));
         session.commit();
         Turns.release(session);
         return restored;
     }
 
-    private static Restored replace(Session session, RowLoad rows, Newest newest, Map<TableName, LedgerEntry> ledger) {
+    /** The new entries cost a scan of each heap table, so {@code record} gets them only if it asks. */
+static Restored replace(Session session, RowLoad rows, Newest newest, Map<TableName, LedgerEntry> ledger, Consumer<Supplier<List<LedgerEntry>>> record) {
         List<Drop> drops = List.copyOf(newest.drops().keySet());
         List<Shape> shapes =
                 newest.copies().stream().map(arrival -> arrival.table().shape()).toList();
@@ -124,7 +136,7 @@ public final class Restore {
         Replacement replacement = new Replacement(session, rows, reshaping);
         replacement.run(newest.copies(), ledger);
         ReshapeOutcome outcome = reshaping.finish();
-        Ledger.add(session, entries(newest, replacement.fingerprints(newest.copies())));
+        record.accept(() -> entries(newest, replacement.fingerprints(newest.copies())));
         return new Restored(outcome.notes(), outcome.followUps(), replacement.loaded(), replacement.leftWithDeadRows());
     }
 
@@ -149,7 +161,7 @@ public final class Restore {
         return entries;
     }
 
-    private static void requireSameEncoding(Session session, Manifest version) {
+    static void requireSameEncoding(Session session, Manifest version) {
         if (!version.source().encoding().equals(session.server().encoding())) {
             throw Problem.REFUSED.error(
                     version.names().get(0),
@@ -182,7 +194,7 @@ public final class Restore {
         });
     }
 
-    private static Set<TableName> namesIn(List<Manifest> versions) {
+    static Set<TableName> namesIn(List<Manifest> versions) {
         return versions.stream().flatMap(version -> version.names().stream()).collect(toCollection(TreeSet::new));
     }
 }

@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Feeds slices to the server and compares its row counts with the manifest's. */
 final class RowLoad {
@@ -36,6 +37,7 @@ final class RowLoad {
     private final Agents agents;
     private final Topology topology;
     private final Set<TableName> redistributed;
+private final @Nullable String archive;
 
     /** A row belongs on another segment here than on the primary, as happens with an enum key. */
     static final class Misplaced extends RuntimeException {
@@ -51,13 +53,19 @@ final class RowLoad {
         }
     }
 
-    RowLoad(Session session, Job job, Agents agents, Topology topology, Set<TableName> redistributed) {
+    RowLoad(Session session, Job job, Agents agents, Topology topology, Set<TableName> redistributed, @Nullable String archive) {
         this.session = session;
         this.job = job;
         this.agents = agents;
         this.topology = topology;
         this.redistributed = redistributed;
-    }
+this.archive = archive;
+}
+
+/** An archive has all of a version's chunks, whereas a spool has only the fresh ones. */
+boolean hasEveryChunk() {
+return archive != null;
+}
 
     /** Whether the server must move these rows between segments, which a COPY cannot do. */
     boolean redistributes(Filling filling) {
@@ -80,7 +88,7 @@ final class RowLoad {
                 feeds.values().stream().map(SliceFeeder.Feed::pipe).toList());
         List<CompletableFuture<SliceFeeder.Fed>> replies = feeds.keySet().stream()
                 .map(segment ->
-                        job.start(agents, topology.hostOf(segment), new SliceFeeder.FeedSlices(feeds.get(segment))))
+                        job.start(agents, topology.hostOf(segment), new SliceFeeder.FeedSlices(feeds.get(segment), archive)))
                 .toList();
         Streams.forEachPair(fillings.stream(), streams.stream(), (filling, stream) -> {
             try {

@@ -7,7 +7,6 @@ import duet.model.Sql;
 import duet.warehouse.Session;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -29,17 +28,14 @@ final class DefinitionSync {
     private final SchemaSite standby;
     private final StandbyWriter writer;
     private final Map<String, Definition> wanted;
-    private final Map<String, String> extensionVersions = new HashMap<>();
+    private final Map<String, String> extensionVersions;
     private Collection<Definition> spare = List.of();
 
-    DefinitionSync(SchemaSite primary, SchemaSite standby, StandbyWriter writer) {
+    DefinitionSync(SchemaSource primary, SchemaSite standby, StandbyWriter writer) {
         this.standby = standby;
         this.writer = writer;
-        this.wanted = Definition.readAll(primary);
-        primary.session()
-                .forEach(
-                        "select 'extension ' || extname, extversion from pg_extension",
-                        row -> extensionVersions.put(row.getString(1), row.getString(2)));
+        this.wanted = primary.definitions();
+this.extensionVersions = primary.extensionVersions();
     }
 
     void run() {

@@ -16,13 +16,13 @@ import java.util.stream.Stream;
 
 /** Makes the standby's facts equal to the primary's, for the objects that both sites have. */
 final class FactSync {
-    private final Session primary;
+    private final SchemaSource primary;
     private final Session standby;
     private final StandbyWriter writer;
     private final OwnLogin ownLogin;
     private final String database;
 
-    FactSync(Session primary, Session standby, StandbyWriter writer) {
+    FactSync(SchemaSource primary, Session standby, StandbyWriter writer) {
         this.primary = primary;
         this.standby = standby;
         this.writer = writer;
@@ -31,14 +31,14 @@ final class FactSync {
     }
 
     void run(Catalog query) {
-        run(query.facts(primary), query.facts(standby));
+        run(primary.facts(query), query.facts(standby));
     }
 
     void run(List<Fact> wantedFacts, List<Fact> presentFacts) {
         Map<List<String>, Fact> wanted = byKey(wantedFacts);
         Map<List<String>, Fact> present = byKey(presentFacts);
         Supplier<Set<String>> shared =
-                Suppliers.memoize(() -> Sets.intersection(Catalog.subjects(primary), Catalog.subjects(standby)));
+                Suppliers.memoize(() -> Sets.intersection(primary.subjects(), Catalog.subjects(standby)));
         Predicate<Fact> carried =
                 fact -> fact.subject().isEmpty() || shared.get().contains(fact.subject());
         List<Change> changes = new ArrayList<>();
@@ -68,7 +68,7 @@ final class FactSync {
 
     private Map<List<String>, Fact> byKey(List<Fact> facts) {
         Map<List<String>, Fact> byKey = new LinkedHashMap<>();
-        facts.stream().filter(fact -> !ownLogin.dependsOn(fact)).forEach(fact -> byKey.put(fact.key(), fact));
+        facts.stream().filter(fact -> primary.covers(fact) && !ownLogin.dependsOn(fact)).forEach(fact -> byKey.put(fact.key(), fact));
         return byKey;
     }
 

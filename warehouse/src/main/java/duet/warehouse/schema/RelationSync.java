@@ -9,29 +9,26 @@ import duet.model.Problem;
 import duet.model.Shell;
 import duet.model.TableName;
 import duet.model.shape.Shape;
-import duet.warehouse.Session;
-import duet.warehouse.shape.DependentViews;
 import duet.warehouse.shape.Reshaper;
-import duet.warehouse.shape.ShapeReader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
 /** Carries the definitions of views, and of sequences that belong to no table, by the same means as a load would. */
 final class RelationSync {
-    private final Session primary;
-    private final Session standby;
+    private final SchemaSource primary;
+private final SchemaSite standby;
     private final StandbyWriter writer;
 
-    RelationSync(Session primary, Session standby, StandbyWriter writer) {
+    RelationSync(SchemaSource primary, SchemaSite standby, StandbyWriter writer) {
         this.primary = primary;
         this.standby = standby;
         this.writer = writer;
     }
 
     void run() {
-        Map<TableName, Listed> wanted = Listed.readAll(primary);
-        Map<TableName, Listed> present = Listed.readAll(standby);
+        Map<TableName, Listed> wanted = primary.listed();
+        Map<TableName, Listed> present = Listed.readAll(standby.session());
         present.values().stream()
                 .filter(listed -> !listed.dependent() && !wanted.containsKey(listed.name()))
                 .forEach(listed -> writer.keep(listed.object()));
@@ -39,7 +36,7 @@ final class RelationSync {
                 wanted.values().stream().filter(listed -> !listed.dependent()).toList();
         for (List<Listed> batch : Lists.partition(carried, BriefReads.BATCH)) {
             Map<TableName, Shape> theirs = definitions(primary, batch);
-            Map<TableName, Shape> ours = definitions(standby, batch);
+            Map<TableName, Shape> ours = definitions(new LiveSchema(standby), batch);
             List<Change> changes = new ArrayList<>();
             for (Listed listed : batch) {
                 Shape shape = theirs.get(listed.name());
@@ -55,12 +52,11 @@ final class RelationSync {
         }
     }
 
-    private Map<TableName, Shape> definitions(Session site, List<Listed> batch) {
+    private Map<TableName, Shape> definitions(SchemaSource site, List<Listed> batch) {
         Map<TableName, Listed> byName = Maps.uniqueIndex(batch, Listed::name);
-        List<Shape> shapes = BriefReads.read(
-                site,
+        List<Shape> shapes = site.shapes(
                 List.copyOf(byName.keySet()),
-                names -> ShapeReader.read(site, names),
+                
                 (name, failure) ->
                         writer.refuse(requireNonNull(byName.get(name)).object(), failure.getMessage()));
         return shapes.stream().map(Shape::definition).collect(toMap(Shape::name, shape -> shape));
@@ -68,8 +64,8 @@ final class RelationSync {
 
     private void reshape(Listed listed, Shape shape, boolean exists) {
         refuseToReplaceRows(listed);
-        List<Shape> dependents = exists ? DependentViews.read(primary, List.of(listed.name())) : List.of();
-        Reshaper.begin(standby, List.of(shape), List.of(), dependents)
+        List<Shape> dependents = exists ? primary.viewsOn(listed.name()) : List.of();
+        Reshaper.begin(standby.session(), List.of(shape), List.of(), dependents)
                 .finish()
                 .notes()
                 .forEach(note -> writer.warn(listed.object(), note));
@@ -78,7 +74,7 @@ final class RelationSync {
     private void refuseToReplaceRows(Listed listed) {
         String query = "select 1 from pg_class c join pg_namespace n on n.oid = relnamespace"
                 + " where nspname = ?::name and relname = ?::name and relkind in ('r', 'p', 'm', 'f')";
-        if (!standby.list(
+        if (!standby.session().list(
                         query,
                         row -> true,
                         listed.name().schema(),

@@ -14,16 +14,25 @@ public final class SchemaSync {
      * @param fence called first in every transaction that writes to the standby
      */
     public static SchemaReport run(SchemaSite primary, SchemaSite standby, Consumer<Session> fence, boolean dryRun) {
-        StandbyWriter writer = new StandbyWriter(standby.session(), fence, dryRun);
-        FactSync facts = new FactSync(primary.session(), standby.session(), writer);
+        return carry(new LiveSchema(primary), standby, fence, dryRun);
+}
 
-        List<Fact> globals = Globals.read(primary);
+/** Does the same with a primary's schema as it once was. */
+public static SchemaReport run(SchemaImage image, SchemaSite site, Consumer<Session> fence) {
+return carry(image.source(), site, fence, false);
+}
+
+private static SchemaReport carry(SchemaSource primary, SchemaSite standby, Consumer<Session> fence, boolean dryRun) {
+StandbyWriter writer = new StandbyWriter(standby.session(), fence, dryRun);
+        FactSync facts = new FactSync(primary, standby.session(), writer);
+
+        List<Fact> globals = primary.globals();
         writer.untilSettled(() -> facts.run(globals, Globals.read(standby)));
         facts.run(Catalog.ROLES);
         facts.run(Catalog.SCHEMAS);
 
         DefinitionSync definitions = new DefinitionSync(primary, standby, writer);
-        RelationSync relations = new RelationSync(primary.session(), standby.session(), writer);
+        RelationSync relations = new RelationSync(primary, standby, writer);
         writer.untilSettled(() -> {
             definitions.run();
             facts.run(Catalog.PARTS);
@@ -34,7 +43,7 @@ public final class SchemaSync {
         // Owners first: a new owner takes over the old one's privileges.
         facts.run(Catalog.OWNERS_AND_COMMENTS);
         writer.untilSettled(() -> facts.run(Catalog.PRIVILEGES));
-        new SequenceValues(primary.session(), standby.session(), writer).run();
+        new SequenceValues(primary, standby, writer).run();
         return writer.report();
     }
 }

@@ -19,11 +19,11 @@ import java.util.stream.IntStream;
  * since the standby's tables may still hold the numbers that it would hand out again.
  */
 final class SequenceValues {
-    private final Session primary;
-    private final Session standby;
+    private final SchemaSource primary;
+private final SchemaSite standby;
     private final StandbyWriter writer;
 
-    private record Position(TableName sequence, long value, boolean called, boolean ascends, boolean cycles) {
+    record Position(TableName sequence, long value, boolean called, boolean ascends, boolean cycles) {
         boolean isAheadOf(Position other) {
             if (value == other.value) {
                 return called && !other.called;
@@ -32,16 +32,17 @@ final class SequenceValues {
         }
     }
 
-    SequenceValues(Session primary, Session standby, StandbyWriter writer) {
+    SequenceValues(SchemaSource primary, SchemaSite standby, StandbyWriter writer) {
         this.primary = primary;
         this.standby = standby;
         this.writer = writer;
     }
 
     void run() {
-        List<TableName> shared = List.copyOf(Sets.intersection(sequences(primary), sequences(standby)));
+        SchemaSource here = new LiveSchema(standby);
+List<TableName> shared = List.copyOf(Sets.intersection(sequences(primary), sequences(here)));
         for (List<TableName> batch : Lists.partition(shared, BriefReads.BATCH)) {
-            Map<TableName, Position> present = Maps.uniqueIndex(positions(standby, batch), Position::sequence);
+            Map<TableName, Position> present = Maps.uniqueIndex(positions(here, batch), Position::sequence);
             List<Change> changes = new ArrayList<>();
             for (Position wanted : positions(primary, batch)) {
                 Position old = present.get(wanted.sequence());
@@ -59,22 +60,19 @@ final class SequenceValues {
         String sql = "select setval(%s, '%d', %b) from %s where last_value = '%d'"
                 .formatted(Sql.literal(name), wanted.value(), wanted.called(), name, old.value());
         return Change.of(
-                "sequence " + wanted.sequence(), "advance to " + wanted.value(), standby, List.of(List.of(sql)));
+                "sequence " + wanted.sequence(), "advance to " + wanted.value(), standby.session(), List.of(List.of(sql)));
     }
 
-    private static Set<TableName> sequences(Session site) {
-        return Maps.filterValues(Listed.readAll(site), Listed::sequence).keySet();
+    static Set<TableName> sequences(SchemaSource site) {
+        return Maps.filterValues(site.listed(), Listed::sequence).keySet();
     }
 
-    private List<Position> positions(Session site, List<TableName> batch) {
-        return BriefReads.read(
-                site,
-                batch,
-                names -> query(site, names),
+    private List<Position> positions(SchemaSource site, List<TableName> batch) {
+        return site.positions(batch,
                 (name, failure) -> writer.refuse("sequence " + name, failure.getMessage()));
     }
 
-    private static List<Position> query(Session site, List<TableName> names) {
+    static List<Position> query(Session site, List<TableName> names) {
         String select = site.server().atLeast(10)
                 ? "select %d, last_value, is_called, seqincrement > 0, seqcycle from %s s join pg_sequence on seqrelid = s.tableoid"
                 : "select %d, last_value, is_called, increment_by > 0, is_cycled from %s";

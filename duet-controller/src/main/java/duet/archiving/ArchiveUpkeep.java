@@ -1,0 +1,83 @@
+package duet.archiving;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import duet.archive.Damage;
+import duet.archive.host.Expired;
+import duet.archive.host.Keeper;
+import duet.archive.host.Mender;
+import duet.archive.host.RestorePoint;
+import duet.model.Folder;
+import duet.model.TableName;
+import duet.sites.SchemaCarrier;
+import duet.sites.Site;
+import duet.sites.Sites;
+import duet.transport.Job;
+import duet.transport.rpc.Call;
+import duet.warehouse.UserTables;
+import duet.warehouse.schema.DumpPrograms;
+import duet.warehouse.schema.SchemaImage;
+import duet.warehouse.schema.SchemaSite;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.OffsetDateTime;
+import java.time.ZoneId;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Has the agent on the primary's coordinator file schemas and restore points in one archive, expire it and mend it. */
+public final class ArchiveUpkeep {
+    private static final Logger LOG = LoggerFactory.getLogger(ArchiveUpkeep.class);
+
+    private final Sites sites;
+    private final Site primary;
+    private final String archive;
+
+    public ArchiveUpkeep(Sites sites, Site primary, String archive) {
+        this.sites = sites;
+        this.primary = primary;
+        this.archive = archive;
+    }
+
+    /** Returns the time that it is filed under: the primary's, like that of every snapshot. */
+    @CanIgnoreReturnValue
+    public Instant fileSchema() {
+        try (Job job = sites.newJob()) {
+            DumpPrograms programs = SchemaCarrier.programs(job, primary);
+            SchemaImage image = primary.sessions().call(session -> SchemaImage.read(
+                    new SchemaSite(session, programs), (name, failure) -> LOG.warn("{} is left out of the archived schema: {}", name, failure.getMessage())));
+            Instant now = primary.sessions().call(session -> session.one("select now()", row -> row.getObject(1, OffsetDateTime.class).toInstant()));
+            boolean encrypted = sites.config().archives().get(archive).isEncrypted();
+            call(new Keeper.FileSchema(archive, now, (encrypted ? image : image.withoutSecrets()).toJson()));
+            return now;
+        }
+    }
+
+    /** Without a name, it is called after its day. */
+    public RestorePoint recordPoint(@Nullable String name) {
+        List<TableName> tables = primary.sessions().call(UserTables::list).stream().filter(sites.config().tables()::matches).toList();
+        Instant at = fileSchema();
+        return call(new Keeper.RecordPoint(archive, name != null ? name : "daily-" + LocalDate.ofInstant(at, ZoneId.systemDefault()), at, tables));
+    }
+
+    public Expired expire(boolean dryRun) {
+        return call(new Keeper.Expire(archive, dryRun));
+    }
+
+    public long measure() {
+        return call(new Keeper.Measure(archive)).bytes();
+    }
+
+    public void mend(Damage damage, String from) {
+        Folder version = damage.version();
+        call(version != null ? new Mender.MendVersion(archive, from, version) : new Mender.MendDated(archive, from, damage.key()));
+    }
+
+    @CanIgnoreReturnValue
+    private <R> R call(Call<R> call) {
+        try (Job job = sites.newJob()) {
+            return job.call(primary.agents(), primary.topology().coordinator(), call);
+        }
+    }
+}

@@ -1,0 +1,93 @@
+package duet.restore;
+
+import com.google.common.collect.Lists;
+import duet.model.Manifest;
+import duet.model.Problem;
+import duet.model.Request;
+import duet.model.TableName;
+import duet.transport.Job;
+import duet.warehouse.Session;
+import duet.warehouse.Turns;
+import duet.warehouse.site.Ledger;
+import duet.warehouse.site.LedgerEntry;
+import duet.warehouse.site.RequestQueue;
+import duet.warehouse.site.SiteRecord;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** Loads archived versions into a site of any role, in one transaction. */
+public final class Reload {
+    private final Restore restore;
+    private final String archive;
+    private final Optional<SiteRecord> site;
+
+    /** The site is as it was when the restore was planned, or empty if Duet is not installed there. */
+    public Reload(Restore restore, String archive, Optional<SiteRecord> site) {
+        this.restore = restore;
+        this.archive = archive;
+        this.site = site;
+    }
+
+    /** Loads a standby's own tables and writes its ledger. A table that it holds in a later version is left alone. */
+    public Restored seed(Job job, List<Manifest> versions) {
+        return transact(job, versions, (session, rows) -> {
+            Map<TableName, LedgerEntry> ledger = Ledger.newest(session, Restore.namesIn(versions));
+            Newest all = Newest.of(versions, Map.of());
+            List<Arrival> lacking = all.copies().stream()
+                    .filter(arrival -> {
+                        LedgerEntry held = ledger.get(arrival.table().name());
+                        return held == null || !held.version().isAfter(arrival.version().version());
+                    })
+                    .toList();
+            return lacking.isEmpty()
+                    ? Restored.NOTHING
+                    : Restore.replace(session, rows, new Newest(lacking, Map.of(), all.views()), ledger, entries -> Ledger.add(session, entries.get()));
+        });
+    }
+
+    /**
+     * Replaces tables as a user's write would. On the primary the same transaction enqueues them.
+     *
+     * @param earlier what an interrupted restore loaded; rows that are still as it left them are not loaded again
+     * @param record may ask for the entries that a later attempt would need
+     */
+    public Restored replace(Job job, List<Manifest> versions, Map<TableName, LedgerEntry> earlier, Consumer<Supplier<List<LedgerEntry>>> record) {
+        return transact(job, versions, (session, rows) -> {
+            Restored restored = Restore.replace(session, rows, Newest.of(versions, Map.of()), earlier, record);
+            if (site.filter(found -> found.role() == SiteRecord.Role.PRIMARY).isPresent()) {
+                session.execute("set local session_replication_role = origin");
+                RequestQueue.add(session, Lists.partition(List.copyOf(Restore.namesIn(versions)), Request.MOST_TABLES), "duet archive restore", 0, false);
+            }
+            return restored;
+        });
+    }
+
+    /** Keeps the site in its role until the transaction ends, or throws if that has changed. */
+    public void fence(Session session) {
+        site.ifPresent(planned -> {
+            session.execute("lock duet.site in row share mode");
+            SiteRecord found = SiteRecord.read(session, planned.name());
+            if (!found.equals(planned)) {
+                throw Problem.REFUSED.error("site " + found.name() + " has become a " + found.role() + " of epoch " + found.epoch() + " since this restore began");
+            }
+        });
+    }
+
+    private Restored transact(Job job, List<Manifest> versions, BiFunction<Session, RowLoad, Restored> load) {
+        return restore.withRows(job, archive, (session, rows) -> {
+            Turns.take(session, Restore.namesIn(versions));
+            session.begin();
+            session.execute(Restore.SETTINGS);
+            fence(session);
+            versions.forEach(version -> Restore.requireSameEncoding(session, version));
+            Restored restored = load.apply(session, rows);
+            session.commit();
+            Turns.release(session);
+            return restored;
+        });
+    }
+}
