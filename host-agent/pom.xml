@@ -46,6 +46,10 @@
                     <exclude>**/module-info.class</exclude>
                     <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>META-INF/maven/**</exclude>
+                    <exclude>software/amazon/awssdk/services/s3/*AsyncClient*</exclude>
+                    <exclude>com/google/crypto/tink/hybrid/**</exclude>
+                    <exclude>com/google/crypto/tink/jwt/**</exclude>
+                    <exclude>com/google/crypto/tink/signature/**</exclude>
                     <exclude>aix/**</exclude>
                     <exclude>freebsd/**</exclude>
                     <exclude>win/**</exclude>

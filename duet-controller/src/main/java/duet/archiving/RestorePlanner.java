@@ -46,7 +46,11 @@ final class RestorePlanner {
         if (isStandby() && order.as() == null && !order.seed()) {
             throw Problem.USAGE.error("site " + site.name() + " is a standby, whose tables follow the primary's. Give --as for a copy under another name, or --seed to fill it.");
         }
-        Moment moment = order.point() == null ? Moment.at(archive, order.at()) : Moment.ofPoint(archive, order.point());
+        if (record.isEmpty()) {
+// Fingerprints need functions of Duet's.
+notes.add("Duet is not installed in site " + site.name() + ", so an interrupted restore starts over. After duet init it would resume.");
+}
+Moment moment = order.point() == null ? Moment.at(archive, order.at()) : Moment.ofPoint(archive, order.point());
         List<Archived> chosen = choose(moment);
         moment.requireChunks(chosen);
         Optional<SchemaImage> schema = order.tables().isEmpty() && order.as() == null ? schemaOf(moment) : Optional.empty();

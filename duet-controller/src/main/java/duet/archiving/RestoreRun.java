@@ -61,14 +61,14 @@ final class RestoreRun {
         this.progress = progress;
         reload = new Reload(site.restore(), archive, plan.site());
         journal = new Journal(site.config().database());
-        notes.addAll(plan.notes());
+        
     }
 
     /** Tables need types and functions, and views and functions need tables, so both are tried while either gets further. */
     RestoreOutcome run() {
         continueVersionNumbers();
         List<List<Archived>> left = Bundles.of(Lists.transform(plan.steps(), RestorePlan.Step::target));
-        boolean resumable = left.size() > 1;
+        boolean resumable = left.size() > 1 && plan.site().isPresent();
         List<SchemaReport.Failure> lacking = applySchema();
         while (!left.isEmpty()) {
             int before = restored.size();
@@ -149,7 +149,7 @@ final class RestoreRun {
         try (Job job = sites.newJob()) {
             return plan.seed()
                     ? reload.seed(job, versions)
-                    : reload.replace(job, versions, journal.earlier(), entries -> {
+                    : reload.replace(job, versions, plan.site().isPresent() ? journal.earlier() : Map.of(), entries -> {
                         if (resumable) {
                             // Should the commit fail, the fingerprints will not match.
                             journal.add(entries.get());

@@ -82,7 +82,8 @@ final class ArchiveRestoreCommand extends ConfiguredCommand {
             if (!output.isJson()) {
                 print(lines);
             }
-            if (!isAllowed(plan)) {
+            plan.notes().forEach(note -> System.err.println("Note: " + note));
+if (!isAllowed(plan)) {
                 output.print(new Result(lines, plan.schema().isPresent(), null), () -> {});
                 return ExitStatus.DONE;
             }
