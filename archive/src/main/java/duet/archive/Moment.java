@@ -56,7 +56,8 @@ public final class Moment {
                 return new Moment(archive, time, point);
             }
         }
-        throw Problem.FAILED.error("the archive has no restore point named " + name + ". See: duet archive list --points");
+        throw Problem.FAILED.error(
+                "the archive has no restore point named " + name + ". See: duet archive list --points");
     }
 
     public Archived table(TableName name) throws IOException {
@@ -68,12 +69,19 @@ public final class Moment {
             return find(version, IndexEntry.hashOf(name));
         }
         List<IndexEntry> history = archive.entries(name);
-        IndexEntry entry = history.stream().filter(this::isInTime).max(IndexEntry.OLDEST_FIRST)
-                .orElseThrow(() -> Problem.FAILED.error(name, history.isEmpty()
-                        ? "the archive has no version of it"
-                        : "its oldest version in the archive is of " + Collections.min(history, IndexEntry.OLDEST_FIRST).snapshotAt() + ", later than " + time));
+        IndexEntry entry = history.stream()
+                .filter(this::isInTime)
+                .max(IndexEntry.OLDEST_FIRST)
+                .orElseThrow(() -> Problem.FAILED.error(
+                        name,
+                        history.isEmpty()
+                                ? "the archive has no version of it"
+                                : "its oldest version in the archive is of "
+                                        + Collections.min(history, IndexEntry.OLDEST_FIRST)
+                                                .snapshotAt() + ", later than " + time));
         if (entry.dropped()) {
-            throw Problem.FAILED.error(name, "it was dropped as of " + entry.snapshotAt() + ". Give an earlier time with --at.");
+            throw Problem.FAILED.error(
+                    name, "it was dropped as of " + entry.snapshotAt() + ". Give an earlier time with --at.");
         }
         return find(entry.version(), entry.table());
     }
@@ -84,12 +92,18 @@ public final class Moment {
         if (point != null) {
             point.tables().forEach((name, version) -> versions.put(IndexEntry.hashOf(TableName.parse(name)), version));
         } else {
-            archive.entries().stream().filter(this::isInTime).sorted(IndexEntry.OLDEST_FIRST)
-                    .forEach(entry -> versions.compute(entry.table(), (table, older) -> entry.dropped() ? null : entry.version()));
+            archive.entries().stream()
+                    .filter(this::isInTime)
+                    .sorted(IndexEntry.OLDEST_FIRST)
+                    .forEach(entry -> versions.compute(
+                            entry.table(), (table, older) -> entry.dropped() ? null : entry.version()));
         }
         Queue<Archived> found = new ConcurrentLinkedQueue<>();
         SideBySide.forEach(versions.entrySet(), entry -> found.add(find(entry.getValue(), entry.getKey())));
-        return found.stream().filter(table -> wanted.test(table.name())).sorted(comparing(Archived::name)).toList();
+        return found.stream()
+                .filter(table -> wanted.test(table.name()))
+                .sorted(comparing(Archived::name))
+                .toList();
     }
 
     /** The last schema filed by then or, for a time before them all, the first. */
@@ -97,7 +111,9 @@ public final class Moment {
         NavigableSet<Instant> times = archive.times(ArchiveLayout.SCHEMAS);
         return times.isEmpty()
                 ? Optional.empty()
-                : Optional.of(archive.text(ArchiveLayout.dated(ArchiveLayout.SCHEMAS, point != null ? time : requireNonNullElse(times.floor(time), times.first()))));
+                : Optional.of(archive.text(ArchiveLayout.dated(
+                        ArchiveLayout.SCHEMAS,
+                        point != null ? time : requireNonNullElse(times.floor(time), times.first()))));
     }
 
     /** Throws unless each chunk of these tables is there and has the right size. */
@@ -111,7 +127,8 @@ public final class Moment {
             }
         });
         if (!missing.isEmpty()) {
-            throw Problem.DAMAGED.error("nothing was changed. The archive lacks, or has only part of, chunk " + Units.some(missing) + ". See: duet archive verify");
+            throw Problem.DAMAGED.error("nothing was changed. The archive lacks, or has only part of, chunk "
+                    + Units.some(missing) + ". See: duet archive verify");
         }
     }
 
@@ -127,6 +144,7 @@ public final class Moment {
                 .filter(table -> IndexEntry.hashOf(table.name()).equals(hash))
                 .map(table -> new Archived(version, table))
                 .findFirst()
-                .orElseThrow(() -> Problem.DAMAGED.error(ArchiveLayout.manifestOf(folder) + " lacks a table that the index says it has"));
+                .orElseThrow(() -> Problem.DAMAGED.error(
+                        ArchiveLayout.manifestOf(folder) + " lacks a table that the index says it has"));
     }
 }

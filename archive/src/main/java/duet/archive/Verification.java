@@ -47,7 +47,8 @@ public final class Verification {
         Set<Folder> expected = verification.survey();
         int done = 0;
         // Newest first, since a version shares chunks only with earlier ones.
-        for (Folder version : expected.stream().sorted(comparing(Folder::version).reversed()).toList()) {
+        for (Folder version :
+                expected.stream().sorted(comparing(Folder::version).reversed()).toList()) {
             verification.checkVersion(version);
             progress.accept(++done, expected.size());
         }
@@ -89,7 +90,9 @@ public final class Verification {
             return;
         }
         Set<String> faults = new ConcurrentSkipListSet<>();
-        SideBySide.forEach(version.tables().stream().flatMap(TableDump::chunks).toList(), chunk -> faults.add(faultOf(chunk, folder)));
+        SideBySide.forEach(
+                version.tables().stream().flatMap(TableDump::chunks).toList(),
+                chunk -> faults.add(faultOf(chunk, folder)));
         faults.remove("");
         for (IndexEntry entry : IndexEntry.of(version)) {
             if (archive.files().size(entry.key()).isEmpty()) {
@@ -123,10 +126,14 @@ public final class Verification {
         if (found.isEmpty()) {
             return found;
         }
-        Set<Folder> suspects = found.stream().flatMap(damage -> Stream.ofNullable(damage.version())).collect(toSet());
+        Set<Folder> suspects = found.stream()
+                .flatMap(damage -> Stream.ofNullable(damage.version()))
+                .collect(toSet());
         found.clear();
         Set<Folder> expected = survey();
-        for (Folder version : Sets.intersection(suspects, expected).stream().sorted(comparing(Folder::version)).toList()) {
+        for (Folder version : Sets.intersection(suspects, expected).stream()
+                .sorted(comparing(Folder::version))
+                .toList()) {
             checkVersion(version);
         }
         return found;

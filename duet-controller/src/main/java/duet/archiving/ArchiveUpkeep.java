@@ -45,9 +45,15 @@ public final class ArchiveUpkeep {
     public Instant fileSchema() {
         try (Job job = sites.newJob()) {
             DumpPrograms programs = SchemaCarrier.programs(job, primary);
-            SchemaImage image = primary.sessions().call(session -> SchemaImage.read(
-                    new SchemaSite(session, programs), (name, failure) -> LOG.warn("{} is left out of the archived schema: {}", name, failure.getMessage())));
-            Instant now = primary.sessions().call(session -> session.one("select now()", row -> row.getObject(1, OffsetDateTime.class).toInstant()));
+            SchemaImage image = primary.sessions()
+                    .call(session -> SchemaImage.read(
+                            new SchemaSite(session, programs),
+                            (name, failure) ->
+                                    LOG.warn("{} is left out of the archived schema: {}", name, failure.getMessage())));
+            Instant now = primary.sessions()
+                    .call(session -> session.one(
+                            "select now()",
+                            row -> row.getObject(1, OffsetDateTime.class).toInstant()));
             boolean encrypted = sites.config().archives().get(archive).isEncrypted();
             call(new Keeper.FileSchema(archive, now, (encrypted ? image : image.withoutSecrets()).toJson()));
             return now;
@@ -56,9 +62,12 @@ public final class ArchiveUpkeep {
 
     /** Without a name, it is called after its day. */
     public RestorePoint recordPoint(@Nullable String name) {
-        List<TableName> tables = primary.sessions().call(UserTables::list).stream().filter(sites.config().tables()::matches).toList();
+        List<TableName> tables = primary.sessions().call(UserTables::list).stream()
+                .filter(sites.config().tables()::matches)
+                .toList();
         Instant at = fileSchema();
-        return call(new Keeper.RecordPoint(archive, name != null ? name : "daily-" + LocalDate.ofInstant(at, ZoneId.systemDefault()), at, tables));
+        return call(new Keeper.RecordPoint(
+                archive, name != null ? name : "daily-" + LocalDate.ofInstant(at, ZoneId.systemDefault()), at, tables));
     }
 
     public Expired expire(boolean dryRun) {
@@ -71,7 +80,10 @@ public final class ArchiveUpkeep {
 
     public void mend(Damage damage, String from) {
         Folder version = damage.version();
-        call(version != null ? new Mender.MendVersion(archive, from, version) : new Mender.MendDated(archive, from, damage.key()));
+        call(
+                version != null
+                        ? new Mender.MendVersion(archive, from, version)
+                        : new Mender.MendDated(archive, from, damage.key()));
     }
 
     @CanIgnoreReturnValue

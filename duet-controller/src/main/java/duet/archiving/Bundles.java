@@ -20,11 +20,15 @@ final class Bundles {
     private Bundles() {}
 
     static List<List<Archived>> of(List<Archived> tables) {
-        MutableGraph<Object> ties = GraphBuilder.undirected().allowsSelfLoops(true).build();
+        MutableGraph<Object> ties =
+                GraphBuilder.undirected().allowsSelfLoops(true).build();
         for (Archived table : tables) {
             ties.putEdge(table.name(), table.version().folder());
             for (Relation relation : table.table().shape().relations()) {
-                Streams.concat(Stream.of(relation.name()), relation.parents().stream(), relation.features().stream().flatMap(feature -> Stream.ofNullable(feature.target())))
+                Streams.concat(
+                                Stream.of(relation.name()),
+                                relation.parents().stream(),
+                                relation.features().stream().flatMap(feature -> Stream.ofNullable(feature.target())))
                         .forEach(other -> ties.putEdge(table.name(), other));
             }
         }
@@ -49,8 +53,17 @@ final class Bundles {
         return Multimaps.index(bundle, table -> table.version().folder()).asMap().values().stream()
                 .map(together -> {
                     Manifest whole = together.iterator().next().version();
-                    List<TableDump> tables = together.stream().map(Archived::table).toList();
-                    return new Manifest(whole.format(), whole.folder(), whole.source(), List.of(), tables, List.of(), whole.tables().containsAll(tables) ? whole.views() : List.of(), List.of());
+                    List<TableDump> tables =
+                            together.stream().map(Archived::table).toList();
+                    return new Manifest(
+                            whole.format(),
+                            whole.folder(),
+                            whole.source(),
+                            List.of(),
+                            tables,
+                            List.of(),
+                            whole.tables().containsAll(tables) ? whole.views() : List.of(),
+                            List.of());
                 })
                 .toList();
     }

@@ -34,7 +34,9 @@ final class Journal {
         String home = Strings.nullToEmpty(System.getenv("XDG_STATE_HOME"));
         file = (home.isEmpty() ? Path.of(System.getProperty("user.home"), ".local", "state") : Path.of(home))
                 .resolve("duet")
-                .resolve("restore-" + Json.digest(List.of(database.host(), database.port(), database.name())).substring(0, 16));
+                .resolve("restore-"
+                        + Json.digest(List.of(database.host(), database.port(), database.name()))
+                                .substring(0, 16));
         try {
             for (String line : Files.exists(file) ? Files.readAllLines(file) : List.<String>of()) {
                 LedgerEntry entry = Json.read(line, LedgerEntry.class);
@@ -52,9 +54,13 @@ final class Journal {
     synchronized void add(List<LedgerEntry> entries) {
         try {
             Files.createDirectories(requireNonNull(file.getParent()));
-            Files.write(file, Lists.transform(entries, Json::write), StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+            Files.write(
+                    file, Lists.transform(entries, Json::write), StandardOpenOption.CREATE, StandardOpenOption.APPEND);
         } catch (IOException e) {
-            LOG.warn("if this restore is interrupted it will start over, since {} cannot be written: {}", file, e.toString());
+            LOG.warn(
+                    "if this restore is interrupted it will start over, since {} cannot be written: {}",
+                    file,
+                    e.toString());
         }
     }
 

@@ -24,8 +24,17 @@ import java.util.Set;
 final class Renaming {
     private static final Set<Feature.Kind> INDEXES = EnumSet.of(Feature.Kind.KEY, Feature.Kind.INDEX);
     private static final Set<Feature.Kind> KEPT = EnumSet.of(
-            Feature.Kind.COLUMN_STORAGE, Feature.Kind.COLUMN_COMPRESSION, Feature.Kind.COLUMN_STATISTICS, Feature.Kind.COLUMN_OPTIONS, Feature.Kind.CHECK,
-            Feature.Kind.ROW_SECURITY, Feature.Kind.FORCED_ROW_SECURITY, Feature.Kind.POLICY, Feature.Kind.UNPOPULATED, Feature.Kind.COMMENT, Feature.Kind.COLUMN_COMMENT);
+            Feature.Kind.COLUMN_STORAGE,
+            Feature.Kind.COLUMN_COMPRESSION,
+            Feature.Kind.COLUMN_STATISTICS,
+            Feature.Kind.COLUMN_OPTIONS,
+            Feature.Kind.CHECK,
+            Feature.Kind.ROW_SECURITY,
+            Feature.Kind.FORCED_ROW_SECURITY,
+            Feature.Kind.POLICY,
+            Feature.Kind.UNPOPULATED,
+            Feature.Kind.COMMENT,
+            Feature.Kind.COLUMN_COMMENT);
     /** With a suffix it stays within 63 bytes. */
     private static final int LONGEST_STEM = 50;
 
@@ -44,14 +53,19 @@ final class Renaming {
 
     TableDump apply() {
         List<Relation> relations = table.shape().relations().stream()
-                .filter(relation -> relation.name().equals(table.name()) || !relation.kind().isSequence())
+                .filter(relation ->
+                        relation.name().equals(table.name()) || !relation.kind().isSequence())
                 .map(this::copy)
                 .toList();
         List<SequenceValue> ownValue = table.shape().sequenceValues().stream()
                 .filter(value -> value.sequence().equals(table.name()))
                 .map(value -> new SequenceValue(target, value.lastValue(), value.called()))
                 .toList();
-        return new TableDump(new Shape(relations, ownValue), table.parts().stream().map(part -> new Part(nameOf(part.table()), part.columns(), null, null, part.slices())).toList());
+        return new TableDump(
+                new Shape(relations, ownValue),
+                table.parts().stream()
+                        .map(part -> new Part(nameOf(part.table()), part.columns(), null, null, part.slices()))
+                        .toList());
     }
 
     private Relation copy(Relation relation) {
@@ -60,18 +74,50 @@ final class Renaming {
         Structure old = relation.structure();
         TableName parent = old.partitionOf();
         Structure structure = new Structure(
-                old.unlogged(), null, old.accessMethod(), old.options(), old.tablespace(), old.distribution(), old.partitionKey(),
-                parent == null ? null : nameOf(parent), old.bound(), kind == Relation.Kind.TABLE ? null : old.source());
+                old.unlogged(),
+                null,
+                old.accessMethod(),
+                old.options(),
+                old.tablespace(),
+                old.distribution(),
+                old.partitionKey(),
+                parent == null ? null : nameOf(parent),
+                old.bound(),
+                kind == Relation.Kind.TABLE ? null : old.source());
         List<Feature> features = relation.features().stream()
                 .filter(feature -> KEPT.contains(feature.kind()) || INDEXES.contains(feature.kind()))
-                .map(feature -> new Feature(feature.kind(), INDEXES.contains(feature.kind()) ? derived(new TableName(relation.name().schema(), feature.name())) : feature.name(), feature.definition(), feature.inherited() && parent != null, null))
+                .map(feature -> new Feature(
+                        feature.kind(),
+                        INDEXES.contains(feature.kind())
+                                ? derived(new TableName(relation.name().schema(), feature.name()))
+                                : feature.name(),
+                        feature.definition(),
+                        feature.inherited() && parent != null,
+                        null))
                 .toList();
-        return new Relation(nameOf(relation.name()), kind, structure, Lists.transform(relation.columns(), Renaming::copy), List.of(), relation.owner(), relation.customPrivileges(), relation.grants(), features);
+        return new Relation(
+                nameOf(relation.name()),
+                kind,
+                structure,
+                Lists.transform(relation.columns(), Renaming::copy),
+                List.of(),
+                relation.owner(),
+                relation.customPrivileges(),
+                relation.grants(),
+                features);
     }
 
     private static Column copy(Column column) {
         String value = column.defaultValue();
-        return new Column(column.name(), column.type(), column.notNull(), value == null || value.contains("nextval(") ? null : value, column.computed() ? column.generation() : null, column.computed(), column.options(), false);
+        return new Column(
+                column.name(),
+                column.type(),
+                column.notNull(),
+                value == null || value.contains("nextval(") ? null : value,
+                column.computed() ? column.generation() : null,
+                column.computed(),
+                column.options(),
+                false);
     }
 
     private TableName nameOf(TableName relation) {
@@ -80,10 +126,14 @@ final class Renaming {
 
     /** Partitions and indexes share their schema's names, so within the same schema they need new ones. */
     private String derived(TableName original) {
-        if (target.name().equals(table.name().name()) && original.schema().equals(table.name().schema())) {
+        if (target.name().equals(table.name().name())
+                && original.schema().equals(table.name().schema())) {
             return original.name();
         }
-        String stem = target.name() + (original.name().startsWith(table.name().name()) ? original.name().substring(table.name().name().length()) : "_" + original.name());
+        String stem = target.name()
+                + (original.name().startsWith(table.name().name())
+                        ? original.name().substring(table.name().name().length())
+                        : "_" + original.name());
         while (Utf8.encodedLength(stem) > LONGEST_STEM) {
             stem = stem.substring(0, stem.offsetByCodePoints(stem.length(), -1));
         }

@@ -14,7 +14,13 @@ import org.jspecify.annotations.Nullable;
  * @param as another name for the one table, or for the schema
  * @param seed whether a standby is to take the tables as its own copies of the primary's
  */
-public record RestoreOrder(List<TableName> tables, @Nullable String schema, Instant at, @Nullable String point, @Nullable String as, boolean seed) {
+public record RestoreOrder(
+        List<TableName> tables,
+        @Nullable String schema,
+        Instant at,
+        @Nullable String point,
+        @Nullable String as,
+        boolean seed) {
     /** The newest version of a table, under another name. */
     public static RestoreOrder copyOf(TableName table, TableName as) {
         return new RestoreOrder(List.of(table), null, Instant.MAX, null, as.toString(), false);
@@ -24,6 +30,8 @@ public record RestoreOrder(List<TableName> tables, @Nullable String schema, Inst
         if (as == null) {
             return table;
         }
-        return schema == null ? TableName.parse(as) : new TableName(TableName.parse(as + ".t").schema(), table.name());
+        return schema == null
+                ? TableName.parse(as)
+                : new TableName(TableName.parse(as + ".t").schema(), table.name());
     }
 }

@@ -10,4 +10,5 @@ import java.util.Map;
  * @param untouched those of the restored tables whose rows did not have to be loaded
  * @param failed the reason for each table or other object that was not restored
  */
-public record RestoreOutcome(List<TableName> restored, List<TableName> untouched, Map<String, String> failed, List<String> notes) {}
+public record RestoreOutcome(
+        List<TableName> restored, List<TableName> untouched, Map<String, String> failed, List<String> notes) {}

@@ -13,7 +13,8 @@ import java.util.Optional;
  * @param site empty if Duet is not installed there
  * @param schema what to restore beside tables, if anything
  */
-public record RestorePlan(List<Step> steps, Optional<SiteRecord> site, Optional<SchemaImage> schema, boolean seed, List<String> notes) {
+public record RestorePlan(
+        List<Step> steps, Optional<SiteRecord> site, Optional<SchemaImage> schema, boolean seed, List<String> notes) {
     /**
      * One table.
      *

@@ -61,7 +61,6 @@ final class RestoreRun {
         this.progress = progress;
         reload = new Reload(site.restore(), archive, plan.site());
         journal = new Journal(site.config().database());
-        
     }
 
     /** Tables need types and functions, and views and functions need tables, so both are tried while either gets further. */
@@ -91,7 +90,8 @@ final class RestoreRun {
         }
         incomplete.removeAll(restored);
         if (!incomplete.isEmpty()) {
-            notes.add("these tables are tied to restored ones, and may lack a foreign key or a parent: " + Units.some(incomplete));
+            notes.add("these tables are tied to restored ones, and may lack a foreign key or a parent: "
+                    + Units.some(incomplete));
         }
         return new RestoreOutcome(List.copyOf(restored), List.copyOf(untouched), reasons, List.copyOf(notes));
     }
@@ -106,7 +106,8 @@ final class RestoreRun {
         if (plan.isOntoPrimary()) {
             plan.steps().stream()
                     .map(step -> step.target().version().version())
-                    .filter(version -> version.epoch() == plan.site().orElseThrow().epoch())
+                    .filter(version ->
+                            version.epoch() == plan.site().orElseThrow().epoch())
                     .max(Comparator.naturalOrder())
                     .ifPresent(last -> site.sessions().run(session -> Ledger.continueAfter(session, last.sequence())));
         }
@@ -118,7 +119,10 @@ final class RestoreRun {
         }
         try (Job job = sites.newJob()) {
             DumpPrograms programs = SchemaCarrier.programs(job, site);
-            return site.sessions().call(session -> SchemaSync.run(plan.schema().get(), new SchemaSite(session, programs), reload::fence)).failed();
+            return site.sessions()
+                    .call(session ->
+                            SchemaSync.run(plan.schema().get(), new SchemaSite(session, programs), reload::fence))
+                    .failed();
         }
     }
 

@@ -9,14 +9,19 @@ import picocli.CommandLine.Option;
 
 /** The --archive option. */
 final class ArchiveChoice {
-    @Option(names = "--archive", paramLabel = "NAME", description = "Only this archive. Default: all of them or, to read from, the first.")
+    @Option(
+            names = "--archive",
+            paramLabel = "NAME",
+            description = "Only this archive. Default: all of them or, to read from, the first.")
     private @Nullable String name;
 
     Map<String, ArchiveLocation> all(Config config) {
         if (config.archives().byName().isEmpty()) {
             throw Problem.USAGE.error("the configuration has no archives");
         }
-        return name == null ? config.archives().byName() : Map.of(name, config.archives().get(name));
+        return name == null
+                ? config.archives().byName()
+                : Map.of(name, config.archives().get(name));
     }
 
     String one(Config config) {

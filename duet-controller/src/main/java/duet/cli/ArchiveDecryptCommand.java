@@ -20,7 +20,10 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "decrypt", description = "Copy versions, decrypted, into a directory, which is then an archive that zstd and psql can read.")
+@Command(
+        name = "decrypt",
+        description =
+                "Copy versions, decrypted, into a directory, which is then an archive that zstd and psql can read.")
 final class ArchiveDecryptCommand extends ConfiguredCommand {
     @Parameters(paramLabel = "TABLE", description = "Default: all.")
     private List<TableName> tables = List.of();
@@ -48,11 +51,12 @@ final class ArchiveDecryptCommand extends ConfiguredCommand {
             to.create();
             for (Folder folder : versions) {
                 Manifest version = from.manifest(folder);
-                SideBySide.forEach(version.tables().stream().flatMap(TableDump::chunks).toList(), chunk -> {
-                    if (!to.has(chunk)) {
-                        to.files().put(ArchiveLayout.keyOf(chunk), out -> from.copy(chunk, out));
-                    }
-                });
+                SideBySide.forEach(
+                        version.tables().stream().flatMap(TableDump::chunks).toList(), chunk -> {
+                            if (!to.has(chunk)) {
+                                to.files().put(ArchiveLayout.keyOf(chunk), out -> from.copy(chunk, out));
+                            }
+                        });
                 to.file(version);
             }
         }

@@ -13,7 +13,9 @@ import java.util.function.Function;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
-@Command(name = "expire", description = "Remove the versions and restore points that an archive's keep setting does not keep.")
+@Command(
+        name = "expire",
+        description = "Remove the versions and restore points that an archive's keep setting does not keep.")
 final class ArchiveExpireCommand extends ConfiguredCommand {
     @Mixin
     private ArchiveChoice archives;
@@ -29,17 +31,28 @@ final class ArchiveExpireCommand extends ConfiguredCommand {
         try (Sites sites = openSites(config)) {
             Site primary = sites.roles().primary();
             Set<String> names = archives.all(config).keySet();
-            Function<Boolean, Map<String, Expired>> expire = dryRun -> Maps.toMap(names, name -> new ArchiveUpkeep(sites, primary, name).expire(dryRun));
+            Function<Boolean, Map<String, Expired>> expire =
+                    dryRun -> Maps.toMap(names, name -> new ArchiveUpkeep(sites, primary, name).expire(dryRun));
             Map<String, Expired> plan = expire.apply(true);
-            int versions = plan.values().stream().mapToInt(one -> one.versions().size()).sum();
-            int points = plan.values().stream().mapToInt(one -> one.points().size()).sum();
+            int versions = plan.values().stream()
+                    .mapToInt(one -> one.versions().size())
+                    .sum();
+            int points =
+                    plan.values().stream().mapToInt(one -> one.points().size()).sum();
             boolean allowed = versions + points == 0
                     ? !confirmation.isDryRun()
-                    : confirmation.allows("This removes " + Units.count(versions, "version") + " and " + Units.count(points, "restore point") + " for good. Go ahead?");
+                    : confirmation.allows("This removes " + Units.count(versions, "version") + " and "
+                            + Units.count(points, "restore point") + " for good. Go ahead?");
             Map<String, Expired> result = allowed ? expire.apply(false) : plan;
-            output.print(result, () -> result.forEach((name, one) -> System.out.println(name + ": " + (allowed ? "removed " : "would remove ")
-                    + Units.count(one.versions().size(), "version") + ", " + Units.count(one.points().size(), "restore point") + " and " + Units.bytes(one.freedBytes())
-                    + " of chunks; " + Units.bytes(one.waitingBytes()) + " more can go after the grace period")));
+            output.print(
+                    result,
+                    () -> result.forEach(
+                            (name, one) -> System.out.println(name + ": " + (allowed ? "removed " : "would remove ")
+                                    + Units.count(one.versions().size(), "version") + ", "
+                                    + Units.count(one.points().size(), "restore point") + " and "
+                                    + Units.bytes(one.freedBytes())
+                                    + " of chunks; " + Units.bytes(one.waitingBytes())
+                                    + " more can go after the grace period")));
         }
         return ExitStatus.DONE;
     }

@@ -17,7 +17,10 @@ import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "key", description = "Make a key file, or add a new key to one. The new key encrypts from then on, and the old ones still decrypt.")
+@Command(
+        name = "key",
+        description =
+                "Make a key file, or add a new key to one. The new key encrypts from then on, and the old ones still decrypt.")
 final class ArchiveKeyCommand implements Callable<Integer> {
     @Parameters(paramLabel = "FILE", description = "The key file.")
     private Path file;
@@ -41,7 +44,8 @@ final class ArchiveKeyCommand implements Callable<Integer> {
         } finally {
             Files.deleteIfExists(next);
         }
-        System.out.println("Key " + Keyring.parse(keys).primaryId() + " is in " + file + ". Keep a copy outside both sites, then restart the controller.");
+        System.out.println("Key " + Keyring.parse(keys).primaryId() + " is in " + file
+                + ". Keep a copy outside both sites, then restart the controller.");
         return ExitStatus.DONE;
     }
 }

@@ -24,7 +24,9 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "list", description = "List the archived versions, oldest first. It reads the archive itself and needs no database.")
+@Command(
+        name = "list",
+        description = "List the archived versions, oldest first. It reads the archive itself and needs no database.")
 final class ArchiveListCommand extends ConfiguredCommand {
     @Parameters(paramLabel = "TABLE", description = "Default: all.")
     private List<TableName> tables = List.of();
@@ -47,17 +49,29 @@ final class ArchiveListCommand extends ConfiguredCommand {
     private final List<String> damaged = new ArrayList<>();
 
     /** One table in one version. Versions that it {@code missed} were evicted before the archive had them. */
-    record Line(String archive, TableName table, VersionId version, Instant snapshotAt, boolean dropped, long rows, long bytes, List<VersionId> missed) {}
+    record Line(
+            String archive,
+            TableName table,
+            VersionId version,
+            Instant snapshotAt,
+            boolean dropped,
+            long rows,
+            long bytes,
+            List<VersionId> missed) {}
 
     @Override
     int run(Config config) {
         if (points) {
             List<PointLine> lines = new ArrayList<>();
-            archives.all(config).forEach((name, location) -> lines.addAll(Archive.read(location, archive -> pointsIn(name, archive))));
+            archives.all(config)
+                    .forEach((name, location) ->
+                            lines.addAll(Archive.read(location, archive -> pointsIn(name, archive))));
             output.print(lines, () -> PointLine.print(lines));
         } else {
             List<Line> lines = new ArrayList<>();
-            archives.all(config).forEach((name, location) -> lines.addAll(Archive.read(location, archive -> versionsIn(name, archive))));
+            archives.all(config)
+                    .forEach((name, location) ->
+                            lines.addAll(Archive.read(location, archive -> versionsIn(name, archive))));
             output.print(lines, () -> print(lines));
         }
         damaged.forEach(message -> System.err.println("duet: " + Grid.printable(message)));
@@ -70,9 +84,16 @@ final class ArchiveListCommand extends ConfiguredCommand {
             entries.addAll(archive.entries(table));
         }
         List<Line> lines = new ArrayList<>();
-        for (Folder version : entries.stream().filter(entry -> isInRange(entry.snapshotAt())).sorted(IndexEntry.OLDEST_FIRST).map(IndexEntry::version).distinct().toList()) {
+        for (Folder version : entries.stream()
+                .filter(entry -> isInRange(entry.snapshotAt()))
+                .sorted(IndexEntry.OLDEST_FIRST)
+                .map(IndexEntry::version)
+                .distinct()
+                .toList()) {
             try {
-                linesOf(name, archive.manifest(version)).filter(line -> tables.isEmpty() || tables.contains(line.table())).forEach(lines::add);
+                linesOf(name, archive.manifest(version))
+                        .filter(line -> tables.isEmpty() || tables.contains(line.table()))
+                        .forEach(lines::add);
             } catch (DuetException e) {
                 damaged.add(e.getMessage());
             }
@@ -102,8 +123,14 @@ final class ArchiveListCommand extends ConfiguredCommand {
     private static void print(List<Line> lines) {
         Grid grid = new Grid("ARCHIVE", "TABLE", "VERSION", "SNAPSHOT", "ROWS", "SIZE", "");
         lines.forEach(line -> grid.add(
-                line.archive(), line.table(), line.version(), Grid.time(roundedUp(line.snapshotAt())), line.rows(), Units.bytes(line.bytes()),
-                (line.dropped() ? "dropped " : "") + (line.missed().isEmpty() ? "" : "gap: never got " + Units.some(line.missed()))));
+                line.archive(),
+                line.table(),
+                line.version(),
+                Grid.time(roundedUp(line.snapshotAt())),
+                line.rows(),
+                Units.bytes(line.bytes()),
+                (line.dropped() ? "dropped " : "")
+                        + (line.missed().isEmpty() ? "" : "gap: never got " + Units.some(line.missed()))));
         grid.print();
     }
 
@@ -115,7 +142,18 @@ final class ArchiveListCommand extends ConfiguredCommand {
     private static Stream<Line> linesOf(String archive, Manifest version) {
         Instant snapshotAt = version.source().snapshotAt();
         return Stream.concat(
-                version.tables().stream().map(table -> new Line(archive, table.name(), version.version(), snapshotAt, false, table.rows(), new Archived(version, table).bytes(), version.missed())),
-                version.drops().stream().map(drop -> new Line(archive, drop.table(), version.version(), snapshotAt, true, 0, 0, version.missed())));
+                version.tables().stream()
+                        .map(table -> new Line(
+                                archive,
+                                table.name(),
+                                version.version(),
+                                snapshotAt,
+                                false,
+                                table.rows(),
+                                new Archived(version, table).bytes(),
+                                version.missed())),
+                version.drops().stream()
+                        .map(drop -> new Line(
+                                archive, drop.table(), version.version(), snapshotAt, true, 0, 0, version.missed())));
     }
 }

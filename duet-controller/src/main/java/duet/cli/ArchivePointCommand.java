@@ -10,7 +10,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "point", description = "Record a restore point now: the schema, and each protected table's newest archived version. Exits 3 if it lacks a table.")
+@Command(
+        name = "point",
+        description =
+                "Record a restore point now: the schema, and each protected table's newest archived version. Exits 3 if it lacks a table.")
 final class ArchivePointCommand extends ConfiguredCommand {
     @Parameters(paramLabel = "NAME", arity = "0..1", description = "Default: daily- and the date.")
     private @Nullable String name;

@@ -27,7 +27,10 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "restore", description = "Bring back tables, a schema or the whole warehouse. Run again after an interruption, it resumes.")
+@Command(
+        name = "restore",
+        description =
+                "Bring back tables, a schema or the whole warehouse. Run again after an interruption, it resumes.")
 final class ArchiveRestoreCommand extends ConfiguredCommand {
     @Parameters(paramLabel = "TABLE", description = "schema.table, with double quotes as in SQL.")
     private List<TableName> tables = List.of();
@@ -35,13 +38,19 @@ final class ArchiveRestoreCommand extends ConfiguredCommand {
     @Option(names = "--schema", paramLabel = "NAME", description = "This schema with all that is in it.")
     private @Nullable String schema;
 
-    @Option(names = "--all", description = "The whole warehouse, with its roles. This is the default without a table or a schema.")
+    @Option(
+            names = "--all",
+            description = "The whole warehouse, with its roles. This is the default without a table or a schema.")
     private boolean all;
 
     @Option(names = "--to", paramLabel = "SITE", required = true, description = "The site to restore to.")
     private String to;
 
-    @Option(names = "--at", paramLabel = "TIME", converter = IsoTime.class, description = "The newest snapshots at or before this ISO time with an offset. Default: the newest.")
+    @Option(
+            names = "--at",
+            paramLabel = "TIME",
+            converter = IsoTime.class,
+            description = "The newest snapshots at or before this ISO time with an offset. Default: the newest.")
     private Instant at = Instant.MAX;
 
     @Option(names = "--point", paramLabel = "NAME", description = "As this restore point has them.")
@@ -62,15 +71,30 @@ final class ArchiveRestoreCommand extends ConfiguredCommand {
     @Mixin
     private Output output;
 
-    record Line(TableName table, TableName as, VersionId version, Instant snapshotAt, long rows, long bytes, boolean replaces) {
+    record Line(
+            TableName table,
+            TableName as,
+            VersionId version,
+            Instant snapshotAt,
+            long rows,
+            long bytes,
+            boolean replaces) {
         static Line of(RestorePlan.Step step) {
             Archived target = step.target();
-            return new Line(step.table(), target.name(), target.version().version(), target.version().source().snapshotAt(), target.table().rows(), target.bytes(), step.replaces());
+            return new Line(
+                    step.table(),
+                    target.name(),
+                    target.version().version(),
+                    target.version().source().snapshotAt(),
+                    target.table().rows(),
+                    target.bytes(),
+                    step.replaces());
         }
     }
 
     /** A dry run has no outcome. */
-    record Result(List<Line> plan, boolean withSchema, @Nullable RestoreOutcome outcome) {}
+    record Result(
+            List<Line> plan, boolean withSchema, @Nullable RestoreOutcome outcome) {}
 
     @Override
     int run(Config config) {
@@ -83,7 +107,7 @@ final class ArchiveRestoreCommand extends ConfiguredCommand {
                 print(lines);
             }
             plan.notes().forEach(note -> System.err.println("Note: " + note));
-if (!isAllowed(plan)) {
+            if (!isAllowed(plan)) {
                 output.print(new Result(lines, plan.schema().isPresent(), null), () -> {});
                 return ExitStatus.DONE;
             }
@@ -102,7 +126,10 @@ if (!isAllowed(plan)) {
     }
 
     private RestoreOrder order() {
-        if (Stream.of(!tables.isEmpty(), schema != null, all).filter(given -> given).count() > 1) {
+        if (Stream.of(!tables.isEmpty(), schema != null, all)
+                        .filter(given -> given)
+                        .count()
+                > 1) {
             throw Problem.USAGE.error("give tables, --schema or --all, and only one of these");
         }
         if (point != null && !at.equals(Instant.MAX)) {
@@ -115,9 +142,16 @@ if (!isAllowed(plan)) {
             if (as != null) {
                 TableName.parse(schema == null ? as : as + ".t");
             }
-            return new RestoreOrder(tables, schema == null ? null : TableName.parse(schema + ".t").schema(), at, point, as, seed);
+            return new RestoreOrder(
+                    tables,
+                    schema == null ? null : TableName.parse(schema + ".t").schema(),
+                    at,
+                    point,
+                    as,
+                    seed);
         } catch (DuetException e) {
-            throw Problem.USAGE.error("expected schema.table for a table and one word for a schema, with double quotes as in SQL", e);
+            throw Problem.USAGE.error(
+                    "expected schema.table for a table and one word for a schema, with double quotes as in SQL", e);
         }
     }
 
@@ -126,32 +160,55 @@ if (!isAllowed(plan)) {
         if (!plan.isOntoPrimary() && replaced == 0 && (seed || plan.schema().isEmpty())) {
             return !confirmation.isDryRun();
         }
-        return confirmation.allows("This restores " + Units.count(plan.steps().size(), "table") + " onto " + (plan.isOntoPrimary() ? "the primary, " : "site ") + to
-                + ", replacing " + replaced + (plan.schema().isPresent() ? ", and sets other objects back to their archived definitions" : "") + ". Go ahead?");
+        return confirmation.allows("This restores " + Units.count(plan.steps().size(), "table") + " onto "
+                + (plan.isOntoPrimary() ? "the primary, " : "site ") + to + ", replacing " + replaced
+                + (plan.schema().isPresent() ? ", and sets other objects back to their archived definitions" : "")
+                + ". Go ahead?");
     }
 
     private void catchUp(Sites sites, List<TableName> seeded) {
         try {
             Roles roles = sites.roles();
-            Comparison comparison = new Comparison(new Roles(roles.primary(), roles.epoch(), List.of(sites.get(to))), false);
-            List<Finding> findings = tables.isEmpty() && schema == null ? comparison.ofAll(sites.config().tables(), percent -> {}) : comparison.of(seeded, percent -> {});
-            System.err.println("Enqueued " + Units.count(Repairs.enqueue(roles.primary(), findings, RequestQueue.UNATTENDED).size(), "table") + " that may have changed since.");
+            Comparison comparison =
+                    new Comparison(new Roles(roles.primary(), roles.epoch(), List.of(sites.get(to))), false);
+            List<Finding> findings = tables.isEmpty() && schema == null
+                    ? comparison.ofAll(sites.config().tables(), percent -> {})
+                    : comparison.of(seeded, percent -> {});
+            System.err.println("Enqueued "
+                    + Units.count(
+                            Repairs.enqueue(roles.primary(), findings, RequestQueue.UNATTENDED)
+                                    .size(),
+                            "table") + " that may have changed since.");
         } catch (DuetException e) {
-            System.err.println("To catch up, run duet reconcile when the primary answers: " + Grid.printable(e.getMessage()));
+            System.err.println(
+                    "To catch up, run duet reconcile when the primary answers: " + Grid.printable(e.getMessage()));
         }
     }
 
     private static void print(List<Line> lines) {
         Grid grid = new Grid("TABLE", "AS", "VERSION", "SNAPSHOT", "ROWS", "SIZE", "");
-        lines.forEach(line -> grid.add(line.table(), line.as(), line.version(), Grid.time(line.snapshotAt()), line.rows(), Units.bytes(line.bytes()), line.replaces() ? "replaces" : "new"));
+        lines.forEach(line -> grid.add(
+                line.table(),
+                line.as(),
+                line.version(),
+                Grid.time(line.snapshotAt()),
+                line.rows(),
+                Units.bytes(line.bytes()),
+                line.replaces() ? "replaces" : "new"));
         grid.print();
     }
 
     private void print(RestoreOutcome outcome) {
         outcome.notes().forEach(note -> System.err.println("Note: " + Grid.printable(note)));
-        outcome.failed().forEach((object, reason) -> System.err.println("FAILED: " + Grid.printable(reason.startsWith(object) ? reason : object + ": " + reason)));
+        outcome.failed()
+                .forEach((object, reason) -> System.err.println(
+                        "FAILED: " + Grid.printable(reason.startsWith(object) ? reason : object + ": " + reason)));
         System.out.println("Restored " + Units.count(outcome.restored().size(), "table") + " to site " + to
-                + (outcome.untouched().isEmpty() ? "" : ", of which " + outcome.untouched().size() + " needed no loading")
-                + (outcome.failed().isEmpty() ? "." : "; " + outcome.failed().size() + " failed. Run the same command again to resume."));
+                + (outcome.untouched().isEmpty()
+                        ? ""
+                        : ", of which " + outcome.untouched().size() + " needed no loading")
+                + (outcome.failed().isEmpty()
+                        ? "."
+                        : "; " + outcome.failed().size() + " failed. Run the same command again to resume."));
     }
 }

@@ -18,9 +18,14 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "verify", description = "Read everything back and name each damaged version. Exits 3 if damage remains.")
+@Command(
+        name = "verify",
+        description = "Read everything back and name each damaged version. Exits 3 if damage remains.")
 final class ArchiveVerifyCommand extends ConfiguredCommand {
-    @Option(names = "--repair-from", paramLabel = "ARCHIVE", description = "Replace what is damaged with this archive's copy.")
+    @Option(
+            names = "--repair-from",
+            paramLabel = "ARCHIVE",
+            description = "Replace what is damaged with this archive's copy.")
     private @Nullable String from;
 
     @Mixin
@@ -29,10 +34,22 @@ final class ArchiveVerifyCommand extends ConfiguredCommand {
     @Mixin
     private Output output;
 
-    record Line(String archive, String key, @Nullable VersionId version, List<TableName> tables, String reason, boolean repaired) {
+    record Line(
+            String archive,
+            String key,
+            @Nullable VersionId version,
+            List<TableName> tables,
+            String reason,
+            boolean repaired) {
         static Line of(String archive, Damage damage, String more, boolean repaired) {
             Folder folder = damage.version();
-            return new Line(archive, damage.key(), folder == null ? null : folder.version(), damage.tables(), damage.reason() + more, repaired);
+            return new Line(
+                    archive,
+                    damage.key(),
+                    folder == null ? null : folder.version(),
+                    damage.tables(),
+                    damage.reason() + more,
+                    repaired);
         }
     }
 
@@ -45,7 +62,9 @@ final class ArchiveVerifyCommand extends ConfiguredCommand {
         archives.all(config).forEach((name, location) -> {
             List<Damage> found;
             try (ProgressBar bar = new ProgressBar()) {
-                found = Archive.read(location, archive -> Verification.of(archive, (done, total) -> bar.show(done, total, "versions")));
+                found = Archive.read(
+                        location,
+                        archive -> Verification.of(archive, (done, total) -> bar.show(done, total, "versions")));
             }
             if (from == null || found.isEmpty()) {
                 found.forEach(damage -> lines.add(Line.of(name, damage, "", false)));
@@ -54,9 +73,14 @@ final class ArchiveVerifyCommand extends ConfiguredCommand {
             }
         });
         output.print(lines, () -> {
-            lines.forEach(line -> System.out.println(Grid.printable((line.repaired() ? "repaired" : "DAMAGED") + " in " + line.archive() + ": "
-                    + (line.version() == null ? line.key() : "version " + line.version()) + (line.tables().isEmpty() ? "" : " of " + Units.some(line.tables())) + ": " + line.reason())));
-            System.out.println(lines.isEmpty() ? "No damage." : lines.size() + " damaged, " + lines.stream().filter(Line::repaired).count() + " repaired.");
+            lines.forEach(line -> System.out.println(Grid.printable((line.repaired() ? "repaired" : "DAMAGED") + " in "
+                    + line.archive() + ": " + (line.version() == null ? line.key() : "version " + line.version())
+                    + (line.tables().isEmpty() ? "" : " of " + Units.some(line.tables())) + ": " + line.reason())));
+            System.out.println(
+                    lines.isEmpty()
+                            ? "No damage."
+                            : lines.size() + " damaged, "
+                                    + lines.stream().filter(Line::repaired).count() + " repaired.");
         });
         return lines.stream().allMatch(Line::repaired) ? ExitStatus.DONE : ExitStatus.DIFFERENCE;
     }

@@ -12,7 +12,8 @@ final class IsoTime implements CommandLine.ITypeConverter<Instant> {
         try {
             return OffsetDateTime.parse(text.strip().replace(' ', 'T')).toInstant();
         } catch (DateTimeParseException e) {
-            throw new CommandLine.TypeConversionException("expected an ISO time with an offset, such as 2027-01-31T06:00:00+01:00");
+            throw new CommandLine.TypeConversionException(
+                    "expected an ISO time with an offset, such as 2027-01-31T06:00:00+01:00");
         }
     }
 }

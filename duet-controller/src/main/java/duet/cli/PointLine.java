@@ -14,7 +14,12 @@ record PointLine(String archive, String name, Instant at, long tables, List<Tabl
 
     static void print(List<PointLine> lines) {
         Grid grid = new Grid("ARCHIVE", "POINT", "TIME", "TABLES", "LACKS");
-        lines.forEach(line -> grid.add(line.archive, line.name, Grid.time(line.at), line.tables, line.lacking.isEmpty() ? "none" : Units.some(line.lacking)));
+        lines.forEach(line -> grid.add(
+                line.archive,
+                line.name,
+                Grid.time(line.at),
+                line.tables,
+                line.lacking.isEmpty() ? "none" : Units.some(line.lacking)));
         grid.print();
     }
 }

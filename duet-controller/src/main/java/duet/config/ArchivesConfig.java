@@ -17,9 +17,12 @@ import java.util.stream.Stream;
 
 /** Reads the archives. */
 final class ArchivesConfig {
-    private static final Value<String> URL = Value.matching("an address such as https://host:9000", "https?://[\\w.:\\[\\]-]+(/[\\w.-]+)*/?");
-    private static final Value<String> S3 = Value.matching("a place such as s3://bucket/folder", "s3://[a-z0-9][a-z0-9.-]{1,62}(/\\w[\\w.-]*)*/?");
-    private static final Value<String> TIME = Value.matching("a time of day such as 06:00, or never", "([01]\\d|2[0-3]):[0-5]\\d|never");
+    private static final Value<String> URL =
+            Value.matching("an address such as https://host:9000", "https?://[\\w.:\\[\\]-]+(/[\\w.-]+)*/?");
+    private static final Value<String> S3 =
+            Value.matching("a place such as s3://bucket/folder", "s3://[a-z0-9][a-z0-9.-]{1,62}(/\\w[\\w.-]*)*/?");
+    private static final Value<String> TIME =
+            Value.matching("a time of day such as 06:00, or never", "([01]\\d|2[0-3]):[0-5]\\d|never");
     private static final Value<Integer> COUNT = Value.number(0, 10_000);
 
     private ArchivesConfig() {}
@@ -59,15 +62,22 @@ final class ArchivesConfig {
                 s3.require("region", Value.NAME),
                 s3.optional("endpoint", URL).map(URI::create).orElse(null),
                 s3.require("access_key", Value.TEXT),
-                s3.secret("secret_key").orElseThrow(() -> s3.error("secret_key_file", "expected this key or secret_key_env")));
+                s3.secret("secret_key")
+                        .orElseThrow(() -> s3.error("secret_key_file", "expected this key or secret_key_env")));
     }
 
     private static HdfsFolder readHdfs(Section hdfs) {
-        List<URI> nameNodes = hdfs.list("namenodes", URL).stream().map(url -> URI.create(withoutSlash(url))).toList();
+        List<URI> nameNodes = hdfs.list("namenodes", URL).stream()
+                .map(url -> URI.create(withoutSlash(url)))
+                .toList();
         if (nameNodes.isEmpty()) {
             throw hdfs.error("namenodes", "expected a list such as [http://namenode:9870]");
         }
-        return new HdfsFolder(nameNodes, withoutSlash(hdfs.require("path", Value.REMOTE_PATH)), hdfs.require("user", Value.TEXT), hdfs.secret("token").orElse(null));
+        return new HdfsFolder(
+                nameNodes,
+                withoutSlash(hdfs.require("path", Value.REMOTE_PATH)),
+                hdfs.require("user", Value.TEXT),
+                hdfs.secret("token").orElse(null));
     }
 
     private static Retention readRetention(Section keep) {

@@ -39,7 +39,9 @@ class ArchiveRebuildIT {
         try (Installation duet = new Installation(SandboxOptions.of(engine).withSegments(2, 3))) {
             Path keys = duet.sandbox.dir().resolve("keys.json");
             duet.duet("archive", "key", keys.toString()).ok();
-            duet.configure(text -> text.replace("archives:\n", "archives:\n  vault: {directory: " + duet.sandbox.archive() + "/vault, key_file: " + keys + "}\n"));
+            duet.configure(text -> text.replace(
+                    "archives:\n",
+                    "archives:\n  vault: {directory: " + duet.sandbox.archive() + "/vault, key_file: " + keys + "}\n"));
             duet.duet("init").ok();
             duet.onMain(duet.dialect(WAREHOUSE));
             duet.startController();
@@ -48,7 +50,13 @@ class ArchiveRebuildIT {
             duet.replicate("mart.an_heir", "mart.kept");
             duet.duet("archive", "point").ok();
             duet.stopControllers();
-            assertThat(Cli.run(new ProcessBuilder("grep", "-rlE", "SCRAM-SHA|PASSWORD 'md5", duet.sandbox.archive().toString())).out()).isEmpty();
+            assertThat(Cli.run(new ProcessBuilder(
+                                    "grep",
+                                    "-rlE",
+                                    "SCRAM-SHA|PASSWORD 'md5",
+                                    duet.sandbox.archive().toString()))
+                            .out())
+                    .isEmpty();
 
             seedsWithoutThePrimaryAndCatchesUp(duet);
             rebuildsFromTheArchiveAlone(duet);
@@ -59,7 +67,8 @@ class ArchiveRebuildIT {
         wipeReserve(duet);
         duet.duet("init").ok();
         duet.sandbox.server("main").stop();
-        duet.duet("archive", "restore", "--to", "reserve", "--seed", "--archive", "archive").ok();
+        duet.duet("archive", "restore", "--to", "reserve", "--seed", "--archive", "archive")
+                .ok();
         duet.sandbox.server("main").start();
         Oracle.assertSame(duet.sandbox.main(), duet.sandbox.reserve());
         assertThat(duet.askReserve(ROLE)).isEqualTo("t|null");
@@ -81,14 +90,16 @@ class ArchiveRebuildIT {
         duet.sandbox.server("state").stop();
         wipeReserve(duet);
 
-        ProcessBuilder restore = Cli.command(duet.sandbox.configFile(), "archive", "restore", "--all", "--to", "reserve", "--yes");
+        ProcessBuilder restore =
+                Cli.command(duet.sandbox.configFile(), "archive", "restore", "--all", "--to", "reserve", "--yes");
         restore.environment().put("XDG_STATE_HOME", duet.sandbox.dir().toString());
         Cli.run(restore).ok();
 
         assertThat(Oracle.definitions(duet.sandbox.reserve())).isEqualTo(definitions);
         assertThat(Oracle.contents(duet.sandbox.reserve())).isEqualTo(contents);
         assertThat(duet.askReserve(ROLE)).isEqualTo(role);
-        assertThat(duet.askReserve("select nextval('mart.ticket'), nextval('mart.sales_id_seq') > 3001")).isEqualTo("78|t");
+        assertThat(duet.askReserve("select nextval('mart.ticket'), nextval('mart.sales_id_seq') > 3001"))
+                .isEqualTo("78|t");
     }
 
     private static void wipeReserve(Installation duet) {

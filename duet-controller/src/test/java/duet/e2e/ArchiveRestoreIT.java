@@ -24,7 +24,9 @@ class ArchiveRestoreIT extends OnBothEngines {
     @Test
     void aStandbyTakesAnyPastVersionButOnlyUnderAnotherName() {
         duet.onMain(sql(engine == Engine.GREENPLUM ? PARTITIONED_GREENPLUM : PARTITIONED_POSTGRESQL));
-        duet.onMain(sql("create index on @.t (v); insert into @.t (day, v) select g % 2, md5(g::text) from generate_series(1, 2000) g"));
+        duet.onMain(
+                sql(
+                        "create index on @.t (v); insert into @.t (day, v) select g % 2, md5(g::text) from generate_series(1, 2000) g"));
         duet.replicate(table("t"));
         String first = duet.askMain(rowsOf("t"));
         String then = now();
@@ -35,13 +37,18 @@ class ArchiveRestoreIT extends OnBothEngines {
         Cli.Result refused = restore(table("t"), "--to", "reserve");
         assertThat(refused.status()).isEqualTo(2);
         assertThat(refused.err()).contains("--as");
-        restore(table("t"), "--to", "reserve", "--as", table("\"Then; 'x'\""), "--at", then).ok();
+        restore(table("t"), "--to", "reserve", "--as", table("\"Then; 'x'\""), "--at", then)
+                .ok();
         restore(table("t"), "--to", "reserve", "--as", table("latest")).ok();
 
         assertThat(duet.askReserve(rowsOf("\"Then; 'x'\""))).isEqualTo(first);
         assertThat(duet.askReserve(rowsOf("latest"))).isEqualTo(duet.askMain(rowsOf("t")));
-        assertThat(duet.duet("archive", "list", table("t"), "--since", then, "--json").json()).hasSize(1);
-        assertThat(restore(table("t"), "--to", "reserve", "--as", table("x"), "--at", "2001-01-01T00:00Z").err()).contains("its oldest version");
+        assertThat(duet.duet("archive", "list", table("t"), "--since", then, "--json")
+                        .json())
+                .hasSize(1);
+        assertThat(restore(table("t"), "--to", "reserve", "--as", table("x"), "--at", "2001-01-01T00:00Z")
+                        .err())
+                .contains("its oldest version");
         duet.onReserve(sql("drop table @.\"Then; 'x'\", @.latest"));
         duet.assertSettled(schema);
     }
@@ -60,7 +67,9 @@ class ArchiveRestoreIT extends OnBothEngines {
         duet.replicate(table("t"));
 
         assertThat(restore(table("t"), "--to", "main", "--at", then).err()).contains("the primary", "--yes");
-        assertThat(restore(table("t"), "--to", "main", "--at", then, "--dry-run").ok()).contains("1,000", "replaces");
+        assertThat(restore(table("t"), "--to", "main", "--at", then, "--dry-run")
+                        .ok())
+                .contains("1,000", "replaces");
         assertThat(duet.askMain(sql("select count(*) from @.seen"))).isEqualTo("0");
         restore(table("t"), "--to", "main", "--at", then, "--yes").ok();
 
@@ -72,14 +81,17 @@ class ArchiveRestoreIT extends OnBothEngines {
 
     @Test
     void aMissingChunkChangesNothingAndADamagedOneIsResumedFrom() throws IOException {
-        duet.onMain(sql("create table @.a as select generate_series(1, 500) id; create table @.b as select * from @.a"));
+        duet.onMain(
+                sql("create table @.a as select generate_series(1, 500) id; create table @.b as select * from @.a"));
         duet.replicate(table("a"));
         duet.replicate(table("b"));
-        Path chunk = Oracle.chunkOf(duet.sandbox.archive(), Iterables.getLast(Oracle.manifests(duet.sandbox.archive())));
+        Path chunk =
+                Oracle.chunkOf(duet.sandbox.archive(), Iterables.getLast(Oracle.manifests(duet.sandbox.archive())));
         byte[] whole = Files.readAllBytes(chunk);
         String copy = schema + "_copy";
         String[] restore = {"--schema", schema, "--as", copy, "--to", "reserve", "--yes", "--json"};
-        String copied = "select relname from pg_class c join pg_namespace n on n.oid = relnamespace where nspname = '" + copy + "'";
+        String copied = "select relname from pg_class c join pg_namespace n on n.oid = relnamespace where nspname = '"
+                + copy + "'";
         try {
             Files.write(chunk, new byte[0]);
             assertThat(restore(restore).err()).contains("nothing was changed", table("b"));
@@ -88,7 +100,8 @@ class ArchiveRestoreIT extends OnBothEngines {
             Files.write(chunk, new byte[whole.length]);
             Cli.Result damaged = restore(restore);
             assertThat(damaged.status()).isEqualTo(1);
-            assertThat(damaged.json().at("/outcome/failed").path(copy + ".b").asText()).contains("checksum");
+            assertThat(damaged.json().at("/outcome/failed").path(copy + ".b").asText())
+                    .contains("checksum");
             assertThat(duet.askReserve(copied)).isEqualTo("a");
         } finally {
             Files.write(chunk, whole);
@@ -98,12 +111,16 @@ class ArchiveRestoreIT extends OnBothEngines {
         restore(restore).ok();
 
         assertThat(duet.askReserve(file)).isEqualTo(before);
-        assertThat(Oracle.contents(duet.sandbox.reserve(), copy).values()).containsExactlyElementsOf(Oracle.contents(duet.sandbox.main(), schema).values());
+        assertThat(Oracle.contents(duet.sandbox.reserve(), copy).values())
+                .containsExactlyElementsOf(
+                        Oracle.contents(duet.sandbox.main(), schema).values());
         duet.onReserve("drop schema " + copy + " cascade");
     }
 
     private Cli.Result restore(String... arguments) {
-        ProcessBuilder command = Cli.command(duet.sandbox.configFile(), ObjectArrays.concat(new String[] {"archive", "restore"}, arguments, String.class));
+        ProcessBuilder command = Cli.command(
+                duet.sandbox.configFile(),
+                ObjectArrays.concat(new String[] {"archive", "restore"}, arguments, String.class));
         command.environment().put("XDG_STATE_HOME", duet.sandbox.dir().toString());
         return Cli.run(command);
     }

@@ -92,12 +92,14 @@ final class Oracle {
     }
 
     /** The file of a manifest's first chunk. */
-static Path chunkOf(Path archive, JsonNode manifest) {
-JsonNode chunk = manifest.findValue("chunks").get(0);
-return archive.resolve("chunks").resolve(chunk.get("folder").asText()).resolve(chunk.get("file").asText());
-}
+    static Path chunkOf(Path archive, JsonNode manifest) {
+        JsonNode chunk = manifest.findValue("chunks").get(0);
+        return archive.resolve("chunks")
+                .resolve(chunk.get("folder").asText())
+                .resolve(chunk.get("file").asText());
+    }
 
-private static String unpack(Path archive, JsonNode part) {
+    private static String unpack(Path archive, JsonNode part) {
         StringBuilder rows = new StringBuilder();
         part.get("slices")
                 .forEach(slice -> slice.get("chunks").forEach(chunk -> {

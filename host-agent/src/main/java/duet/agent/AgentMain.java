@@ -50,7 +50,7 @@ public final class AgentMain {
         ChunkReceiver.serve(handlers, spool, jobs, settings.patience());
         SliceFeeder.serve(handlers, spool, archives::open, jobs);
         new Filer(spool, archives).serve(handlers);
-Keeper.serve(handlers, archives);
+        Keeper.serve(handlers, archives);
 
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             jobs.abandonAll();

@@ -40,12 +40,18 @@ public final class Reload {
             List<Arrival> lacking = all.copies().stream()
                     .filter(arrival -> {
                         LedgerEntry held = ledger.get(arrival.table().name());
-                        return held == null || !held.version().isAfter(arrival.version().version());
+                        return held == null
+                                || !held.version().isAfter(arrival.version().version());
                     })
                     .toList();
             return lacking.isEmpty()
                     ? Restored.NOTHING
-                    : Restore.replace(session, rows, new Newest(lacking, Map.of(), all.views()), ledger, entries -> Ledger.add(session, entries.get()));
+                    : Restore.replace(
+                            session,
+                            rows,
+                            new Newest(lacking, Map.of(), all.views()),
+                            ledger,
+                            entries -> Ledger.add(session, entries.get()));
         });
     }
 
@@ -55,12 +61,21 @@ public final class Reload {
      * @param earlier what an interrupted restore loaded; rows that are still as it left them are not loaded again
      * @param record may ask for the entries that a later attempt would need
      */
-    public Restored replace(Job job, List<Manifest> versions, Map<TableName, LedgerEntry> earlier, Consumer<Supplier<List<LedgerEntry>>> record) {
+    public Restored replace(
+            Job job,
+            List<Manifest> versions,
+            Map<TableName, LedgerEntry> earlier,
+            Consumer<Supplier<List<LedgerEntry>>> record) {
         return transact(job, versions, (session, rows) -> {
             Restored restored = Restore.replace(session, rows, Newest.of(versions, Map.of()), earlier, record);
             if (site.filter(found -> found.role() == SiteRecord.Role.PRIMARY).isPresent()) {
                 session.execute("set local session_replication_role = origin");
-                RequestQueue.add(session, Lists.partition(List.copyOf(Restore.namesIn(versions)), Request.MOST_TABLES), "duet archive restore", 0, false);
+                RequestQueue.add(
+                        session,
+                        Lists.partition(List.copyOf(Restore.namesIn(versions)), Request.MOST_TABLES),
+                        "duet archive restore",
+                        0,
+                        false);
             }
             return restored;
         });
@@ -72,7 +87,8 @@ public final class Reload {
             session.execute("lock duet.site in row share mode");
             SiteRecord found = SiteRecord.read(session, planned.name());
             if (!found.equals(planned)) {
-                throw Problem.REFUSED.error("site " + found.name() + " has become a " + found.role() + " of epoch " + found.epoch() + " since this restore began");
+                throw Problem.REFUSED.error("site " + found.name() + " has become a " + found.role() + " of epoch "
+                        + found.epoch() + " since this restore began");
             }
         });
     }

@@ -91,10 +91,13 @@ final class Replacement {
         return names(deleted);
     }
 
-    private List<Physical> buildingOnEarlierRows(List<Arrival> arrivals, Map<TableName, Physical> physical, Map<TableName, LedgerEntry> ledger) {
+    private List<Physical> buildingOnEarlierRows(
+            List<Arrival> arrivals, Map<TableName, Physical> physical, Map<TableName, LedgerEntry> ledger) {
         return arrivals.stream()
                 .flatMap(arrival -> arrival.table().parts().stream()
-                        .filter(part -> rows.hasEveryChunk() ? ledger.containsKey(arrival.table().name()) : part.slices().isEmpty() || isPartlyEarlier(arrival.version(), part.slices())))
+                        .filter(part -> rows.hasEveryChunk()
+                                ? ledger.containsKey(arrival.table().name())
+                                : part.slices().isEmpty() || isPartlyEarlier(arrival.version(), part.slices())))
                 .flatMap(part -> Stream.ofNullable(physical.get(part.table())))
                 .toList();
     }

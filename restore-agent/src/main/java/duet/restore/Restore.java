@@ -45,8 +45,7 @@ import org.slf4j.LoggerFactory;
 public final class Restore {
     private static final Logger LOG = LoggerFactory.getLogger(Restore.class);
     /** A load that waits for a lock holds up every new reader, so it soon gives up and comes back. */
-    static final String SETTINGS =
-            "set local lock_timeout = '250ms'; set local session_replication_role = replica";
+    static final String SETTINGS = "set local lock_timeout = '250ms'; set local session_replication_role = replica";
 
     private final SessionPool sessions;
     private final Agents agents;
@@ -76,15 +75,15 @@ public final class Restore {
     /** Sessions that keep one of the {@code overdue} tables locked are ended. */
     public Restored apply(Job job, List<Manifest> versions, Set<TableName> overdue) {
         try {
-return withRows(job, null, (session, rows) -> apply(session, rows, versions));
-} catch (DuetException e) {
-throw e.problem() == Problem.BUSY ? blame(versions, overdue, e) : e;
-}
-}
+            return withRows(job, null, (session, rows) -> apply(session, rows, versions));
+        } catch (DuetException e) {
+            throw e.problem() == Problem.BUSY ? blame(versions, overdue, e) : e;
+        }
+    }
 
-/** Runs a load whose chunks are in an archive, or else in the spool. It starts again if rows turn out to belong elsewhere. */
-<T> T withRows(Job job, @Nullable String archive, BiFunction<Session, RowLoad, T> load) {
-Set<TableName> redistributed = new HashSet<>();
+    /** Runs a load whose chunks are in an archive, or else in the spool. It starts again if rows turn out to belong elsewhere. */
+    <T> T withRows(Job job, @Nullable String archive, BiFunction<Session, RowLoad, T> load) {
+        Set<TableName> redistributed = new HashSet<>();
         while (true) {
             try {
                 return sessions.call(session -> {
@@ -92,15 +91,11 @@ Set<TableName> redistributed = new HashSet<>();
                     job.engage(agents, topology.hosts());
                     RowLoad rows = new RowLoad(session, job, agents, topology, redistributed, archive);
                     return job.guard(
-                            agents,
-                            topology,
-                            session.backendPid(),
-                            session::abort,
-                            () -> load.apply(session, rows));
+                            agents, topology, session.backendPid(), session::abort, () -> load.apply(session, rows));
                 });
             } catch (RowLoad.Misplaced e) {
                 redistributed.add(e.root());
-}
+            }
         }
     }
 
@@ -116,14 +111,21 @@ Set<TableName> redistributed = new HashSet<>();
         versions.forEach(version -> requireSameEncoding(session, version));
         Map<TableName, LedgerEntry> ledger = Ledger.newest(session, names);
         Newest newest = Newest.of(versions, ledger);
-        Restored restored = newest.isEmpty() ? Restored.NOTHING : replace(session, rows, newest, ledger, entries -> Ledger.add(session, entries.get()));
+        Restored restored = newest.isEmpty()
+                ? Restored.NOTHING
+                : replace(session, rows, newest, ledger, entries -> Ledger.add(session, entries.get()));
         session.commit();
         Turns.release(session);
         return restored;
     }
 
     /** The new entries cost a scan of each heap table, so {@code record} gets them only if it asks. */
-static Restored replace(Session session, RowLoad rows, Newest newest, Map<TableName, LedgerEntry> ledger, Consumer<Supplier<List<LedgerEntry>>> record) {
+    static Restored replace(
+            Session session,
+            RowLoad rows,
+            Newest newest,
+            Map<TableName, LedgerEntry> ledger,
+            Consumer<Supplier<List<LedgerEntry>>> record) {
         List<Drop> drops = List.copyOf(newest.drops().keySet());
         List<Shape> shapes =
                 newest.copies().stream().map(arrival -> arrival.table().shape()).toList();

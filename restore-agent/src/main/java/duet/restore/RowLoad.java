@@ -37,7 +37,7 @@ final class RowLoad {
     private final Agents agents;
     private final Topology topology;
     private final Set<TableName> redistributed;
-private final @Nullable String archive;
+    private final @Nullable String archive;
 
     /** A row belongs on another segment here than on the primary, as happens with an enum key. */
     static final class Misplaced extends RuntimeException {
@@ -53,19 +53,25 @@ private final @Nullable String archive;
         }
     }
 
-    RowLoad(Session session, Job job, Agents agents, Topology topology, Set<TableName> redistributed, @Nullable String archive) {
+    RowLoad(
+            Session session,
+            Job job,
+            Agents agents,
+            Topology topology,
+            Set<TableName> redistributed,
+            @Nullable String archive) {
         this.session = session;
         this.job = job;
         this.agents = agents;
         this.topology = topology;
         this.redistributed = redistributed;
-this.archive = archive;
-}
+        this.archive = archive;
+    }
 
-/** An archive has all of a version's chunks, whereas a spool has only the fresh ones. */
-boolean hasEveryChunk() {
-return archive != null;
-}
+    /** An archive has all of a version's chunks, whereas a spool has only the fresh ones. */
+    boolean hasEveryChunk() {
+        return archive != null;
+    }
 
     /** Whether the server must move these rows between segments, which a COPY cannot do. */
     boolean redistributes(Filling filling) {
@@ -87,8 +93,8 @@ return archive != null;
                 topology,
                 feeds.values().stream().map(SliceFeeder.Feed::pipe).toList());
         List<CompletableFuture<SliceFeeder.Fed>> replies = feeds.keySet().stream()
-                .map(segment ->
-                        job.start(agents, topology.hostOf(segment), new SliceFeeder.FeedSlices(feeds.get(segment), archive)))
+                .map(segment -> job.start(
+                        agents, topology.hostOf(segment), new SliceFeeder.FeedSlices(feeds.get(segment), archive)))
                 .toList();
         Streams.forEachPair(fillings.stream(), streams.stream(), (filling, stream) -> {
             try {

@@ -33,7 +33,8 @@ import org.jspecify.annotations.Nullable;
 
 /** An open archive: its files, decrypted if need be, as versions, restore points and schemas. */
 public final class Archive implements Closeable {
-    private static final Pattern MANIFEST = Pattern.compile(ArchiveLayout.MANIFESTS + "/(" + ArchiveLayout.FOLDER_PATTERN + ")\\.json");
+    private static final Pattern MANIFEST =
+            Pattern.compile(ArchiveLayout.MANIFESTS + "/(" + ArchiveLayout.FOLDER_PATTERN + ")\\.json");
     private static final Pattern DATED = Pattern.compile("\\w+/(" + ArchiveLayout.TIME_PATTERN + ")\\.json");
 
     private final ArchiveLocation location;
@@ -88,7 +89,10 @@ public final class Archive implements Closeable {
                     text(key);
                 }
             } catch (DuetException e) {
-                throw Problem.USAGE.error("wrong key file: the archive at " + location + " needs key " + key.substring(key.indexOf('/') + 1) + ", which the file lacks", e);
+                throw Problem.USAGE.error(
+                        "wrong key file: the archive at " + location + " needs key "
+                                + key.substring(key.indexOf('/') + 1) + ", which the file lacks",
+                        e);
             }
         }
     }
@@ -132,7 +136,8 @@ public final class Archive implements Closeable {
         try (InputStream in = open(ArchiveLayout.keyOf(chunk))) {
             chunk.copy(in, out, "in " + location);
             if (in.read(new byte[1]) >= 0) {
-                throw Problem.DAMAGED.error("chunk " + chunk.key() + " in " + location + " is longer than the manifest says");
+                throw Problem.DAMAGED.error(
+                        "chunk " + chunk.key() + " in " + location + " is longer than the manifest says");
             }
         }
     }
@@ -165,7 +170,10 @@ public final class Archive implements Closeable {
 
     /** All that have a manifest, oldest first. */
     public List<Folder> versions() throws IOException {
-        return matches(ArchiveLayout.MANIFESTS, MANIFEST).map(Folder::parse).sorted(comparing(Folder::version)).toList();
+        return matches(ArchiveLayout.MANIFESTS, MANIFEST)
+                .map(Folder::parse)
+                .sorted(comparing(Folder::version))
+                .toList();
     }
 
     /** The whole index, in no particular order. */
@@ -179,7 +187,9 @@ public final class Archive implements Closeable {
 
     /** The times of the restore points, the schemas or the lists of garbage, oldest first. */
     public NavigableSet<Instant> times(String folder) throws IOException {
-        return matches(folder, DATED).map(time -> ArchiveLayout.TIME.parse(time, Instant::from)).collect(toCollection(TreeSet::new));
+        return matches(folder, DATED)
+                .map(time -> ArchiveLayout.TIME.parse(time, Instant::from))
+                .collect(toCollection(TreeSet::new));
     }
 
     public RestorePoint point(Instant time) throws IOException {
@@ -208,7 +218,10 @@ public final class Archive implements Closeable {
     }
 
     private Stream<String> matches(String folder, Pattern pattern) throws IOException {
-        return keysIn(folder).stream().map(pattern::matcher).filter(Matcher::matches).map(key -> key.group(1));
+        return keysIn(folder).stream()
+                .map(pattern::matcher)
+                .filter(Matcher::matches)
+                .map(key -> key.group(1));
     }
 
     private List<String> keysIn(String folder) throws IOException {

@@ -24,7 +24,8 @@ public final class ArchiveLayout {
 
     static final String FOLDER_PATTERN = "\\d{1,18}\\.\\d{1,18}-[0-9a-f]{16}";
     static final String TIME_PATTERN = "\\d{8}T\\d{6}\\.\\d{6}Z";
-    static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss.SSSSSSX", Locale.ROOT).withZone(ZoneOffset.UTC);
+    static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss.SSSSSSX", Locale.ROOT)
+            .withZone(ZoneOffset.UTC);
 
     private ArchiveLayout() {}
 

@@ -40,19 +40,23 @@ public final class Expiry {
         Garbage garbage = new Garbage(archive, kept, now);
 
         List<Instant> oldPoints = List.copyOf(Sets.difference(points, keptPoints));
-        List<Folder> oldVersions = versions.stream().filter(version -> !kept.contains(version)).toList();
+        List<Folder> oldVersions =
+                versions.stream().filter(version -> !kept.contains(version)).toList();
         NavigableSet<Instant> schemas = archive.times(ArchiveLayout.SCHEMAS);
         delete(oldPoints.stream().map(time -> ArchiveLayout.dated(ArchiveLayout.POINTS, time)));
-        delete(Sets.difference(schemas, Sets.union(keptPoints, retention.inForce(schemas, now))).stream().map(time -> ArchiveLayout.dated(ArchiveLayout.SCHEMAS, time)));
+        delete(Sets.difference(schemas, Sets.union(keptPoints, retention.inForce(schemas, now))).stream()
+                .map(time -> ArchiveLayout.dated(ArchiveLayout.SCHEMAS, time)));
         delete(index.stream().filter(entry -> !kept.contains(entry.version())).map(IndexEntry::key));
         delete(oldVersions.stream().map(ArchiveLayout::manifestOf));
         if (!dryRun) {
             garbage.sweep();
         }
-        return new Expired(Lists.transform(oldVersions, Folder::version), oldPoints, garbage.dueBytes(), garbage.waitingBytes());
+        return new Expired(
+                Lists.transform(oldVersions, Folder::version), oldPoints, garbage.dueBytes(), garbage.waitingBytes());
     }
 
-    private Set<Folder> keptVersions(List<IndexEntry> index, List<Folder> versions, Set<Instant> points) throws IOException {
+    private Set<Folder> keptVersions(List<IndexEntry> index, List<Folder> versions, Set<Instant> points)
+            throws IOException {
         Set<Folder> kept = retention.versions(index, now);
         // A version that the index lacks is being filed, or was being expired. It must not displace one that it has.
         Set<Folder> indexed = index.stream().map(IndexEntry::version).collect(toSet());

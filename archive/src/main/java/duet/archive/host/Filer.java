@@ -31,14 +31,18 @@ public final class Filer {
 
     public void serve(Handlers handlers) {
         handlers.obey(CreateArchive.class, order -> create(archives.get(order.archive())));
-        handlers.answer(FileChunks.class, order -> archives.write(order.archive(), archive -> {
-            SideBySide.forEach(order.chunks(), chunk -> file(archive, chunk));
-            return new Call.Done();
-        }));
-        handlers.answer(FileManifests.class, order -> archives.write(order.archive(), archive -> {
-            SideBySide.forEach(order.manifests(), manifest -> file(archive, manifest));
-            return new Call.Done();
-        }));
+        handlers.answer(
+                FileChunks.class,
+                order -> archives.write(order.archive(), archive -> {
+                    SideBySide.forEach(order.chunks(), chunk -> file(archive, chunk));
+                    return new Call.Done();
+                }));
+        handlers.answer(
+                FileManifests.class,
+                order -> archives.write(order.archive(), archive -> {
+                    SideBySide.forEach(order.manifests(), manifest -> file(archive, manifest));
+                    return new Call.Done();
+                }));
     }
 
     private static void create(Archive archive) {
@@ -60,8 +64,11 @@ public final class Filer {
             SideBySide.forEach(table.chunks().toList(), chunk -> {
                 if (!archive.has(chunk)) {
                     throw chunk.folder().equals(manifest.folder())
-                            ? Problem.UNAVAILABLE.error("chunk " + chunk.key() + " was archived from another host but is not visible here. Every host must mount the same archive.")
-                            : Problem.INCOMPLETE.error("the archive lacks chunk " + chunk.key() + ", which this version of " + table.name() + " builds on");
+                            ? Problem.UNAVAILABLE.error(
+                                    "chunk " + chunk.key()
+                                            + " was archived from another host but is not visible here. Every host must mount the same archive.")
+                            : Problem.INCOMPLETE.error("the archive lacks chunk " + chunk.key()
+                                    + ", which this version of " + table.name() + " builds on");
                 }
             });
         }

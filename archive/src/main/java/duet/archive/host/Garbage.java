@@ -50,11 +50,16 @@ final class Garbage {
     }
 
     static DuetException blocked(DuetException damage) {
-        return Problem.DAMAGED.error("nothing was expired, since it cannot be told which chunks are in use: " + damage.getMessage() + ". See: duet archive verify", damage);
+        return Problem.DAMAGED.error(
+                "nothing was expired, since it cannot be told which chunks are in use: " + damage.getMessage()
+                        + ". See: duet archive verify",
+                damage);
     }
 
     long dueBytes() {
-        return Maps.filterKeys(unused, due::contains).values().stream().mapToLong(Long::longValue).sum();
+        return Maps.filterKeys(unused, due::contains).values().stream()
+                .mapToLong(Long::longValue)
+                .sum();
     }
 
     long waitingBytes() {
@@ -75,7 +80,11 @@ final class Garbage {
         for (String folder : ArchiveLayout.FOLDERS) {
             archive.plain().list(folder, file -> {
                 String[] path = file.key().split("/");
-                boolean orphan = folder.equals(ArchiveLayout.CHUNKS) && path.length == 3 && path[1].matches(ArchiveLayout.FOLDER_PATTERN) && path[2].endsWith(".zst") && !keptFolders.contains(path[1]);
+                boolean orphan = folder.equals(ArchiveLayout.CHUNKS)
+                        && path.length == 3
+                        && path[1].matches(ArchiveLayout.FOLDER_PATTERN)
+                        && path[2].endsWith(".zst")
+                        && !keptFolders.contains(path[1]);
                 if (orphan || file.key().endsWith(".part")) {
                     unused.put(file.key(), file.bytes());
                 }
@@ -83,7 +92,10 @@ final class Garbage {
         }
         for (Folder version : kept) {
             try {
-                archive.manifest(version).tables().stream().flatMap(TableDump::chunks).map(ArchiveLayout::keyOf).forEach(unused::remove);
+                archive.manifest(version).tables().stream()
+                        .flatMap(TableDump::chunks)
+                        .map(ArchiveLayout::keyOf)
+                        .forEach(unused::remove);
             } catch (DuetException e) {
                 throw blocked(e);
             }

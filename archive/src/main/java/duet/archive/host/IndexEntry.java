@@ -24,15 +24,19 @@ import java.util.stream.Stream;
  */
 public record IndexEntry(String table, Instant snapshotAt, Folder version, boolean dropped) {
     /** By time first, since a warehouse that was rebuilt numbers its epochs from 1 again. */
-    public static final Comparator<IndexEntry> OLDEST_FIRST = comparing(IndexEntry::snapshotAt).thenComparing(entry -> entry.version().version());
+    public static final Comparator<IndexEntry> OLDEST_FIRST = comparing(IndexEntry::snapshotAt)
+            .thenComparing(entry -> entry.version().version());
 
-    private static final Pattern KEY = Pattern.compile(ArchiveLayout.TABLES + "/([0-9a-f]{32})/(" + ArchiveLayout.TIME_PATTERN + ")_(" + ArchiveLayout.FOLDER_PATTERN + ")(_dropped)?");
+    private static final Pattern KEY = Pattern.compile(ArchiveLayout.TABLES + "/([0-9a-f]{32})/("
+            + ArchiveLayout.TIME_PATTERN + ")_(" + ArchiveLayout.FOLDER_PATTERN + ")(_dropped)?");
 
     public static List<IndexEntry> of(Manifest version) {
         Instant time = version.source().snapshotAt().truncatedTo(ChronoUnit.MICROS);
         return Stream.concat(
-                        version.tables().stream().map(table -> new IndexEntry(hashOf(table.name()), time, version.folder(), false)),
-                        version.drops().stream().map(drop -> new IndexEntry(hashOf(drop.table()), time, version.folder(), true)))
+                        version.tables().stream()
+                                .map(table -> new IndexEntry(hashOf(table.name()), time, version.folder(), false)),
+                        version.drops().stream()
+                                .map(drop -> new IndexEntry(hashOf(drop.table()), time, version.folder(), true)))
                 .toList();
     }
 
@@ -43,11 +47,16 @@ public record IndexEntry(String table, Instant snapshotAt, Folder version, boole
     static Optional<IndexEntry> parse(String key) {
         Matcher parts = KEY.matcher(key);
         return parts.matches()
-                ? Optional.of(new IndexEntry(parts.group(1), ArchiveLayout.TIME.parse(parts.group(2), Instant::from), Folder.parse(parts.group(3)), parts.group(4) != null))
+                ? Optional.of(new IndexEntry(
+                        parts.group(1),
+                        ArchiveLayout.TIME.parse(parts.group(2), Instant::from),
+                        Folder.parse(parts.group(3)),
+                        parts.group(4) != null))
                 : Optional.empty();
     }
 
     public String key() {
-        return ArchiveLayout.TABLES + "/" + table + "/" + ArchiveLayout.TIME.format(snapshotAt) + "_" + version + (dropped ? "_dropped" : "");
+        return ArchiveLayout.TABLES + "/" + table + "/" + ArchiveLayout.TIME.format(snapshotAt) + "_" + version
+                + (dropped ? "_dropped" : "");
     }
 }

@@ -24,7 +24,8 @@ public final class Keeper {
     public record FileSchema(String archive, Instant at, Secret schema) implements Call.Order {}
 
     /** Records the newest version of each of these tables. The schema of the same time is filed first. */
-    public record RecordPoint(String archive, String name, Instant at, List<TableName> tables) implements Call<RestorePoint> {
+    public record RecordPoint(String archive, String name, Instant at, List<TableName> tables)
+            implements Call<RestorePoint> {
         @Override
         public Class<RestorePoint> replyType() {
             return RestorePoint.class;
@@ -53,18 +54,26 @@ public final class Keeper {
     private Keeper() {}
 
     public static void serve(Handlers handlers, OpenArchives archives) {
-        handlers.answer(FileSchema.class, order -> archives.write(order.archive(), archive -> {
-            archive.put(ArchiveLayout.dated(ArchiveLayout.SCHEMAS, order.at()), order.schema().value());
-            return new Call.Done();
-        }));
+        handlers.answer(
+                FileSchema.class,
+                order -> archives.write(order.archive(), archive -> {
+                    archive.put(
+                            ArchiveLayout.dated(ArchiveLayout.SCHEMAS, order.at()),
+                            order.schema().value());
+                    return new Call.Done();
+                }));
         handlers.answer(RecordPoint.class, call -> archives.write(call.archive(), archive -> record(archive, call)));
-        handlers.answer(Expire.class, call -> archives.write(call.archive(), archive -> new Expiry(archive, Instant.now(), call.dryRun()).run()));
+        handlers.answer(
+                Expire.class,
+                call -> archives.write(
+                        call.archive(), archive -> new Expiry(archive, Instant.now(), call.dryRun()).run()));
         handlers.answer(Measure.class, call -> archives.write(call.archive(), Keeper::measure));
         Mender.serve(handlers, archives);
     }
 
     private static RestorePoint record(Archive archive, RecordPoint call) throws IOException {
-        Map<String, IndexEntry> newest = archive.entries().stream().collect(toMap(IndexEntry::table, entry -> entry, BinaryOperator.maxBy(IndexEntry.OLDEST_FIRST)));
+        Map<String, IndexEntry> newest = archive.entries().stream()
+                .collect(toMap(IndexEntry::table, entry -> entry, BinaryOperator.maxBy(IndexEntry.OLDEST_FIRST)));
         SortedMap<String, Folder> held = new TreeMap<>();
         List<TableName> lacking = new ArrayList<>();
         for (TableName table : call.tables()) {

@@ -20,20 +20,29 @@ record Marker(int format, boolean encrypted) {
         try (InputStream in = plain.get(ArchiveLayout.MARKER)) {
             found = Json.read(new String(in.readNBytes(MOST_BYTES), UTF_8), Marker.class);
         } catch (NoSuchFileException e) {
-            throw Problem.UNAVAILABLE.error(location + " has no " + ArchiveLayout.MARKER + ". Mount the archive there or, for a new one, run: duet init", e);
+            throw Problem.UNAVAILABLE.error(
+                    location + " has no " + ArchiveLayout.MARKER
+                            + ". Mount the archive there or, for a new one, run: duet init",
+                    e);
         }
         if (found.format != Manifest.FORMAT) {
-            throw Problem.USAGE.error("the archive at " + location + " has format " + found.format + ", and this release of Duet reads " + Manifest.FORMAT);
+            throw Problem.USAGE.error("the archive at " + location + " has format " + found.format
+                    + ", and this release of Duet reads " + Manifest.FORMAT);
         }
         if (found.encrypted != location.isEncrypted()) {
             throw Problem.USAGE.error("the archive at " + location
-                    + (found.encrypted ? " is encrypted, and its configuration has no key_file" : " was made without encryption. Give the key_file to a new archive."));
+                    + (found.encrypted
+                            ? " is encrypted, and its configuration has no key_file"
+                            : " was made without encryption. Give the key_file to a new archive."));
         }
     }
 
     static void writeUnlessPresent(Store plain, ArchiveLocation location) throws IOException {
         if (plain.size(ArchiveLayout.MARKER).isEmpty()) {
-            plain.put(ArchiveLayout.MARKER, out -> out.write(Json.write(new Marker(Manifest.FORMAT, location.isEncrypted())).getBytes(UTF_8)));
+            plain.put(
+                    ArchiveLayout.MARKER,
+                    out -> out.write(Json.write(new Marker(Manifest.FORMAT, location.isEncrypted()))
+                            .getBytes(UTF_8)));
         }
     }
 }

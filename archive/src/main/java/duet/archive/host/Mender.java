@@ -21,23 +21,32 @@ public final class Mender {
     private Mender() {}
 
     static void serve(Handlers handlers, OpenArchives archives) {
-        handlers.answer(MendVersion.class, order -> archives.write(order.archive(), archive -> {
-            mend(archive, archives.get(order.from()), order.version());
-            return new Call.Done();
-        }));
-        handlers.answer(MendDated.class, order -> archives.write(order.archive(), archive -> {
-            Archive from = archives.get(order.from());
-            if (order.key().startsWith(ArchiveLayout.SCHEMAS) && from.location().isEncrypted() && !archive.location().isEncrypted()) {
-                throw Problem.REFUSED.error("the schema in " + order.from() + " has password hashes, which are never stored unencrypted");
-            }
-            archive.put(order.key(), from.text(order.key()));
-            return new Call.Done();
-        }));
+        handlers.answer(
+                MendVersion.class,
+                order -> archives.write(order.archive(), archive -> {
+                    mend(archive, archives.get(order.from()), order.version());
+                    return new Call.Done();
+                }));
+        handlers.answer(
+                MendDated.class,
+                order -> archives.write(order.archive(), archive -> {
+                    Archive from = archives.get(order.from());
+                    if (order.key().startsWith(ArchiveLayout.SCHEMAS)
+                            && from.location().isEncrypted()
+                            && !archive.location().isEncrypted()) {
+                        throw Problem.REFUSED.error("the schema in " + order.from()
+                                + " has password hashes, which are never stored unencrypted");
+                    }
+                    archive.put(order.key(), from.text(order.key()));
+                    return new Call.Done();
+                }));
     }
 
     private static void mend(Archive archive, Archive from, Folder version) throws IOException {
         // The other archive may have expired this version, and still have chunks that later ones share with it.
-        Manifest manifest = from.files().size(ArchiveLayout.manifestOf(version)).isPresent() ? from.manifest(version) : archive.manifest(version);
+        Manifest manifest = from.files().size(ArchiveLayout.manifestOf(version)).isPresent()
+                ? from.manifest(version)
+                : archive.manifest(version);
         SideBySide.forEach(manifest.tables().stream().flatMap(TableDump::chunks).toList(), chunk -> {
             try {
                 archive.copy(chunk, OutputStream.nullOutputStream());

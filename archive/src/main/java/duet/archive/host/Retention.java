@@ -51,8 +51,10 @@ public record Retention(@Nullable Duration window, int daily, int weekly, int mo
     /** Of each table: the versions in force, and its last rows even if it has been dropped since. */
     Set<Folder> versions(Collection<IndexEntry> entries, Instant now) {
         Set<Folder> kept = new HashSet<>();
-        for (Collection<IndexEntry> history : Multimaps.index(entries, IndexEntry::table).asMap().values()) {
-            Set<Instant> times = inForce(history.stream().map(IndexEntry::snapshotAt).collect(toCollection(TreeSet::new)), now);
+        for (Collection<IndexEntry> history :
+                Multimaps.index(entries, IndexEntry::table).asMap().values()) {
+            Set<Instant> times =
+                    inForce(history.stream().map(IndexEntry::snapshotAt).collect(toCollection(TreeSet::new)), now);
             Stream.concat(
                             history.stream().filter(entry -> times.contains(entry.snapshotAt())),
                             history.stream().filter(entry -> !entry.dropped()).max(IndexEntry.OLDEST_FIRST).stream())
@@ -62,9 +64,11 @@ public record Retention(@Nullable Duration window, int daily, int weekly, int mo
     }
 
     /** Periods without a point do not count, so a long outage expires nothing. */
-    private static Collection<Instant> lastOfEach(NavigableSet<Instant> times, int periods, UnaryOperator<LocalDate> firstDay) {
+    private static Collection<Instant> lastOfEach(
+            NavigableSet<Instant> times, int periods, UnaryOperator<LocalDate> firstDay) {
         Map<LocalDate, Instant> last = new LinkedHashMap<>();
-        times.descendingSet().forEach(time -> last.putIfAbsent(firstDay.apply(LocalDate.ofInstant(time, ZoneOffset.UTC)), time));
+        times.descendingSet()
+                .forEach(time -> last.putIfAbsent(firstDay.apply(LocalDate.ofInstant(time, ZoneOffset.UTC)), time));
         return last.values().stream().limit(periods).toList();
     }
 }

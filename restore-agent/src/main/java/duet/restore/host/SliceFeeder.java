@@ -26,7 +26,7 @@ public final class SliceFeeder {
     private SliceFeeder() {}
 
     /** Lists one segment's streams in the order of their statements. The chunks are in the archive, or else in the spool. */
-public record FeedSlices(List<Feed> feeds, @Nullable String archive) implements Call<Fed> {
+    public record FeedSlices(List<Feed> feeds, @Nullable String archive) implements Call<Fed> {
         @Override
         public Class<Fed> replyType() {
             return Fed.class;
@@ -40,20 +40,22 @@ public record FeedSlices(List<Feed> feeds, @Nullable String archive) implements 
     public record Fed(boolean whole) {}
 
     /** Opens a chunk in the archive of a name. */
-@FunctionalInterface
-public interface Archives {
-InputStream open(String archive, Chunk chunk) throws IOException;
-}
+    @FunctionalInterface
+    public interface Archives {
+        InputStream open(String archive, Chunk chunk) throws IOException;
+    }
 
-public static void serve(Handlers handlers, Spool spool, Archives archives, Jobs jobs) {
+    public static void serve(Handlers handlers, Spool spool, Archives archives, Jobs jobs) {
         handlers.answer(FeedSlices.class, call -> {
             byte[] buffer = new byte[BUFFER_BYTES];
             for (Feed feed : call.feeds()) {
                 OutputStream server = Channels.newOutputStream(jobs.open(feed.pipe(), StandardOpenOption.WRITE));
                 for (Chunk chunk : feed.chunks()) {
                     String archive = call.archive();
-boolean taken = archive == null ? feed(spool, chunk, server, buffer) : stream(archives, archive, chunk, server, buffer);
-if (!taken) {
+                    boolean taken = archive == null
+                            ? feed(spool, chunk, server, buffer)
+                            : stream(archives, archive, chunk, server, buffer);
+                    if (!taken) {
                         return new Fed(false);
                     }
                 }
@@ -67,26 +69,28 @@ if (!taken) {
         // Checked first, so that damage is reported as such and not as a row that the server cannot parse.
         spool.copy(chunk, OutputStream.nullOutputStream());
         return unpack(spool.open(chunk), chunk, server, buffer);
-}
+    }
 
-/** Reads the chunk only once. The pipe stays open until it is checked, so a damaged one is never committed. */
-private static boolean stream(Archives archives, String archive, Chunk chunk, OutputStream server, byte[] buffer) throws IOException {
-try (InputStream in = archives.open(archive, chunk)) {
-CheckedChunk stored = new CheckedChunk(in, chunk, "in archive " + archive);
-boolean taken;
-try {
-taken = unpack(stored, chunk, server, buffer);
-} catch (ZstdIOException | DuetException e) {
-stored.check();
-throw e;
-}
-stored.check();
-return taken;
-}
-}
+    /** Reads the chunk only once. The pipe stays open until it is checked, so a damaged one is never committed. */
+    private static boolean stream(Archives archives, String archive, Chunk chunk, OutputStream server, byte[] buffer)
+            throws IOException {
+        try (InputStream in = archives.open(archive, chunk)) {
+            CheckedChunk stored = new CheckedChunk(in, chunk, "in archive " + archive);
+            boolean taken;
+            try {
+                taken = unpack(stored, chunk, server, buffer);
+            } catch (ZstdIOException | DuetException e) {
+                stored.check();
+                throw e;
+            }
+            stored.check();
+            return taken;
+        }
+    }
 
-private static boolean unpack(InputStream packed, Chunk chunk, OutputStream server, byte[] buffer) throws IOException {
-long fed = 0;
+    private static boolean unpack(InputStream packed, Chunk chunk, OutputStream server, byte[] buffer)
+            throws IOException {
+        long fed = 0;
         try (InputStream rows = new ZstdInputStreamNoFinalizer(packed, RecyclingBufferPool.INSTANCE)) {
             for (int count = rows.read(buffer); count >= 0; count = rows.read(buffer)) {
                 try {

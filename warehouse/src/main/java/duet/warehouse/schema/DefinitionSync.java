@@ -35,7 +35,7 @@ final class DefinitionSync {
         this.standby = standby;
         this.writer = writer;
         this.wanted = primary.definitions();
-this.extensionVersions = primary.extensionVersions();
+        this.extensionVersions = primary.extensionVersions();
     }
 
     void run() {

@@ -68,7 +68,9 @@ final class FactSync {
 
     private Map<List<String>, Fact> byKey(List<Fact> facts) {
         Map<List<String>, Fact> byKey = new LinkedHashMap<>();
-        facts.stream().filter(fact -> primary.covers(fact) && !ownLogin.dependsOn(fact)).forEach(fact -> byKey.put(fact.key(), fact));
+        facts.stream()
+                .filter(fact -> primary.covers(fact) && !ownLogin.dependsOn(fact))
+                .forEach(fact -> byKey.put(fact.key(), fact));
         return byKey;
     }
 

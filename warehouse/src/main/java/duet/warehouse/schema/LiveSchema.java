@@ -36,7 +36,10 @@ record LiveSchema(SchemaSite site) implements SchemaSource {
     @Override
     public Map<String, String> extensionVersions() {
         Map<String, String> versions = new HashMap<>();
-        site.session().forEach("select 'extension ' || extname, extversion from pg_extension", row -> versions.put(row.getString(1), row.getString(2)));
+        site.session()
+                .forEach(
+                        "select 'extension ' || extname, extversion from pg_extension",
+                        row -> versions.put(row.getString(1), row.getString(2)));
         return versions;
     }
 
@@ -56,7 +59,8 @@ record LiveSchema(SchemaSite site) implements SchemaSource {
     }
 
     @Override
-    public List<SequenceValues.Position> positions(List<TableName> names, BiConsumer<TableName, DuetException> unreadable) {
+    public List<SequenceValues.Position> positions(
+            List<TableName> names, BiConsumer<TableName, DuetException> unreadable) {
         return BriefReads.read(site.session(), names, some -> SequenceValues.query(site.session(), some), unreadable);
     }
 

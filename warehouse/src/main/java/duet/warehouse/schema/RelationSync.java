@@ -17,7 +17,7 @@ import java.util.Map;
 /** Carries the definitions of views, and of sequences that belong to no table, by the same means as a load would. */
 final class RelationSync {
     private final SchemaSource primary;
-private final SchemaSite standby;
+    private final SchemaSite standby;
     private final StandbyWriter writer;
 
     RelationSync(SchemaSource primary, SchemaSite standby, StandbyWriter writer) {
@@ -56,7 +56,6 @@ private final SchemaSite standby;
         Map<TableName, Listed> byName = Maps.uniqueIndex(batch, Listed::name);
         List<Shape> shapes = site.shapes(
                 List.copyOf(byName.keySet()),
-                
                 (name, failure) ->
                         writer.refuse(requireNonNull(byName.get(name)).object(), failure.getMessage()));
         return shapes.stream().map(Shape::definition).collect(toMap(Shape::name, shape -> shape));
@@ -74,11 +73,8 @@ private final SchemaSite standby;
     private void refuseToReplaceRows(Listed listed) {
         String query = "select 1 from pg_class c join pg_namespace n on n.oid = relnamespace"
                 + " where nspname = ?::name and relname = ?::name and relkind in ('r', 'p', 'm', 'f')";
-        if (!standby.session().list(
-                        query,
-                        row -> true,
-                        listed.name().schema(),
-                        listed.name().name())
+        if (!standby.session()
+                .list(query, row -> true, listed.name().schema(), listed.name().name())
                 .isEmpty()) {
             throw Problem.REFUSED.error(
                     "The standby has a table of this name, and a schema sync drops no table. To replace it: duet enqueue "

@@ -64,8 +64,11 @@ public final class SchemaImage {
         return stored;
     }
 
-    private static <T> List<T> inBatches(List<Listed> relations, Predicate<Listed> wanted, Function<List<TableName>, List<T>> reader) {
-        return Lists.partition(relations.stream().filter(wanted).map(Listed::name).toList(), BriefReads.BATCH).stream()
+    private static <T> List<T> inBatches(
+            List<Listed> relations, Predicate<Listed> wanted, Function<List<TableName>, List<T>> reader) {
+        return Lists.partition(
+                        relations.stream().filter(wanted).map(Listed::name).toList(), BriefReads.BATCH)
+                .stream()
                 .flatMap(names -> reader.apply(names).stream())
                 .toList();
     }

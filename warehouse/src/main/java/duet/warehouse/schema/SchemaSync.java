@@ -15,15 +15,16 @@ public final class SchemaSync {
      */
     public static SchemaReport run(SchemaSite primary, SchemaSite standby, Consumer<Session> fence, boolean dryRun) {
         return carry(new LiveSchema(primary), standby, fence, dryRun);
-}
+    }
 
-/** Does the same with a primary's schema as it once was. */
-public static SchemaReport run(SchemaImage image, SchemaSite site, Consumer<Session> fence) {
-return carry(image.source(), site, fence, false);
-}
+    /** Does the same with a primary's schema as it once was. */
+    public static SchemaReport run(SchemaImage image, SchemaSite site, Consumer<Session> fence) {
+        return carry(image.source(), site, fence, false);
+    }
 
-private static SchemaReport carry(SchemaSource primary, SchemaSite standby, Consumer<Session> fence, boolean dryRun) {
-StandbyWriter writer = new StandbyWriter(standby.session(), fence, dryRun);
+    private static SchemaReport carry(
+            SchemaSource primary, SchemaSite standby, Consumer<Session> fence, boolean dryRun) {
+        StandbyWriter writer = new StandbyWriter(standby.session(), fence, dryRun);
         FactSync facts = new FactSync(primary, standby.session(), writer);
 
         List<Fact> globals = primary.globals();

@@ -20,7 +20,7 @@ import java.util.stream.IntStream;
  */
 final class SequenceValues {
     private final SchemaSource primary;
-private final SchemaSite standby;
+    private final SchemaSite standby;
     private final StandbyWriter writer;
 
     record Position(TableName sequence, long value, boolean called, boolean ascends, boolean cycles) {
@@ -40,7 +40,7 @@ private final SchemaSite standby;
 
     void run() {
         SchemaSource here = new LiveSchema(standby);
-List<TableName> shared = List.copyOf(Sets.intersection(sequences(primary), sequences(here)));
+        List<TableName> shared = List.copyOf(Sets.intersection(sequences(primary), sequences(here)));
         for (List<TableName> batch : Lists.partition(shared, BriefReads.BATCH)) {
             Map<TableName, Position> present = Maps.uniqueIndex(positions(here, batch), Position::sequence);
             List<Change> changes = new ArrayList<>();
@@ -60,7 +60,10 @@ List<TableName> shared = List.copyOf(Sets.intersection(sequences(primary), seque
         String sql = "select setval(%s, '%d', %b) from %s where last_value = '%d'"
                 .formatted(Sql.literal(name), wanted.value(), wanted.called(), name, old.value());
         return Change.of(
-                "sequence " + wanted.sequence(), "advance to " + wanted.value(), standby.session(), List.of(List.of(sql)));
+                "sequence " + wanted.sequence(),
+                "advance to " + wanted.value(),
+                standby.session(),
+                List.of(List.of(sql)));
     }
 
     static Set<TableName> sequences(SchemaSource site) {
@@ -68,8 +71,7 @@ List<TableName> shared = List.copyOf(Sets.intersection(sequences(primary), seque
     }
 
     private List<Position> positions(SchemaSource site, List<TableName> batch) {
-        return site.positions(batch,
-                (name, failure) -> writer.refuse("sequence " + name, failure.getMessage()));
+        return site.positions(batch, (name, failure) -> writer.refuse("sequence " + name, failure.getMessage()));
     }
 
     static List<Position> query(Session site, List<TableName> names) {

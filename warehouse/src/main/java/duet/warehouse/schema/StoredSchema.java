@@ -39,17 +39,25 @@ record StoredSchema(
     /** The same without what it would not cover under these limits. */
     StoredSchema narrowed(boolean withSecrets, @Nullable String onlySchema) {
         Predicate<Fact> covered = fact -> covers(withSecrets, onlySchema, fact.object(), fact.aspect());
-        Predicate<TableName> inSchema = name -> onlySchema == null || name.schema().equals(onlySchema);
+        Predicate<TableName> inSchema =
+                name -> onlySchema == null || name.schema().equals(onlySchema);
         return new StoredSchema(
                 withSecrets,
                 onlySchema,
                 roles.stream().filter(covered).toList(),
-                Map.copyOf(Maps.transformValues(catalog, facts -> facts.stream().filter(covered).toList())),
+                Map.copyOf(Maps.transformValues(
+                        catalog, facts -> facts.stream().filter(covered).toList())),
                 subjects,
-                objects.stream().filter(definition -> covers(withSecrets, onlySchema, definition.object(), "")).toList(),
+                objects.stream()
+                        .filter(definition -> covers(withSecrets, onlySchema, definition.object(), ""))
+                        .toList(),
                 extensionVersions,
-                relations.stream().filter(listed -> inSchema.test(listed.name())).toList(),
-                relationShapes.stream().filter(shape -> inSchema.test(shape.name())).toList(),
+                relations.stream()
+                        .filter(listed -> inSchema.test(listed.name()))
+                        .toList(),
+                relationShapes.stream()
+                        .filter(shape -> inSchema.test(shape.name()))
+                        .toList(),
                 sequences);
     }
 
@@ -76,9 +84,12 @@ record StoredSchema(
     @Override
     public List<Shape> shapes(List<TableName> names, BiConsumer<TableName, DuetException> unreadable) {
         Set<TableName> wanted = Set.copyOf(names);
-        List<Shape> found = relationShapes.stream().filter(shape -> wanted.contains(shape.name())).toList();
+        List<Shape> found = relationShapes.stream()
+                .filter(shape -> wanted.contains(shape.name()))
+                .toList();
         Sets.difference(wanted, found.stream().map(Shape::name).collect(toSet()))
-                .forEach(name -> unreadable.accept(name, Problem.FAILED.error("it could not be read when this schema was filed")));
+                .forEach(name -> unreadable.accept(
+                        name, Problem.FAILED.error("it could not be read when this schema was filed")));
         return found;
     }
 
@@ -89,9 +100,12 @@ record StoredSchema(
     }
 
     @Override
-    public List<SequenceValues.Position> positions(List<TableName> names, BiConsumer<TableName, DuetException> unreadable) {
+    public List<SequenceValues.Position> positions(
+            List<TableName> names, BiConsumer<TableName, DuetException> unreadable) {
         Set<TableName> wanted = Set.copyOf(names);
-        return sequences.stream().filter(position -> wanted.contains(position.sequence())).toList();
+        return sequences.stream()
+                .filter(position -> wanted.contains(position.sequence()))
+                .toList();
     }
 
     @Override

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param prefix empty, or a folder with a slash at its end
  * @param endpoint null for Amazon's own
  */
-public record Bucket(String name, String prefix, String region, @Nullable URI endpoint, String accessKey, Secret secretKey) {
+public record Bucket(
+        String name, String prefix, String region, @Nullable URI endpoint, String accessKey, Secret secretKey) {
     @Override
     public String toString() {
         return "s3://" + name + "/" + prefix;

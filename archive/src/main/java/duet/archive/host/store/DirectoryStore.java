@@ -45,8 +45,8 @@ public final class DirectoryStore implements Store {
                 Files.setPosixFilePermissions(unfinished, FILE_MODE);
                 content.writeTo(Channels.newOutputStream(file));
                 if (file.size() > 0) {
- file.force(true);
-}
+                    file.force(true);
+                }
             }
             Files.move(unfinished, path, StandardCopyOption.ATOMIC_MOVE);
             sync(folder);

@@ -25,7 +25,10 @@ public final class HdfsStore implements Store {
         String unfinished = Keys.check(key) + "." + JobId.random() + ".part";
         try {
             hdfs.write(unfinished, content);
-            hdfs.call("PUT", unfinished, "RENAME&renameoptions=OVERWRITE&destination=" + WebHdfs.encode(root.path() + "/" + key));
+            hdfs.call(
+                    "PUT",
+                    unfinished,
+                    "RENAME&renameoptions=OVERWRITE&destination=" + WebHdfs.encode(root.path() + "/" + key));
         } catch (IOException | RuntimeException e) {
             try {
                 delete(unfinished);
@@ -44,7 +47,10 @@ public final class HdfsStore implements Store {
     @Override
     public OptionalLong size(String key) throws IOException {
         try {
-            return OptionalLong.of(hdfs.call("GET", Keys.check(key), "GETFILESTATUS").required("FileStatus").required("length").asLong());
+            return OptionalLong.of(hdfs.call("GET", Keys.check(key), "GETFILESTATUS")
+                    .required("FileStatus")
+                    .required("length")
+                    .asLong());
         } catch (NoSuchFileException e) {
             return OptionalLong.empty();
         }
@@ -56,7 +62,11 @@ public final class HdfsStore implements Store {
         JsonNode page;
         do {
             try {
-                page = hdfs.call("GET", Keys.check(folder), "LISTSTATUS_BATCH" + (last.isEmpty() ? "" : "&startAfter=" + WebHdfs.encode(last))).required("DirectoryListing");
+                page = hdfs.call(
+                                "GET",
+                                Keys.check(folder),
+                                "LISTSTATUS_BATCH" + (last.isEmpty() ? "" : "&startAfter=" + WebHdfs.encode(last)))
+                        .required("DirectoryListing");
             } catch (NoSuchFileException e) {
                 return;
             }
@@ -82,13 +92,19 @@ public final class HdfsStore implements Store {
         if (file.path("type").asText().equals("DIRECTORY")) {
             list(key, visitor);
         } else {
-            visitor.accept(new Entry(key, file.path("length").asLong(), Instant.ofEpochMilli(file.path("modificationTime").asLong())));
+            visitor.accept(new Entry(
+                    key,
+                    file.path("length").asLong(),
+                    Instant.ofEpochMilli(file.path("modificationTime").asLong())));
         }
     }
 
     private void deleteIfEmpty(String folder) throws IOException {
         try {
-            if (hdfs.call("GET", folder, "GETFILESTATUS").at("/FileStatus/childrenNum").asInt(1) == 0) {
+            if (hdfs.call("GET", folder, "GETFILESTATUS")
+                            .at("/FileStatus/childrenNum")
+                            .asInt(1)
+                    == 0) {
                 hdfs.call("DELETE", folder, "DELETE&recursive=false");
             }
         } catch (NoSuchFileException alreadyGone) {

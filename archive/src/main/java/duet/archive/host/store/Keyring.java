@@ -46,8 +46,11 @@ public final class Keyring {
     public static Secret withNewKey(Optional<Secret> earlier) {
         try {
             StreamingAeadConfig.register();
-            KeysetHandle.Builder keys = earlier.map(text -> KeysetHandle.newBuilder(parse(text).keys)).orElseGet(KeysetHandle::newBuilder);
-            keys.addEntry(KeysetHandle.generateEntryFromParameters(parameters()).withRandomId().makePrimary());
+            KeysetHandle.Builder keys = earlier.map(text -> KeysetHandle.newBuilder(parse(text).keys))
+                    .orElseGet(KeysetHandle::newBuilder);
+            keys.addEntry(KeysetHandle.generateEntryFromParameters(parameters())
+                    .withRandomId()
+                    .makePrimary());
             return new Secret(TinkJsonProtoKeysetFormat.serializeKeyset(keys.build(), InsecureSecretKeyAccess.get()));
         } catch (GeneralSecurityException e) {
             throw Problem.FAILED.error("cannot make a key: " + e.getMessage(), e);

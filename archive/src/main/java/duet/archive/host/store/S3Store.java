@@ -39,14 +39,19 @@ public final class S3Store implements Store {
         System.setProperty(SdkSystemSetting.AWS_EC2_METADATA_DISABLED.property(), "true");
         S3ClientBuilder builder = S3Client.builder()
                 .region(Region.of(bucket.region()))
-                .credentialsProvider(StaticCredentialsProvider.create(AwsBasicCredentials.create(bucket.accessKey(), bucket.secretKey().value())))
-                .httpClientBuilder(UrlConnectionHttpClient.builder().connectionTimeout(Duration.ofSeconds(10)).socketTimeout(Duration.ofMinutes(1)))
+                .credentialsProvider(StaticCredentialsProvider.create(AwsBasicCredentials.create(
+                        bucket.accessKey(), bucket.secretKey().value())))
+                .httpClientBuilder(UrlConnectionHttpClient.builder()
+                        .connectionTimeout(Duration.ofSeconds(10))
+                        .socketTimeout(Duration.ofMinutes(1)))
                 // Not every compatible store knows the SDK's checksums. Each upload carries an MD5 instead.
                 .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
                 .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED)
                 .serviceConfiguration(service -> service.chunkedEncodingEnabled(false))
                 .overrideConfiguration(settings -> settings.apiCallAttemptTimeout(Duration.ofMinutes(10))
-                        .retryStrategy(AwsRetryStrategy.standardRetryStrategy().toBuilder().maxAttempts(ATTEMPTS).build()));
+                        .retryStrategy(AwsRetryStrategy.standardRetryStrategy().toBuilder()
+                                .maxAttempts(ATTEMPTS)
+                                .build()));
         if (bucket.endpoint() != null) {
             builder.endpointOverride(bucket.endpoint()).forcePathStyle(true);
         }
@@ -70,13 +75,19 @@ public final class S3Store implements Store {
 
     @Override
     public InputStream get(String key) throws IOException {
-        return exchange(key, () -> client.getObject(request -> request.bucket(bucket.name()).key(objectOf(key))));
+        return exchange(
+                key,
+                () -> client.getObject(request -> request.bucket(bucket.name()).key(objectOf(key))));
     }
 
     @Override
     public OptionalLong size(String key) throws IOException {
         try {
-            return OptionalLong.of(exchange(key, () -> client.headObject(request -> request.bucket(bucket.name()).key(objectOf(key)))).contentLength());
+            return OptionalLong.of(exchange(
+                            key,
+                            () -> client.headObject(
+                                    request -> request.bucket(bucket.name()).key(objectOf(key))))
+                    .contentLength());
         } catch (NoSuchFileException e) {
             return OptionalLong.empty();
         }
@@ -85,10 +96,13 @@ public final class S3Store implements Store {
     @Override
     public void list(String folder, Consumer<Entry> visitor) throws IOException {
         exchange(folder, () -> {
-            client.listObjectsV2Paginator(request -> request.bucket(bucket.name()).prefix(objectOf(folder) + "/"))
+            client
+                    .listObjectsV2Paginator(
+                            request -> request.bucket(bucket.name()).prefix(objectOf(folder) + "/"))
                     .contents()
                     .stream()
-                    .map(object -> new Entry(object.key().substring(bucket.prefix().length()), object.size(), object.lastModified()))
+                    .map(object -> new Entry(
+                            object.key().substring(bucket.prefix().length()), object.size(), object.lastModified()))
                     // Some tools stand an empty object in for each folder.
                     .filter(entry -> Keys.isValid(entry.key()))
                     .forEach(visitor);
@@ -98,7 +112,10 @@ public final class S3Store implements Store {
 
     @Override
     public void delete(String key) throws IOException {
-        exchange(key, () -> client.deleteObject(request -> request.bucket(bucket.name()).key(objectOf(key))));
+        exchange(
+                key,
+                () -> client.deleteObject(
+                        request -> request.bucket(bucket.name()).key(objectOf(key))));
     }
 
     @Override

@@ -50,10 +50,12 @@ final class S3Upload extends OutputStream {
     void publish() {
         if (upload == null) {
             byte[] bytes = pending.toByteArray();
-            client.putObject(request -> request.bucket(bucket).key(key).contentMD5(Md5Utils.md5AsBase64(bytes)), bodyOf(bytes));
+            client.putObject(
+                    request -> request.bucket(bucket).key(key).contentMD5(Md5Utils.md5AsBase64(bytes)), bodyOf(bytes));
         } else {
             sendPart();
-            client.completeMultipartUpload(request -> request.bucket(bucket).key(key).uploadId(upload).multipartUpload(whole -> whole.parts(parts)));
+            client.completeMultipartUpload(request ->
+                    request.bucket(bucket).key(key).uploadId(upload).multipartUpload(whole -> whole.parts(parts)));
         }
     }
 
@@ -61,7 +63,8 @@ final class S3Upload extends OutputStream {
     void discard(Exception cause) {
         try {
             if (upload != null) {
-                client.abortMultipartUpload(request -> request.bucket(bucket).key(key).uploadId(upload));
+                client.abortMultipartUpload(
+                        request -> request.bucket(bucket).key(key).uploadId(upload));
             }
         } catch (SdkException e) {
             cause.addSuppressed(e);
@@ -70,16 +73,26 @@ final class S3Upload extends OutputStream {
 
     private void sendPart() {
         if (upload == null) {
-            upload = client.createMultipartUpload(request -> request.bucket(bucket).key(key)).uploadId();
+            upload = client.createMultipartUpload(
+                            request -> request.bucket(bucket).key(key))
+                    .uploadId();
         }
         byte[] bytes = pending.toByteArray();
         int number = parts.size() + 1;
-        String tag = client.uploadPart(request -> request.bucket(bucket).key(key).uploadId(upload).partNumber(number).contentMD5(Md5Utils.md5AsBase64(bytes)), bodyOf(bytes)).eTag();
+        String tag = client.uploadPart(
+                        request -> request.bucket(bucket)
+                                .key(key)
+                                .uploadId(upload)
+                                .partNumber(number)
+                                .contentMD5(Md5Utils.md5AsBase64(bytes)),
+                        bodyOf(bytes))
+                .eTag();
         parts.add(CompletedPart.builder().partNumber(number).eTag(tag).build());
         pending.reset();
     }
 
     private static RequestBody bodyOf(byte[] bytes) {
-        return RequestBody.fromContentProvider(() -> new ByteArrayInputStream(bytes), bytes.length, "application/octet-stream");
+        return RequestBody.fromContentProvider(
+                () -> new ByteArrayInputStream(bytes), bytes.length, "application/octet-stream");
     }
 }

@@ -48,7 +48,8 @@ final class WebHdfs {
     InputStream read(String key) throws IOException {
         HttpURLConnection answer = ask("GET", key, "OPEN");
         // A gateway answers by itself.
-        return (answer.getHeaderField("Location") == null ? answer : check(follow(answer, "GET"), key)).getInputStream();
+        return (answer.getHeaderField("Location") == null ? answer : check(follow(answer, "GET"), key))
+                .getInputStream();
     }
 
     void write(String key, Store.Content content) throws IOException {
@@ -67,15 +68,19 @@ final class WebHdfs {
     }
 
     private HttpURLConnection ask(String method, String key, String operation) throws IOException {
-        String path = Stream.of((folder.path() + "/" + key).split("/")).map(UrlEscapers.urlPathSegmentEscaper()::escape).collect(joining("/"));
+        String path = Stream.of((folder.path() + "/" + key).split("/"))
+                .map(UrlEscapers.urlPathSegmentEscaper()::escape)
+                .collect(joining("/"));
         Secret token = folder.token();
-        String query = "?op=" + operation + (token == null ? "&user.name=" + encode(folder.user()) : "&delegation=" + encode(token.value()));
+        String query = "?op=" + operation
+                + (token == null ? "&user.name=" + encode(folder.user()) : "&delegation=" + encode(token.value()));
         int first = active;
         List<String> failures = new ArrayList<>();
         for (int i = 0; i < folder.nameNodes().size(); i++) {
             int node = (first + i) % folder.nameNodes().size();
             try {
-                HttpURLConnection answer = check(connect(folder.nameNodes().get(node) + "/webhdfs/v1" + path + query, method), key);
+                HttpURLConnection answer =
+                        check(connect(folder.nameNodes().get(node) + "/webhdfs/v1" + path + query, method), key);
                 active = node;
                 return answer;
             } catch (NoSuchFileException e) {
@@ -116,7 +121,8 @@ final class WebHdfs {
         if (error.path("exception").asText().equals("FileNotFoundException")) {
             throw new NoSuchFileException(key);
         }
-        throw new IOException("HTTP " + status + " for " + key + ": " + error.path("message").asText().lines().findFirst().orElse("no reason given"));
+        throw new IOException("HTTP " + status + " for " + key + ": "
+                + error.path("message").asText().lines().findFirst().orElse("no reason given"));
     }
 
     private static JsonNode errorOf(HttpURLConnection connection) throws IOException {
