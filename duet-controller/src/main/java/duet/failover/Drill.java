@@ -4,6 +4,9 @@ import static java.util.stream.Collectors.toSet;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
+import duet.archive.host.Archive;
+import duet.archive.host.IndexEntry;
 import duet.compare.Comparison;
 import duet.compare.Finding;
 import duet.model.DuetException;
@@ -19,6 +22,8 @@ import duet.state.Reports;
 import duet.state.StateDatabase;
 import duet.transport.Job;
 import duet.transport.Transfer;
+import duet.warehouse.Located;
+import duet.warehouse.UserTables;
 import duet.warehouse.site.Kinship;
 import duet.warehouse.site.LedgerEntry;
 import duet.warehouse.site.Outstanding;
@@ -68,6 +73,11 @@ public final class Drill {
                     .forEach(to -> check("routes", from.name() + " to " + to.name(), () -> probeRoutes(from, to)));
         }
         roles.standbys().forEach(standby -> check("coverage", standby.name(), () -> examine(standby)));
+        sites.config()
+                .archives()
+                .byName()
+                .keySet()
+                .forEach(archive -> check("archive", archive, () -> restoreSample(archive)));
         return new DrillReport(
                 System.getProperty("user.name"),
                 java.lang.management.ManagementFactory.getRuntimeMXBean()
@@ -149,6 +159,29 @@ public final class Drill {
         }
         return Units.count(findings.size() - atRisk.size()) + " of " + Units.count(findings.size(), "table")
                 + " current";
+    }
+
+    /** Of the primary's tables that hold rows of their own. On a standby, where there is one, to spare the primary. */
+    private String restoreSample(String archive) {
+        Site site = Iterables.getFirst(roles.standbys(), roles.primary());
+        Set<String> archived = Archive.read(sites.config().archives().get(archive), Archive::entries).stream()
+                .map(IndexEntry::table)
+                .collect(toSet());
+        List<TableName> tables = roles
+                .primary()
+                .sessions()
+                .call(session -> Maps.filterValues(Located.find(session, UserTables.list(session)), Located::lockable))
+                .keySet()
+                .stream()
+                .filter(sites.config().tables()::matches)
+                .toList();
+        List<TableName> present = tables.stream()
+                .filter(table -> archived.contains(IndexEntry.hashOf(table)))
+                .toList();
+        for (TableName table : sample(present)) {
+            check("restore", table + " from " + archive, () -> ScratchRestore.prove(sites, archive, site, table));
+        }
+        return Units.count(present.size()) + " of " + Units.count(tables.size(), "table") + " archived";
     }
 
     private String compareRows(Site standby, TableName table) {

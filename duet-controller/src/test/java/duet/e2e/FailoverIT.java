@@ -73,18 +73,24 @@ class FailoverIT {
             assertThat(Disaster.texts(rejoined.get("copied"))).containsExactly("s.arrived", "s.later", "s.lost");
             assertThat(rejoined.at("/plan/stranded").findValuesAsText("run")).containsExactly("night 1", "night 2");
             assertThat(rejoined.get("archived").findValuesAsText("table")).containsExactly("s.arrived", "s.lost");
-            assertThat(Oracle.manifests(duet.sandbox.archive()))
-                    .anyMatch(manifest ->
-                            manifest.at("/tables/0/parts/0/table").asText().equals("s.lost")
-                                    && manifest.at("/tables/0/parts").findValues("chunks").stream()
-                                                    .flatMap(Streams::stream)
-                                                    .mapToLong(chunk ->
-                                                            chunk.get("rows").asLong())
-                                                    .sum()
-                                            == 2);
             assertThat(Disaster.rowVersions(main, "s.calm")).isEqualTo(calm);
             Oracle.assertSame(reserve, main);
             Disaster.assertReadOnly(main);
+
+            String rescuedAt = rejoined.at("/archived/1/snapshot_at").asText();
+            duet.duet(
+                            "archive",
+                            "restore",
+                            "s.lost",
+                            "--to",
+                            "reserve",
+                            "--at",
+                            rescuedAt,
+                            "--as",
+                            "s.rescued",
+                            "--yes")
+                    .ok();
+            assertThat(duet.askReserve("select v from s.rescued order by 1")).isEqualTo("1\n2");
         }
     }
 

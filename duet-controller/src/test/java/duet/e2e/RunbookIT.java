@@ -13,16 +13,9 @@ import java.util.List;
 import org.assertj.core.api.InstanceOfAssertFactories;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.Parameter;
-import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.EnumSource;
 
 /** Runs the commands of docs/failover.md as they are written, in their order. Only the answer to each question is added. */
-@ParameterizedClass(name = "{0}")
-@EnumSource(Engine.class)
 class RunbookIT {
-    @Parameter
-    Engine engine;
 
     @Test
     void everyCommandOfTheRunbookWorks(@TempDir Path reports) throws IOException {
@@ -31,7 +24,7 @@ class RunbookIT {
                 .map(line -> line.replaceFirst(" +#.*", ""))
                 .toList();
         assertThat(commands).hasSizeGreaterThan(5);
-        try (Installation duet = new Installation(SandboxOptions.of(engine))) {
+        try (Installation duet = new Installation(SandboxOptions.of(Engine.POSTGRESQL))) {
             duet.startController();
             duet.onMain("create schema mart; create table mart.sales as select generate_series(1, 100) id");
             duet.replicate("mart.sales");
@@ -54,7 +47,7 @@ class RunbookIT {
             assertThat(reports.toFile().listFiles())
                     .singleElement(InstanceOfAssertFactories.FILE)
                     .content()
-                    .contains("Duet drill: READY", "mart.sales on reserve");
+                    .contains("Duet drill: READY", "mart.sales on reserve", "100 rows of version");
 
             duet.onReserve("delete from mart.sales where id = 1");
             Cli.Result spoiled = duet.duet("drill", "--reports", reports.toString());

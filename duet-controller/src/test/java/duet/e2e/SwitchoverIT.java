@@ -34,6 +34,7 @@ class SwitchoverIT {
                             "create schema s; create sequence s.numbers; create table s.log (id bigint); create table s.calm as select 1 id;"
                                     + " create table s.packed [[with (appendonly = true)]] as select 1 id; create table s.gone as select 1 id"));
             duet.replicate("s.log", "s.calm", "s.packed", "s.gone");
+            Disaster.json(duet, "drill --sample 2 --reports " + duet.sandbox.dir());
             duet.onMain(
                     "drop table s.gone; create table s.unannounced as select 1 id; create view s.v as select * from s.unannounced");
 
