@@ -236,7 +236,7 @@
                   <compilerArgs>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=duet -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine -Xep:StringSplitter:OFF -Xep:SystemConsoleNull:OFF -Xep:FutureReturnValueIgnored:OFF</arg>
+                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=duet -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine -Xep:StringSplitter:OFF -Xep:StringConcatToTextBlock:OFF -Xep:SystemConsoleNull:OFF -Xep:FutureReturnValueIgnored:OFF</arg>
                   </compilerArgs>
                   <annotationProcessorPaths>
                     <path>

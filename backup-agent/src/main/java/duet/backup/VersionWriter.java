@@ -12,6 +12,7 @@ import duet.model.Source;
 import duet.model.TableDump;
 import duet.model.TableName;
 import duet.model.VersionId;
+import duet.model.shape.Relation;
 import duet.model.shape.Shape;
 import duet.warehouse.Session;
 import duet.warehouse.Turns;
@@ -24,6 +25,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -118,12 +120,21 @@ final class VersionWriter {
                                     .allMatch(part -> rowsOf(part.table().name(), counted) == 0);
                 })
                 .toList();
-        if (!empty.isEmpty()) {
-            for (TableName table : RequestQueue.replacedSince(session, empty)) {
+        if (empty.isEmpty()) {
+            return;
+        }
+        Set<TableName> vouchedFor = RequestQueue.vouchedFor(
+                session, empty.stream().flatMap(this::withPartitions).toList());
+        for (TableName table : empty) {
+            if (withPartitions(table).noneMatch(vouchedFor::contains)) {
                 throw Problem.REBUILDING.error(
-                        table, "it was emptied after its request; waiting for the job that refills it");
+                        table, "it was emptied after its last request; waiting for the job that refills it");
             }
         }
+    }
+
+    private Stream<TableName> withPartitions(TableName table) {
+        return snapshot.shapeOf(table).relations().stream().map(Relation::name);
     }
 
     private long rowsOf(TableName part, Map<TableName, Long> counted) {

@@ -10,10 +10,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-@Command(
-        name = "cancel",
-        description =
-                "Give up requests that have not been delivered. Their destinations keep the version that they have.")
+@Command(name = "cancel", description = "Give up requests that have not been delivered.  A group is given up whole.")
 final class CancelCommand extends ConfiguredCommand {
     @Parameters(paramLabel = "TABLE", description = "Default: all that have failed.")
     private List<TableName> tables = List.of();

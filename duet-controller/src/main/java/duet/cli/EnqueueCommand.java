@@ -1,6 +1,7 @@
 package duet.cli;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toCollection;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
@@ -12,6 +13,7 @@ import duet.model.TableName;
 import duet.model.Units;
 import duet.sites.Roles;
 import duet.sites.Sites;
+import duet.warehouse.Located;
 import duet.warehouse.Session;
 import duet.warehouse.UserTables;
 import duet.warehouse.site.RequestQueue;
@@ -66,8 +68,23 @@ final class EnqueueCommand extends ConfiguredCommand {
                             + " tables, and this one has " + chosen.size());
                 }
                 requests.addAll(Lists.partition(chosen, group ? Request.MOST_TABLES : 1));
-                return RequestQueue.add(session, requests, "duet enqueue", all ? Request.LOW_PRIORITY : 0, full);
+                return RequestQueue.add(
+                        session,
+                        requests,
+                        all ? RequestQueue.UNATTENDED : "duet enqueue",
+                        all ? Request.LOW_PRIORITY : 0,
+                        full);
             });
+            List<TableName> untaken = requests.stream()
+                    .filter(names -> roles.standbys().stream()
+                            .noneMatch(site ->
+                                    names.stream().anyMatch(site.config().tables()::matches)))
+                    .flatMap(List::stream)
+                    .toList();
+            if (!untaken.isEmpty() && !roles.standbys().isEmpty()) {
+                System.err.println("No standby's table patterns take " + Grid.printable(Units.some(untaken))
+                        + ": only the archives will get it.");
+            }
             output.print(
                     Streams.zip(
                                     ids.stream(),
@@ -84,11 +101,12 @@ final class EnqueueCommand extends ConfiguredCommand {
     }
 
     private List<TableName> choose(Session session, Config config) {
-        Set<TableName> chosen =
-                new LinkedHashSet<>(NamedTables.require(session, tables).keySet());
+        Set<TableName> chosen = NamedTables.require(session, tables).values().stream()
+                .map(Located::root)
+                .collect(toCollection(LinkedHashSet::new));
         Set<TableName> existing = all || !schemas.isEmpty() ? UserTables.list(session) : Set.of();
         for (String spelling : schemas) {
-            String schema = TableName.parse(spelling + ".t").schema();
+            String schema = TableName.parseSchema(spelling);
             List<TableName> members = existing.stream()
                     .filter(table -> table.schema().equals(schema))
                     .toList();

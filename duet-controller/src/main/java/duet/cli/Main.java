@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 
 /** The duet command. */
@@ -83,6 +84,7 @@ public final class Main {
                                 .apply(text)
                                 .orElseThrow(() -> new CommandLine.TypeConversionException(
                                         "expected " + Value.DURATION.expected())))
+                .setParameterExceptionHandler(Main::explainUsage)
                 .setExecutionExceptionHandler((thrown, command, parsed) -> {
                     DuetException failure = DuetException.from(thrown);
                     LoggerFactory.getLogger(Main.class).debug("the command failed", thrown);
@@ -101,6 +103,25 @@ public final class Main {
             throw Problem.USAGE.error("no configuration: give --config FILE or set DUET_CONFIG");
         }
         return Config.load(configFile != null ? configFile : Path.of(variable));
+    }
+
+    private static int explainUsage(CommandLine.ParameterException mistake, String[] arguments) {
+        CommandSpec command = mistake.getCommandLine().getCommandSpec();
+        System.err.println("duet: " + mistake.getMessage());
+        // Picocli reports a value that it cannot convert as one that it did not expect.
+        if (mistake instanceof CommandLine.UnmatchedArgumentException unmatched
+                && !unmatched.isUnknownOption()
+                && command.positionalParameters().stream()
+                        .anyMatch(parameter -> parameter.paramLabel().equals("TABLE"))) {
+            System.err.println("Write a table as schema.table, with double quotes as in SQL.");
+        }
+        if (command.subcommands().isEmpty()
+                || CommandLine.UnmatchedArgumentException.printSuggestions(mistake, System.err)) {
+            System.err.println("See: " + command.qualifiedName() + " --help");
+        } else {
+            mistake.getCommandLine().usage(System.err);
+        }
+        return ExitStatus.USAGE;
     }
 
     private static TableName tableName(String spelling) {

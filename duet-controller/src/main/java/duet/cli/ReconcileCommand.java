@@ -7,6 +7,7 @@ import duet.config.Config;
 import duet.model.Units;
 import duet.sites.Roles;
 import duet.sites.Sites;
+import duet.warehouse.site.RequestQueue;
 import java.util.List;
 import java.util.UUID;
 import picocli.CommandLine.Command;
@@ -38,7 +39,7 @@ final class ReconcileCommand extends ConfiguredCommand {
             if (dryRun) {
                 return ExitStatus.DONE;
             }
-            List<UUID> requests = Repairs.enqueue(roles.primary(), findings, "duet reconcile");
+            List<UUID> requests = Repairs.enqueue(roles.primary(), findings, RequestQueue.UNATTENDED);
             System.err.println("Enqueued " + Units.count(requests.size(), "table") + ".");
             return waiting.forRequests(requests, roles, config, () -> openState(config));
         }

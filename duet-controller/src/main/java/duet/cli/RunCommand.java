@@ -5,6 +5,7 @@ import duet.config.Config;
 import duet.controller.Controller;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -15,6 +16,13 @@ final class RunCommand extends ConfiguredCommand {
 
     @Override
     int run(Config config) {
+        // A controller with a dead thread would go on leading and do nothing. Restarting it is the repair.
+        Thread.setDefaultUncaughtExceptionHandler((thread, error) -> {
+            if (error instanceof Error) {
+                LoggerFactory.getLogger(RunCommand.class).error("stopping: {} in thread {}", error, thread.getName());
+                Runtime.getRuntime().halt(ExitStatus.FAILED);
+            }
+        });
         Controller controller = new Controller(config);
         CountDownLatch returned = new CountDownLatch(1);
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {

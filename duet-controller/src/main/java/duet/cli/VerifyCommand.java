@@ -11,6 +11,7 @@ import duet.model.Units;
 import duet.sites.Roles;
 import duet.sites.Sites;
 import duet.warehouse.Located;
+import duet.warehouse.site.RequestQueue;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
@@ -55,7 +56,7 @@ final class VerifyCommand extends ConfiguredCommand {
             }
             print(output, findings);
             if (repair) {
-                List<UUID> requests = Repairs.enqueue(roles.primary(), findings, "duet verify");
+                List<UUID> requests = Repairs.enqueue(roles.primary(), findings, RequestQueue.UNATTENDED);
                 System.err.println("Enqueued " + Units.count(requests.size(), "table") + ".");
                 int waited = waiting.forRequests(requests, roles, config, () -> openState(config));
                 if (waited != ExitStatus.DONE) {

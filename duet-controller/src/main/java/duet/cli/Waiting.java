@@ -48,8 +48,7 @@ final class Waiting {
                     .distinct()
                     .forEach(failure -> System.err.println("duet: " + Grid.printable(failure)));
             if (progress.delivered() == requests.size()) {
-                System.err.println("Delivered to " + String.join(", ", destinations) + " in "
-                        + Units.duration(watch.elapsed()) + ".");
+                System.err.println("Delivered in " + Units.duration(watch.elapsed()) + ".");
                 return ExitStatus.DONE;
             }
             int open =

@@ -1,7 +1,7 @@
 package duet.controller;
 
 import com.google.common.base.Stopwatch;
-import com.google.common.collect.Lists;
+import com.google.common.collect.Streams;
 import duet.model.DuetException;
 import duet.model.Problem;
 import duet.model.Request;
@@ -10,6 +10,8 @@ import duet.sites.Roles;
 import duet.state.Notices;
 import duet.state.Requests;
 import duet.state.StateDatabase;
+import duet.warehouse.Located;
+import duet.warehouse.Session;
 import duet.warehouse.site.RequestQueue;
 import duet.warehouse.site.SiteClock;
 import java.time.Duration;
@@ -17,6 +19,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 
@@ -65,9 +68,11 @@ final class Poller implements Runnable {
                 Map<UUID, Instant> seen = new HashMap<>();
                 digest = RequestQueue.read(session, page -> {
                     Instant now = SiteClock.now(session);
-                    admit(page.stream()
-                            .filter(request -> !seenAt.containsKey(request.id()))
-                            .toList());
+                    admit(
+                            session,
+                            page.stream()
+                                    .filter(request -> !seenAt.containsKey(request.id()))
+                                    .toList());
                     page.forEach(request -> seen.put(request.id(), seenAt.getOrDefault(request.id(), now)));
                 });
                 seenAt = seen;
@@ -80,29 +85,46 @@ final class Poller implements Runnable {
         }
     }
 
-    private void admit(List<Request> fresh) {
+    private void admit(Session session, List<Request> fresh) {
         if (!fresh.isEmpty()) {
-            requests.admit(Lists.transform(fresh, this::admission), roles.epoch());
+            List<List<TableName>> named = fresh.stream().map(this::namesIn).toList();
+            Map<TableName, Located> located =
+                    Located.find(session, named.stream().flatMap(List::stream).toList());
+            requests.admit(
+                    Streams.zip(fresh.stream(), named.stream(), (request, names) -> admission(request, names, located))
+                            .toList(),
+                    roles.epoch());
             onNewWork.run();
         }
     }
 
-    private Requests.Admission admission(Request request) {
+    /** A partition stands for its root, also when it is to be dropped: the root's next version then lacks it. */
+    private Requests.Admission admission(Request request, List<TableName> names, Map<TableName, Located> located) {
+        List<TableName> roots = names.stream()
+                .map(name -> Optional.ofNullable(located.get(name))
+                        .map(Located::root)
+                        .orElse(name))
+                .distinct()
+                .sorted()
+                .toList();
+        return new Requests.Admission(
+                request,
+                roots,
+                request.drop() && names.containsAll(roots),
+                roots.isEmpty() ? List.of() : destinations.wanting(roots));
+    }
+
+    private List<TableName> namesIn(Request request) {
         try {
             if (request.tables().size() > Request.MOST_TABLES) {
                 throw Problem.REFUSED.error("a group may have at most " + Request.MOST_TABLES + " tables");
             }
-            List<TableName> tables = request.tables().stream()
-                    .map(TableName::parse)
-                    .distinct()
-                    .sorted()
-                    .toList();
-            return new Requests.Admission(request, tables, destinations.wanting(tables));
+            return request.tables().stream().map(TableName::parse).toList();
         } catch (DuetException e) {
             // Only rows that went around the queue's trigger or its functions get here.
             notices.post(
                     "request " + request.id(), "refused a request by " + request.requestedBy() + ": " + e.getMessage());
-            return new Requests.Admission(request, List.of(), List.of());
+            return List.of();
         }
     }
 }

@@ -57,10 +57,15 @@ final class Setbacks {
                 })
                 .asMap()
                 .forEach((outcome, tasks) -> {
-                    if (!(outcome.getKey() instanceof Verdict.Defer) || tasks.stream()
-                            .anyMatch(task -> task.troubles().problem() != failure.problem()
-                                    || task.troubles().deferrals() % DEFERRALS_PER_WARNING == 0)) {
-                        LOG.warn("{} of {}: {}", batch.lane(), Units.some(Batch.tablesOf(tasks)), outcome.getValue());
+                    if (!(outcome.getKey() instanceof Verdict.Defer)
+                            || tasks.stream()
+                                    .anyMatch(task -> task.troubles().problem() != failure.problem()
+                                            || task.troubles().deferrals() % DEFERRALS_PER_WARNING == 0)) {
+                        LOG.warn(
+                                "{}: {}{}",
+                                batch.lane(),
+                                failure.table().isPresent() ? "" : Units.some(Batch.tablesOf(tasks)) + ": ",
+                                outcome.getValue());
                     }
                     outcomes.failed(job, List.copyOf(tasks), failure.problem(), outcome.getValue(), outcome.getKey());
                 });
@@ -96,6 +101,10 @@ final class Setbacks {
                 && task.troubles().hasHad(problem, config.timeouts().hostGrace())
                 && lostItsHost(task)) {
             return new Verdict.Redump();
+        }
+        if (problem == Problem.SPOOL_FULL
+                && task.troubles().hasHad(problem, config.timeouts().job())) {
+            return new Verdict.GiveUp();
         }
         return config.retries().judge(task, problem);
     }

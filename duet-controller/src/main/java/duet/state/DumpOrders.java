@@ -21,6 +21,7 @@ import duet.model.TableName;
 import duet.model.VersionId;
 import duet.schedule.Batch;
 import duet.schedule.Task;
+import duet.warehouse.site.RequestQueue;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -44,6 +45,7 @@ public final class DumpOrders {
             boolean drop,
             String requestedBy,
             Instant enqueuedAt,
+            boolean unattended,
             boolean full,
             List<String> destinations,
             List<String> missed) {}
@@ -102,6 +104,13 @@ public final class DumpOrders {
         if (oldestFirst.stream().noneMatch(Wish::full)) {
             copies.forEach(table -> reusable.putAll(partsThatAllHave(table, destinations, delivered)));
         }
+        // Nobody ever vouches for the tables of a seeding, and an empty one must not hold it up if it replaces no rows.
+        boolean harmless = oldestFirst.stream().allMatch(Wish::unattended)
+                && copies.stream()
+                        .flatMap(table -> destinations.stream()
+                                .flatMap(destination ->
+                                        Stream.ofNullable(delivered.get(List.of(table.toString(), destination)))))
+                        .allMatch(dump -> dump.rows() == 0);
         return new DumpOrder(
                 copies,
                 drops,
@@ -113,7 +122,8 @@ public final class DumpOrders {
                         .sorted()
                         .toList(),
                 unit.stream().noneMatch(task -> task.troubles().hasHad(Problem.REBUILDING, rebuildWait))
-                        && !rebuildWait.isZero(),
+                        && !rebuildWait.isZero()
+                        && !harmless,
                 reusable,
                 copies.stream().noneMatch(table -> underWay.contains(table.toString())));
     }
@@ -132,7 +142,7 @@ public final class DumpOrders {
 
     private static List<Wish> wishes(Handle db, Batch batch) {
         return db.createQuery("""
-                select t.id as task, r.id, r.tables, r.is_drop, r.requested_by, r.enqueued_at, r.full_copy or t.full_copy as full_copy, t.missed,
+                select t.id as task, r.id, r.tables, r.is_drop, r.requested_by, r.run, r.enqueued_at, r.full_copy or t.full_copy as full_copy, t.missed,
                        array_agg(n.destination) as destinations
                 from task t join need n on n.task = t.id join request r on r.id = n.request
                 where t.id = any (:ids) group by t.id, r.id""")
@@ -144,6 +154,7 @@ public final class DumpOrders {
                         row.getBoolean("is_drop"),
                         row.getString("requested_by"),
                         requireNonNull(Columns.instant(row, "enqueued_at")),
+                        RequestQueue.UNATTENDED.equals(row.getString("run")),
                         row.getBoolean("full_copy"),
                         Columns.texts(row, "destinations"),
                         Columns.texts(row, "missed")))

@@ -71,7 +71,8 @@ final class Moves {
 
     /**
      * A standby wants only each table's newest version, and so does a destination that has failed. A version that has
-     * fully arrived is kept until the newer one has too.
+     * fully arrived is kept until the newer one has too. Its troubles pass on, or a table that is enqueued often would never
+     * run out of attempts or patience.
      */
     static void supersede(Handle db, Collection<TableName> tables) {
         Map<Long, Long> successors = new HashMap<>();
@@ -93,7 +94,11 @@ final class Moves {
             }
             db.createUpdate("""
                     with passed as (update need set task = :heir where task = :old)
-                    update task t set priority = greatest(t.priority, old.priority), since = least(t.since, old.since)
+                    update task t set priority = greatest(t.priority, old.priority), since = least(t.since, old.since),
+                           attempts = case when old.state = 'FAILED' then t.attempts else greatest(t.attempts, old.attempts) end,
+                           problem = coalesce(t.problem, old.problem),
+                           problem_since = case when coalesce(t.problem, old.problem) = old.problem
+                                                then least(t.problem_since, old.problem_since) else t.problem_since end
                     from task old where old.id = :old and t.id = :heir""").bind("old", old).bind("heir", heir).execute();
         });
         end(db, TaskState.SUPERSEDED, List.copyOf(successors.keySet()), "a newer version takes its place");

@@ -13,8 +13,8 @@ import org.jdbi.v3.core.Handle;
 public final class Requests {
     private final StateDatabase state;
 
-    /** A polled request, with its tables in their one spelling and the destinations that want them. */
-    public record Admission(Request request, List<TableName> tables, List<String> destinations) {}
+    /** A polled request, with the tables that it means, whether it drops them, and the destinations that want them. */
+    public record Admission(Request request, List<TableName> tables, boolean drop, List<String> destinations) {}
 
     /** How far some requests have got on the standbys. */
     public record Progress(int delivered, List<String> failures) {}
@@ -29,10 +29,13 @@ public final class Requests {
             List<UUID> added = db.createQuery("""
                     with added as (
                         insert into request (id, tables, is_drop, run, requested_by, enqueued_at, priority, full_copy, epoch)
-                        select r.id, a.tables, r.drop, r.run, r.requested_by, r.enqueued_at, r.priority, r.full, :epoch
-                        from json_to_recordset(:json::json) a (request json, tables text[]),
-                             json_to_record(a.request) r (id uuid, drop boolean, run text, requested_by text, enqueued_at timestamptz, priority int, "full" boolean)
-                        on conflict do nothing returning id, enqueued_at)
+                        select r.id, a.tables, a.drop, r.run, r.requested_by, r.enqueued_at, r.priority, r.full, :epoch
+                        from json_to_recordset(:json::json) a (request json, tables text[], drop boolean),
+                             json_to_record(a.request) r (id uuid, run text, requested_by text, enqueued_at timestamptz, priority int, "full" boolean)
+                        on conflict (id) do update set tables = excluded.tables, is_drop = excluded.is_drop, enqueued_at = excluded.enqueued_at,
+                            epoch = excluded.epoch, abandoned = null, pruned = false
+                        where request.pruned
+                        returning id, enqueued_at)
                     insert into need
                     select id, unnest(destinations), 0, enqueued_at
                     from json_to_recordset(:json::json) a (request json, destinations text[]) join added on id = (request ->> 'id')::uuid
@@ -96,7 +99,7 @@ public final class Requests {
                     from need n join request r on r.id = n.request where n.task = 0 group by r.tables),
                 joined as (
                     update task t set state = 'WAITING', priority = greatest(t.priority, w.priority), since = least(t.since, w.since),
-                           not_before = now(), held_for = null, attempts = 0, deferrals = 0
+                           not_before = now(), held_for = null, attempts = case when t.state = 'FAILED' then 0 else t.attempts end
                     from wanted w where t.id = w.existing returning t.id, w.requests),
                 made as (
                     insert into task (stage, tables, priority, since)

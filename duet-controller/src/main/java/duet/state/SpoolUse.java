@@ -15,6 +15,7 @@ public final class SpoolUse {
 
     /**
      * The listing must be older than this call, so that all it holds was already recorded, as a running job or as a task.
+     * A standby gives up the chunks of a version that does not fit, and of later ones that must wait for it.
      * On the primary a manifest outlives its chunks until its requests have left the queue: it is their only record outside the state.
      */
     public SpoolKeeper.Contents dead(String site, SpoolKeeper.Contents listed) {
@@ -24,7 +25,9 @@ public final class SpoolUse {
                                and not exists (
                                    select from task t join version v using (folder)
                                    where folder = f and t.state <> 'FAILED'
-                                     and (v.site = :site or t.destination = :site and (t.state = 'RUNNING' or t.problem is distinct from 'SPOOL_FULL')))) as chunks,
+                                     and (v.site = :site or t.destination = :site and (t.state = 'RUNNING' or not exists (
+                                         select from task first where first.tables && t.tables and first.destination = :site and first.sequence <= t.sequence
+                                           and first.state = 'WAITING' and first.problem = 'SPOOL_FULL'))))) as chunks,
                        array(select f from unnest(:manifests) f
                              where not exists (select from task where state = 'RUNNING' and job = split_part(f, '-', 2))
                                and not exists (select from task where folder = f and destination = :site and state <> 'FAILED')

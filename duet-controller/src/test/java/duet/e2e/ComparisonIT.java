@@ -57,6 +57,14 @@ class ComparisonIT extends OnBothEngines {
     }
 
     @Test
+    void reconcileDoesNotEmptyATableThatEtlIsRebuilding() {
+        duet.onMain(sql("truncate @.same"));
+        duet.duet("reconcile").ok();
+        duet.awaitError(table("same"), "waiting for the job that refills it");
+        duet.awaitDelivery();
+    }
+
+    @Test
     void theControllerReconcilesAndSyncsTheSchemaOnItsSchedule() {
         duet.onMain(sql(
                 "create table @.added as select 7 id; create function @.f() returns int language sql as 'select 8'"));

@@ -63,8 +63,13 @@ class ContentionIT extends OnBothEngines {
                             .isEqualTo("1000");
                 }
             }
-            reconfigure(config -> config.replace("timeouts: {", "timeouts: {reader_grace: 1s, "));
-            duet.awaitDelivery();
+            reconfigure(config -> config.replace("timeouts: {", "timeouts: {reader_grace: 2s, "));
+            // Each newer version takes over the wait of the one before.
+            duet.eventually(() -> {
+                duet.onMain(sql("insert into @.a values (0); select duet.enqueue('@.a'), pg_sleep(0.5)"));
+                assertThat(duet.askReserve(sql("select count(*) > 1000 from @.a")))
+                        .isEqualTo("t");
+            });
             assertThatThrownBy(() -> report.one("select 1"))
                     .hasMessageMatching("(?s).*(terminating connection|I/O error).*");
         }

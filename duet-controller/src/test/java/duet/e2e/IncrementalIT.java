@@ -2,6 +2,7 @@ package duet.e2e;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Maps;
@@ -87,6 +88,16 @@ class IncrementalIT extends OnBothEngines {
         duet.onMain(sql("alter type @.pair drop attribute b; alter type @.pair add attribute b int"));
         duet.replicate(table("typed"));
         assertThat(duet.askReserve(sql("select p from @.typed"))).isEqualTo("(1,)");
+    }
+
+    @Test
+    void aGeneratedColumnThatBecomesOrdinaryCountsAsAChange() {
+        assumeTrue(engine == Engine.POSTGRESQL, "Greenplum 6 has no generated columns");
+        duet.onMain(
+                sql("create table @.t (a int, g int generated always as (a * 2) stored); insert into @.t values (1)"));
+        duet.replicate(table("t"));
+        duet.onMain(sql("alter table @.t alter g drop expression; select duet.enqueue('@.t')"));
+        duet.assertSettled(schema);
     }
 
     @Test

@@ -82,6 +82,37 @@ class QueueIT extends OnBothEngines {
     }
 
     @Test
+    void neitherOddValuesNorOperatorsOfItsOwnLetARoleJamOrCheatTheQueue() {
+        duet.onMain("grant create on schema " + schema + " to " + etl);
+        try (Db job = asEtl()) {
+            job.run(sql("insert into duet.queue (table_name, enqueued_at) values ('@.a', '-infinity')"));
+            job.run(
+                    sql(
+                            "insert into duet.queue (table_name, id) select '@.b', md5('one group')::uuid from generate_series(1, 1001)"));
+            job.run(sql("create function @.never(text, text) returns boolean language sql as 'select false';"
+                    + " create operator @.= (procedure = @.never, leftarg = text, rightarg = text); set search_path = "
+                    + schema + ", pg_catalog"));
+            assertThatThrownBy(() -> job.run("select duet.enqueue('secret')"))
+                    .hasMessageContaining("only a role that may read");
+        }
+        duet.awaitDelivery();
+        assertThat(duet.askReserve(sql("select table_name from duet.freshness where table_name like '@.%'")))
+                .isEqualTo(table("a"));
+        assertThat(duet.duet("status").ok()).contains("a group may have at most 1000 tables");
+    }
+
+    @Test
+    void aTableThatIsEnqueuedOftenStillRunsOutOfAttemptsAndLetsTheRestOfItsGroupGo() {
+        duet.onMain(sql("select duet.enqueue_group(array['@.a', '@.gone']), duet.enqueue('@.a')"));
+        duet.eventually(() -> {
+            duet.onMain(sql("select duet.enqueue_group(array['@.a', '@.gone']), pg_sleep(0.3)"));
+            assertThat(duet.askReserve(sql("select table_name from duet.freshness where table_name like '@.%'")))
+                    .isEqualTo(table("a"));
+        });
+        duet.duet("cancel", table("gone"), "--yes").ok();
+    }
+
+    @Test
     void aStandbyRefusesRequests() {
         duet.replicate(table("a"));
         assertThatThrownBy(() -> duet.onReserve(sql("select duet.enqueue('@.a')")))

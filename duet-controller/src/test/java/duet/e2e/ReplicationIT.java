@@ -133,14 +133,14 @@ class ReplicationIT extends OnBothEngines {
     }
 
     @Test
-    void aLeafsRequestMeansItsRoot() {
+    void aLeafsRequestMeansItsRootAlsoAfterItsDrop() {
         duet.onMain(sql(
                 engine == Engine.GREENPLUM
                         ? "create table @.p (id int, k int) distributed by (id) partition by range (k) (start (0) end (2) every (1))"
                         : "create table @.p (id int, k int) partition by list (k); create table @.p_1_prt_1 partition of @.p for values in (0);"
                                 + " create table @.p_1_prt_2 partition of @.p for values in (1)"));
         duet.onMain(sql("insert into @.p select g, g % 2 from generate_series(1, 100) g"));
-        duet.replicate(table("p_1_prt_1"));
+        duet.onMain(sql("select duet.enqueue_drop('@.p'); select duet.enqueue('@.p_1_prt_1')"));
         duet.assertSettled(schema);
     }
 

@@ -27,6 +27,16 @@ public record TableName(String schema, String name) implements Comparable<TableN
         return new TableName(unquote(words.group(1)), unquote(words.group(2)));
     }
 
+    /** Reads a schema's name as SQL spells it. */
+    public static String parseSchema(String spelling) {
+        Matcher word = Pattern.compile(WORD).matcher(spelling);
+        if (!word.matches()) {
+            throw Problem.USAGE.error(
+                    "'" + Ascii.truncate(spelling, 200, "...") + "' is not a schema's name as SQL spells it");
+        }
+        return unquote(word.group(1));
+    }
+
     /** The name for use in a statement. */
     public String sql() {
         return Sql.identifier(schema) + "." + Sql.identifier(name);

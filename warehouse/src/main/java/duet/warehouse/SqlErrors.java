@@ -15,7 +15,7 @@ public final class SqlErrors {
     private static final Set<String> UNDEFINED = Set.of("42704", "42883", "3F000", "42P01");
     // Connection, resources, shutdown, and Greenplum's interconnect.
     private static final Pattern AWAY = Pattern.compile("08...|53[13]00|57P0[123]|57M0.|58M01");
-    private static final Pattern QUOTES_VALUES = Pattern.compile("2[23]...");
+    private static final Pattern QUOTES_VALUES = Pattern.compile("22...");
     private static final Pattern READING_A_ROW = Pattern.compile(", line \\d+.*, column ");
     private static final Pattern QUOTED = Pattern.compile("[\"\\d].*|(?<=: ).*", Pattern.DOTALL);
 
@@ -51,6 +51,10 @@ public final class SqlErrors {
         if (state.equals("2BP01")) {
             // The detail lists the objects that stand in the way of a DROP.
             return message + ": " + server.getDetail();
+        }
+        if (state.startsWith("23") && !"exec_stmt_raise".equals(server.getRoutine())) {
+            // A constraint's message has only names; the values are in its detail.
+            return message;
         }
         if (state.startsWith("P0") || "exec_stmt_raise".equals(server.getRoutine())) {
             return "a function raised an error; its text may hold row values, and is in the server's log";

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A stored table as the catalog has it now.
  *
- * @param layout its files and its columns' numbers and types
+ * @param layout its files, its columns' numbers and types, and which of them are copied
  * @param types its columns' types
  * @param segmentFiles the relation that counts an append-optimized table's modifications
  */
@@ -59,7 +59,7 @@ public record Physical(
                         found.add(new Physical(
                                 table,
                                 row.getLong(3),
-                                row.getString(4) + columns,
+                                row.getString(4) + columns + table.columns(),
                                 types,
                                 row.getBoolean(5),
                                 row.getString(6),

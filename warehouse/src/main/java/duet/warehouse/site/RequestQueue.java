@@ -7,7 +7,6 @@ import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
@@ -15,8 +14,8 @@ import java.util.function.Consumer;
 
 /** The queue in the primary. */
 public final class RequestQueue {
-    /** The run of requests that Duet makes by itself. They are no sign that ETL has finished with a table. */
-    public static final String UNATTENDED = "duet run";
+    /** The run of requests for tables that nobody named. They are no sign that ETL has finished with a table. */
+    public static final String UNATTENDED = "duet (unattended)";
 
     private static final int PAGE = 2000;
 
@@ -82,20 +81,18 @@ public final class RequestQueue {
         session.unlessBusy(() -> session.execute("vacuum duet.queue"));
     }
 
-    /** The tables that were truncated or replaced after every request for them that is in the queue. */
-    public static Set<TableName> replacedSince(Session session, Collection<TableName> tables) {
-        Set<TableName> replaced = new HashSet<>();
+    /** Those of the tables that ETL or an operator has enqueued since they were last truncated or replaced. */
+    public static Set<TableName> vouchedFor(Session session, Collection<TableName> tables) {
         // Each segment has its own files, so a row is compared on the segment that wrote it.
-        session.forEach(
+        return Set.copyOf(session.list(
                 """
-                select table_name from duet.queue where kind = 'copy' and table_name in (
+                select table_name from duet.queue where table_name in (
                     select quote_ident(s) || '.' || quote_ident(t) from (select unnest(?::text[]) s, unnest(?::text[]) t) names)
                 group by table_name
-                having not bool_or(coalesce(run is distinct from ? and storage = duet.storage_of(to_regclass(%s)), false))""".formatted(SiteSchema.regclassArgument(session.dialect(), "table_name")),
-                row -> replaced.add(TableName.parse(row.getString(1))),
+                having bool_or(run is distinct from ? and storage = duet.storage_of(to_regclass(%s)))""".formatted(SiteSchema.regclassArgument(session.dialect(), "table_name")),
+                row -> TableName.parse(row.getString(1)),
                 tables.stream().map(TableName::schema).toList(),
                 tables.stream().map(TableName::name).toList(),
-                UNATTENDED);
-        return replaced;
+                UNATTENDED));
     }
 }

@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 /** The SQL that installs the duet schema. */
 public final class SiteSchema {
     private static final Pattern PLACEHOLDER =
-            Pattern.compile("\\$\\{(distributed|exclusively|regclass argument) ([^}]*)}");
+            Pattern.compile("\\$\\{(word|distributed|exclusively|regclass argument) ([^}]*)}");
 
     private SiteSchema() {}
 
@@ -39,6 +39,7 @@ public final class SiteSchema {
     private static String render(String resource, Dialect dialect) {
         String template = TextFiles.resource(SiteSchema.class, resource);
         return PLACEHOLDER.matcher(template).replaceAll(found -> switch (found.group(1)) {
+            case "word" -> "[[:space:]]*(\"([^\"]|\"\")+\"|[^[:space:].\"]+)[[:space:]]*";
             case "distributed" -> dialect.hasSegments() ? " distributed " + found.group(2) : "";
             case "exclusively" -> dialect.hasSegments() ? "lock " + found.group(2) + " in exclusive mode nowait;" : "";
             default -> regclassArgument(dialect, found.group(2));

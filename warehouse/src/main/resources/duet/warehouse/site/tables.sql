@@ -76,75 +76,89 @@ create function duet.xid_number(xid) returns int language internal immutable str
 create function duet.xid_hash(xid) returns int language internal immutable strict as 'hashint4';
 
 -- Changes when a table, or any of its partitions, is truncated or replaced.
-create function duet.storage_of(relation oid) returns text language plpgsql stable as $$
+create function duet.storage_of(relation oid) returns text language plpgsql stable
+set search_path = pg_catalog, pg_temp as $$
 declare
     generation oid[] := array[relation];
     files bigint := 0;
 begin
     while generation <> '{}' loop
-        files := files + (select coalesce(pg_catalog.sum(pg_catalog.hashoid(c.relfilenode)), 0)
-                          from pg_catalog.pg_class c where c.oid = any (generation));
-        generation := array(select i.inhrelid from pg_catalog.pg_inherits i where i.inhparent = any (generation));
+        files := files + (select coalesce(sum(hashoid(relfilenode)), 0) from pg_class where oid = any (generation));
+        generation := array(select inhrelid from pg_inherits where inhparent = any (generation));
     end loop;
     return relation || ':' || files;
 end $$;
 
--- Runs with the caller's rights and search path, so every way of enqueuing gets the same checks.
-create function duet.admit() returns trigger language plpgsql as $$
+-- Checks all that needs no table. Whatever passes here, the controller can read.
+create function duet.check_form(request duet.queue) returns duet.queue language plpgsql
+set search_path = pg_catalog, pg_temp as $$
 declare
-    word constant text := '[[:space:]]*("([^"]|"")+"|[^[:space:]."]+)[[:space:]]*';
     site record;
-    target record;
-    relation oid;
 begin
     select * into site from duet.site;
     if site.role is distinct from 'primary' then
         raise exception 'site % is %: enqueue on the primary', site.name,
             case site.role when 'fenced' then 'fenced' else 'a standby' end using errcode = '25006';
     end if;
-    if pg_catalog.length(new.table_name) > 1000 or pg_catalog.length(new.run) > 1000 then
+    if length(request.table_name) > 1000 or length(request.run) > 1000 then
         raise exception 'a table name or a run may have at most 1000 characters' using errcode = '22001';
     end if;
-    if new.table_name is null or new.table_name !~ ('^(' || word || '[.])?' || word || '$') then
-        raise exception '% is not a table name', pg_catalog.quote_nullable(new.table_name)
+    if request.table_name is null or request.table_name !~ '^(${word of a name}[.])?${word of a name}$' then
+        raise exception '% is not a table name', quote_nullable(request.table_name)
             using errcode = '42602', hint = 'Write schema.table, with double quotes as in SQL.';
     end if;
-    new.requested_by := current_user;
-    new.priority := least(new.priority, 0);
-    new.enqueued_at := least(new.enqueued_at, pg_catalog.clock_timestamp());
-    new.storage := null;
-    relation := pg_catalog.to_regclass(${regclass argument new.table_name})::oid;
+    request.requested_by := current_user;
+    perform convert_to(concat(request.table_name, request.run, request.requested_by), 'UTF8');
+    request.priority := least(request.priority, 0);
+    if request.enqueued_at not between now() - interval '1 min' and clock_timestamp() + interval '1 min' then
+        request.enqueued_at := clock_timestamp();
+    end if;
+    request.storage := null;
+    return request;
+end $$;
+
+create function duet.check_table(request duet.queue, relation oid) returns duet.queue language plpgsql
+set search_path = pg_catalog, pg_temp as $$
+declare
+    spelling text := substring(request.table_name, '^${word of a name}[.]${word of a name}$');
+    schema_name text := case when spelling like '"%' then replace(substr(spelling, 2, length(spelling) - 2), '""', '"')
+                             else lower(spelling) end;
+    target record;
+begin
     if relation is null then
-        if new.table_name !~ ('^' || word || '[.]' || word || '$') then
-            raise exception 'table % does not exist', new.table_name using errcode = '42P01';
-        end if;
         -- ETL may be about to create it. The owner of a table to drop is checked where it still exists.
-        if new.kind = 'copy' then
-            if not pg_catalog.has_schema_privilege(
-                    (select case when s like '"%' then pg_catalog.replace(pg_catalog.substr(s, 2, pg_catalog.length(s) - 2), '""', '"')
-                                 else pg_catalog.lower(s) end
-                     from pg_catalog.substring(new.table_name, '^' || word) s), 'create') then
-                raise exception 'table % does not exist', new.table_name using errcode = '42P01';
-            end if;
-            raise warning 'table % does not exist; the request fails unless it appears soon', new.table_name;
+        if schema_name is null or request.kind = 'copy' and not exists (
+                select 1 from pg_namespace where nspname = schema_name::name and has_schema_privilege(oid, 'create')) then
+            raise exception 'table % does not exist', request.table_name using errcode = '42P01';
+        elsif request.kind = 'copy' then
+            raise warning 'table % does not exist; the request fails unless it appears soon', request.table_name;
         end if;
-        return new;
+        return request;
     end if;
     select n.nspname, c.relname, c.relkind, c.relowner, c.relpersistence into target
-    from pg_catalog.pg_class c join pg_catalog.pg_namespace n on n.oid = c.relnamespace where c.oid = relation;
-    new.table_name := pg_catalog.quote_ident(target.nspname) || '.' || pg_catalog.quote_ident(target.relname);
+    from pg_class c join pg_namespace n on n.oid = c.relnamespace where c.oid = relation;
+    request.table_name := quote_ident(target.nspname) || '.' || quote_ident(target.relname);
     if target.relpersistence = 't' or target.relkind not in ('r', 'p', 'v', 'm', 'f', 'S')
             or target.nspname ~ '^(pg_.*|duet|information_schema|gp_toolkit)$' then
-        raise exception '% is not a table that Duet replicates', new.table_name using errcode = '42809';
+        raise exception '% is not a table that Duet replicates', request.table_name using errcode = '42809';
     end if;
-    if new.kind = 'drop' and not pg_catalog.pg_has_role(target.relowner, 'usage') then
-        raise exception 'only the owner of % may enqueue its drop', new.table_name using errcode = '42501';
+    if request.kind = 'drop' and not pg_has_role(target.relowner, 'usage') then
+        raise exception 'only the owner of % may enqueue its drop', request.table_name using errcode = '42501';
     end if;
-    if new.kind = 'copy' and not pg_catalog.has_table_privilege(relation, 'select') then
-        raise exception 'only a role that may read % may enqueue it', new.table_name using errcode = '42501';
+    if request.kind = 'copy' and not has_table_privilege(relation, 'select') then
+        raise exception 'only a role that may read % may enqueue it', request.table_name using errcode = '42501';
     end if;
-    new.storage := duet.storage_of(relation);
-    return new;
+    perform convert_to(request.table_name, 'UTF8');
+    request.storage := duet.storage_of(relation);
+    return request;
+end $$;
+
+-- Runs with the caller's rights, so every way of enqueuing gets the same checks. Only the look-up of the name sees the
+-- caller's search path, in which any operator could be the caller's own.
+create function duet.admit() returns trigger language plpgsql as $$
+begin
+    new := duet.check_form(new);
+    return duet.check_table(new, pg_catalog.to_regclass(${regclass argument new.table_name})::pg_catalog.oid);
 end $$;
 create trigger admit before insert on duet.queue for each row execute procedure duet.admit();
 
@@ -196,7 +210,8 @@ end $$;
 revoke all on all tables in schema duet from public;
 revoke all on function duet.prune(uuid[]), duet.compact() from public;
 grant usage on schema duet to public;
-grant execute on function duet.storage_of(oid), duet.request(text[], text, text, int, boolean),
+grant execute on function duet.storage_of(oid), duet.check_form(duet.queue), duet.check_table(duet.queue, oid),
+    duet.request(text[], text, text, int, boolean),
     duet.enqueue(text, text), duet.enqueue_group(text[], text), duet.enqueue_drop(text, text) to public;
 grant insert on duet.queue to public;
 grant select on duet.site, duet.freshness to public;
