@@ -71,7 +71,7 @@ final class StatusCommand extends ConfiguredCommand {
         if (leader.primary() != null) {
             System.out.println("Primary:    " + leader.primary() + ", epoch " + leader.epoch());
         }
-        Grid destinations = new Grid("DESTINATION", "KIND", "PENDING", "LAG");
+        Grid destinations = new Grid("DESTINATION", "KIND", "PENDING", "LAG", "SIZE");
         status.destinations()
                 .forEach(one -> destinations.add(
                         one.name(),
@@ -79,7 +79,8 @@ final class StatusCommand extends ConfiguredCommand {
                         one.pending(),
                         one.kind().startsWith("former")
                                 ? "gets nothing"
-                                : one.pending() == 0 ? "none" : Grid.seconds(one.lagSeconds())));
+                                : one.pending() == 0 ? "none" : Grid.seconds(one.lagSeconds()),
+                        one.bytes() == null ? "" : Units.bytes(one.bytes())));
         System.out.println();
         destinations.print();
         Grid stages = new Grid("STAGE", "WAITING", "RUNNING", "RETRYING", "FAILED", "DONE", "MEAN WAIT", "MEAN TIME");

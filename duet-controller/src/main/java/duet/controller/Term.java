@@ -92,6 +92,10 @@ final class Term {
             chores.every(SECOND, "upkeep of " + standby.name(), new Upkeep(standby, state));
             chores.every(SECOND, "schema sync to " + standby.name(), () -> schedules.syncSchemaIfDue(standby));
         }
+        config.archives()
+                .byName()
+                .keySet()
+                .forEach(archive -> new ArchiveChores(sites, roles, state, archive).start(chores));
         chores.every(SECOND, "reconcile", schedules::reconcileIfDue);
         chores.every(SECOND.multipliedBy(3), "evicted versions", () -> destinations.welcomeBack(new Backlog(state)));
         chores.every(Duration.ofMinutes(10), "history", new Housekeeping(state)::forgetTheDistantPast);

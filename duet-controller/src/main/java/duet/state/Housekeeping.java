@@ -59,6 +59,13 @@ public final class Housekeeping {
         state.write(db -> db.execute("update schedule set ran_at = now() where chore = ?", chore));
     }
 
+    public void recordSize(String archive, long bytes) {
+        state.write(db -> db.execute(
+                "insert into archive_size values (?, ?) on conflict (archive) do update set bytes = excluded.bytes",
+                archive,
+                bytes));
+    }
+
     public void forgetTheDistantPast() {
         state.write(db -> {
             db.execute("delete from step where finished_at < now() - ? * interval '1 day'", HISTORY_DAYS);

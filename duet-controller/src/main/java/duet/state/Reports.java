@@ -124,10 +124,11 @@ public final class Reports {
 
     private static Status.Destination destination(Handle db, String name, String kind) {
         return db.select(
-                        "select count(*), extract(epoch from now() - min(enqueued_at)) from need where destination = ?",
+                        "select count(*), extract(epoch from now() - min(enqueued_at)), (select bytes from archive_size where archive = ?) from need where destination = ?",
+                        name,
                         name)
-                .map((row, context) ->
-                        new Status.Destination(name, kind, row.getLong(1), Math.max(0, row.getDouble(2))))
+                .map((row, context) -> new Status.Destination(
+                        name, kind, row.getLong(1), Math.max(0, row.getDouble(2)), row.getObject(3, Long.class)))
                 .one();
     }
 

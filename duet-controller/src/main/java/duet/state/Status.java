@@ -34,8 +34,14 @@ public record Status(
      *
      * @param pending the requests that it has not got
      * @param lagSeconds the age of the oldest of them
+     * @param bytes the size of an archive, once it has been measured
      */
-    public record Destination(String name, String kind, long pending, double lagSeconds) {}
+    public record Destination(
+            String name,
+            String kind,
+            long pending,
+            double lagSeconds,
+            @Nullable Long bytes) {}
 
     /**
      * One stage. The means are over its last ten objects.
