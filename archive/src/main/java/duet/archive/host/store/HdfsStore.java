@@ -7,7 +7,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.NoSuchFileException;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** A folder in HDFS, reached through WebHDFS so that hosts need no Hadoop client. */
@@ -59,19 +61,24 @@ public final class HdfsStore implements Store {
     @Override
     public void list(String folder, Consumer<Entry> visitor) throws IOException {
         String last = "";
+        Set<String> seen = new HashSet<>();
         JsonNode page;
         do {
             try {
                 page = hdfs.call(
                                 "GET",
                                 Keys.check(folder),
-                                "LISTSTATUS_BATCH" + (last.isEmpty() ? "" : "&startAfter=" + WebHdfs.encode(last)))
+                                "LISTSTATUS_BATCH" + (last.isEmpty() ? "" : "&startafter=" + WebHdfs.encode(last)))
                         .required("DirectoryListing");
             } catch (NoSuchFileException e) {
                 return;
             }
             for (JsonNode file : page.requiredAt("/partialListing/FileStatuses/FileStatus")) {
-                last = file.path("pathSuffix").asText();
+                String name = file.path("pathSuffix").asText();
+                if (!seen.add(name)) {
+                    throw new IOException("the listing of " + folder + " repeats " + name);
+                }
+                last = name;
                 visit(folder + "/" + last, file, visitor);
             }
         } while (page.path("remainingEntries").asInt() > 0);
