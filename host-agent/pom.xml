@@ -46,7 +46,6 @@
                     <exclude>**/module-info.class</exclude>
                     <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>META-INF/maven/**</exclude>
-                    <exclude>software/amazon/awssdk/services/s3/*AsyncClient*</exclude>
                     <exclude>com/google/crypto/tink/hybrid/**</exclude>
                     <exclude>com/google/crypto/tink/jwt/**</exclude>
                     <exclude>com/google/crypto/tink/signature/**</exclude>
