@@ -98,8 +98,9 @@ class ArchiveRebuildIT {
         assertThat(Oracle.definitions(duet.sandbox.reserve())).isEqualTo(definitions);
         assertThat(Oracle.contents(duet.sandbox.reserve())).isEqualTo(contents);
         assertThat(duet.askReserve(ROLE)).isEqualTo(role);
-        assertThat(duet.askReserve("select nextval('mart.ticket'), nextval('mart.sales_id_seq') > 3001"))
-                .isEqualTo("78|t");
+        assertThat(duet.askReserve("select last_value from mart.ticket")).isEqualTo("77");
+        assertThat(duet.askReserve("select last_value > 3000 from mart.sales_id_seq"))
+                .isEqualTo("t");
     }
 
     private static void wipeReserve(Installation duet) {
