@@ -15,6 +15,7 @@ import duet.model.Units;
 import duet.model.shape.Shape;
 import duet.sites.Roles;
 import duet.sites.Site;
+import duet.warehouse.Session;
 import duet.warehouse.UserTables;
 import duet.warehouse.site.Kinship;
 import duet.warehouse.site.LedgerEntry;
@@ -27,6 +28,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntConsumer;
 import java.util.function.Predicate;
@@ -39,6 +41,7 @@ public final class Comparison {
 
     private final Roles roles;
     private final boolean hashRows;
+    private Consumer<Session> guard = session -> {};
     private final Set<Settled> sameAt = ConcurrentHashMap.newKeySet();
     private @Nullable Map<TableName, LedgerEntry> assumed;
 
@@ -68,6 +71,12 @@ public final class Comparison {
         return findings;
     }
 
+    /** Shows each session on the primary to a guard before it takes locks. */
+    public Comparison guardedBy(Consumer<Session> sessionGuard) {
+        guard = sessionGuard;
+        return this;
+    }
+
     /** Goes by these entries in place of the standby's own ledger. */
     public Comparison assuming(Map<TableName, LedgerEntry> ledger) {
         assumed = ledger;
@@ -94,7 +103,7 @@ public final class Comparison {
 
     private List<Finding> compare(List<TableName> tables) {
         List<Finding> findings = new ArrayList<>();
-        Inspector primary = new Inspector(roles.primary(), hashRows, Map.of(), tables);
+        Inspector primary = new Inspector(roles.primary(), hashRows, Map.of(), tables, guard);
         Map<TableName, Shape> shapes = Maps.transformValues(primary.inspected(), Inspector.Inspected::shape);
         Map<TableName, String> stamps =
                 Map.copyOf(Maps.transformValues(primary.inspected(), Inspector.Inspected::stamp));
@@ -107,7 +116,8 @@ public final class Comparison {
                     site,
                     hashRows,
                     shapes,
-                    taken.stream().filter(settled.negate()).toList());
+                    taken.stream().filter(settled.negate()).toList(),
+                    session -> {});
             for (TableName table : taken) {
                 Finding finding = settled.test(table)
                         ? new Finding(table, site.name(), Finding.Kind.SAME, "")

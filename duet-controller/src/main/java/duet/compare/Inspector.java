@@ -26,6 +26,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads tables on one site as a dump would see them, holding few locks for long and never waiting for one. */
@@ -33,6 +34,7 @@ final class Inspector {
     private static final int TRIES = 5;
 
     private final Site site;
+    private final Consumer<Session> beforeLocking;
     private final boolean hashRows;
     private final Map<TableName, Shape> wanted;
     private final Map<TableName, Inspected> inspected = new HashMap<>();
@@ -57,8 +59,14 @@ final class Inspector {
     }
 
     /** A standby is inspected with the primary's shapes as {@code wanted}. */
-    Inspector(Site site, boolean hashRows, Map<TableName, Shape> wanted, List<TableName> tables) {
+    Inspector(
+            Site site,
+            boolean hashRows,
+            Map<TableName, Shape> wanted,
+            List<TableName> tables,
+            Consumer<Session> beforeLocking) {
         this.site = site;
+        this.beforeLocking = beforeLocking;
         this.hashRows = hashRows;
         this.wanted = wanted;
         inspect(tables, TRIES);
@@ -95,6 +103,7 @@ final class Inspector {
 
     /** False if they are too large to hold each other's locks. */
     private boolean inspectTogether(Session session, List<TableName> tables) {
+        beforeLocking.accept(session);
         Snapshot snapshot = Snapshot.take(
                 session,
                 Maps.filterEntries(

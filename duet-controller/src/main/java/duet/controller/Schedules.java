@@ -14,6 +14,8 @@ import duet.state.Backlog;
 import duet.state.Housekeeping;
 import duet.state.Notices;
 import duet.state.StateDatabase;
+import duet.transport.Job;
+import duet.transport.host.Jobs;
 import duet.warehouse.schema.SchemaReport;
 import duet.warehouse.site.RequestQueue;
 import java.time.Duration;
@@ -79,8 +81,13 @@ final class Schedules {
             housekeeping.ran("reconcile");
             List<Finding> findings = new ArrayList<>();
             for (Site standby : roles.standbys()) {
-                try {
-                    findings.addAll(new Comparison(new Roles(roles.primary(), roles.epoch(), List.of(standby)), false)
+                try (Job job = sites.newJob()) {
+                    String coordinator = roles.primary().topology().coordinator();
+                    findings.addAll(new Comparison(roles.towards(standby), false)
+                            .guardedBy(session -> job.call(
+                                    roles.primary().agents(),
+                                    coordinator,
+                                    new Jobs.GuardBackend(job.id(), session.backendPid())))
                             .ofAll(sites.config().tables(), percent -> {}));
                 } catch (DuetException e) {
                     LOG.warn("could not reconcile {}: {}", standby.name(), e.getMessage());

@@ -3,7 +3,6 @@ package duet.failover;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.base.Stopwatch;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import duet.archive.host.Archive;
 import duet.archive.host.IndexEntry;
@@ -163,7 +162,7 @@ public final class Drill {
 
     /** Of the primary's tables that hold rows of their own. On a standby, where there is one, to spare the primary. */
     private String restoreSample(String archive) {
-        Site site = Iterables.getFirst(roles.standbys(), roles.primary());
+        Site site = roles.standbys().stream().findFirst().orElse(roles.primary());
         Set<String> archived = Archive.read(sites.config().archives().get(archive), Archive::entries).stream()
                 .map(IndexEntry::table)
                 .collect(toSet());
@@ -185,8 +184,9 @@ public final class Drill {
     }
 
     private String compareRows(Site standby, TableName table) {
-        Finding finding = Iterables.getOnlyElement(
-                new Comparison(roles.towards(standby), true).of(List.of(table), percent -> {}));
+        Finding finding = new Comparison(roles.towards(standby), true)
+                .of(List.of(table), percent -> {})
+                .get(0);
         return switch (finding.kind()) {
             case SAME -> "the same in every row";
             case BEHIND, UNCHECKED -> "not compared, since ETL has got to it meanwhile";

@@ -106,7 +106,9 @@ public final class Outcomes {
                         defer.delay(),
                         problem,
                         error,
-                        "deferrals = case when problem = :problem then deferrals + 1 else 1 end");
+                        "deferrals = case when problem = :problem then deferrals + 1 else 1 end,"
+                                // Alone, a load can wait for its lock: it holds no other.
+                                + " solo = solo or stage = 'RESTORE' and :problem = 'BUSY'");
             } else if (verdict instanceof Verdict.Retry retry) {
                 wait(
                         db,

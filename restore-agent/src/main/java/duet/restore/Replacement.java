@@ -203,6 +203,7 @@ final class Replacement {
             // Readers lock a root before its leaves.
             session.execute("lock " + only(truncated.stream().map(Filling::root).distinct())
                     + " in access exclusive mode; truncate " + only(names(truncated).stream()));
+            Restore.stopWaitingForLocks(session);
         }
         deleted.forEach(filling ->
                 session.execute("delete from only " + filling.table().name().sql()));

@@ -133,6 +133,9 @@ public final class Restore {
         // Creating thousands of leaves takes longer than a statement usually may.
         session.allowTimeFor(0);
         Reshaping reshaping = Reshaper.begin(session, shapes, Lists.transform(drops, Drop::table), newest.views());
+        if (reshaping.holdsLocks() || !drops.isEmpty()) {
+            stopWaitingForLocks(session);
+        }
         // Keeps writers out, but not readers.
         Located.lock(session, Located.find(session, Lists.transform(shapes, Shape::name)), "exclusive mode");
         Replacement replacement = new Replacement(session, rows, reshaping);
@@ -140,6 +143,11 @@ public final class Restore {
         ReshapeOutcome outcome = reshaping.finish();
         record.accept(() -> entries(newest, replacement.fingerprints(newest.copies())));
         return new Restored(outcome.notes(), outcome.followUps(), replacement.loaded(), replacement.leftWithDeadRows());
+    }
+
+    /** Once readers wait for this load, one that holds another of its tables would be the victim if it waited in turn. */
+    static void stopWaitingForLocks(Session session) {
+        session.execute("set local lock_timeout = '1ms'");
     }
 
     private static List<LedgerEntry> entries(Newest newest, Map<TableName, String> fingerprints) {

@@ -24,6 +24,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -39,7 +40,7 @@ public final class Jobs {
 
     private final Path pipes;
     private final ListMultimap<JobId, Closeable> held = Multimaps.synchronizedListMultimap(ArrayListMultimap.create());
-    private final Map<JobId, ProcessHandle> backends = new ConcurrentHashMap<>();
+    private final Map<JobId, Set<ProcessHandle>> backends = new ConcurrentHashMap<>();
 
     /** Makes pipes. */
     public record MakePipes(List<Pipe> pipes) implements Call.Order {}
@@ -77,7 +78,7 @@ public final class Jobs {
 
     /** Lets go of the databases' locks and of everything else, because the controller is gone. */
     public void abandonAll() {
-        backends.values().forEach(ProcessHandle::destroy);
+        backends.values().stream().flatMap(Set::stream).forEach(ProcessHandle::destroy);
         List<JobId> jobs;
         synchronized (held) {
             jobs = List.copyOf(held.keySet());
@@ -130,7 +131,8 @@ public final class Jobs {
         // The handle remembers the start time, so a reused id is never signalled.
         ProcessHandle.of(order.pid())
                 .filter(process -> process.info().command().orElse("").matches(".*/post(gres|master)( \\(deleted\\))?"))
-                .ifPresent(process -> backends.put(order.job(), process));
+                .ifPresent(process -> backends.computeIfAbsent(order.job(), job -> ConcurrentHashMap.newKeySet())
+                        .add(process));
     }
 
     void end(JobId job) {

@@ -72,4 +72,9 @@ public final class Reshaping {
     private void converge(List<Shape> shapes) {
         new Convergence(standby, report, shapes, wantedByName.keySet()).run();
     }
+
+    /** Whether readers may already be waiting for this transaction. */
+    public boolean holdsLocks() {
+        return !altered.isEmpty();
+    }
 }
