@@ -47,6 +47,8 @@ sites:
       path: /data/duet
       quota: 1TB
       #min_free: 10GB
+    # Whether new sessions are read-only while it is a standby.
+    #read_only: true
     # The tables that this site takes while it is a standby. Default: all.
     #tables: {include: ['mart.*'], exclude: []}
   reserve:
@@ -69,6 +71,14 @@ archives:
   vault:
     # Mounted at this path on every host of every site, and on the controller.
     directory: /mnt/duet-archive
+
+# See docs/failover.md. A hook is a program and its arguments.
+failover:
+  #apply_for: 1m
+  #sequence_margin: 1000000
+  #fence_hook: [/bin/true]
+  #promoted_hook: [/bin/true]
+  #hook_timeout: 30s
 
 # The size of each stage's pool.
 threads:
