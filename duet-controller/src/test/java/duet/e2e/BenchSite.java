@@ -82,7 +82,9 @@ final class BenchSite implements AutoCloseable {
         Path folder = duet.sandbox.dir().resolve("floor");
         Unchecked.run(() -> Files.setOwner(Files.createDirectory(folder), Files.getOwner(duet.sandbox.archive())));
         try (Db main = duet.main();
-                Db reserve = duet.reserve().run("set default_transaction_read_only = off; create schema floor")) {
+                Db reserve = duet.reserve()
+                        .run("set default_transaction_read_only = off")
+                        .run("create schema floor")) {
             List<String> tables = tables(main, pattern, false);
             main.run("set extra_float_digits = 3");
             reserve.run(duet.dialect("[[set gp_autostats_mode = none;]] select 1"));
