@@ -147,7 +147,7 @@ final class RestorePlanner {
     }
 
     private boolean isStandby() {
-        return record.filter(found -> found.role() == SiteRecord.Role.STANDBY).isPresent();
+        return record.filter(found -> found.role() != SiteRecord.Role.PRIMARY).isPresent();
     }
 
     private static Stream<TableName> namesIn(Archived table) {

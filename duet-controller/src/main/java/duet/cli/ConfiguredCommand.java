@@ -1,6 +1,7 @@
 package duet.cli;
 
 import duet.config.Config;
+import duet.model.DuetException;
 import duet.sites.Sites;
 import duet.state.StateDatabase;
 import java.util.concurrent.Callable;
@@ -17,7 +18,12 @@ abstract class ConfiguredCommand implements Callable<Integer> {
 
     @Override
     public final Integer call() {
-        return run(((Main) spec.root().userObject()).loadConfig());
+        return run(((Main) spec.root().userObject()).loadConfig(this::lacks));
+    }
+
+    /** A file or variable that the configuration names is missing. */
+    void lacks(DuetException missing) {
+        throw missing;
     }
 
     final Sites openSites(Config config) {

@@ -4,6 +4,7 @@ import duet.config.Config;
 import duet.failover.Failover;
 import duet.failover.Fence;
 import duet.failover.LossReport;
+import duet.model.DuetException;
 import duet.sites.Sites;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -48,6 +49,12 @@ final class FailoverCommand extends ConfiguredCommand {
             print(outcome);
             return finish(outcome.failures());
         }
+    }
+
+    /** The secrets of the lost site, or of an archive, may be lost with it. */
+    @Override
+    void lacks(DuetException missing) {
+        Output.say("Going on, although " + missing.getMessage());
     }
 
     /** The exit status after a promotion. */

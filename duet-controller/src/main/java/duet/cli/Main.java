@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
@@ -97,12 +98,12 @@ public final class Main {
                 .execute(arguments);
     }
 
-    Config loadConfig() {
+    Config loadConfig(Consumer<DuetException> onMissing) {
         String variable = System.getenv("DUET_CONFIG");
         if (configFile == null && Strings.isNullOrEmpty(variable)) {
             throw Problem.USAGE.error("no configuration: give --config FILE or set DUET_CONFIG");
         }
-        return Config.load(configFile != null ? configFile : Path.of(variable));
+        return Config.load(configFile != null ? configFile : Path.of(variable), onMissing);
     }
 
     private static int explainUsage(CommandLine.ParameterException mistake, String[] arguments) {

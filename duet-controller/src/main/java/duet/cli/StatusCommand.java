@@ -3,9 +3,13 @@ package duet.cli;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multimaps;
 import duet.config.Config;
+import duet.failover.RollCall;
+import duet.model.DuetException;
+import duet.model.Problem;
 import duet.model.Threads;
 import duet.model.Units;
 import duet.schedule.Lane;
+import duet.sites.Sites;
 import duet.state.Reports;
 import duet.state.StateDatabase;
 import duet.state.Status;
@@ -36,9 +40,17 @@ final class StatusCommand extends ConfiguredCommand {
                         System.out.print(System.console() != null ? "\033[H\033[2J" : "\n");
                     }
                     print(status);
+                    if (!status.controller().running()) {
+                        printSites(config);
+                    }
                 });
                 Threads.sleep(watch ? Duration.ofSeconds(1) : Duration.ZERO);
             } while (watch && !System.out.checkError());
+        } catch (DuetException e) {
+            if (!output.isJson() && e.problem() == Problem.UNAVAILABLE) {
+                printSites(config);
+            }
+            throw e;
         }
         return ExitStatus.DONE;
     }
@@ -60,6 +72,14 @@ final class StatusCommand extends ConfiguredCommand {
         return Lists.transform(lines, Grid::printable);
     }
 
+    /** Without a controller the state may be from before a promotion. */
+    private void printSites(Config config) {
+        try (Sites sites = openSites(config)) {
+            System.out.println("\nThe sites themselves say:");
+            RollCall.of(sites).forEach(line -> System.out.println("  " + Grid.printable(line)));
+        }
+    }
+
     private static void print(Status status) {
         Status.Leader leader = status.controller();
         System.out.println("Controller: "
@@ -68,7 +88,7 @@ final class StatusCommand extends ConfiguredCommand {
                         : "NOT RUNNING, so requests since "
                                 + (leader.polledAt() == null ? "the installation" : Grid.time(leader.polledAt()))
                                 + " are not counted here"));
-        if (leader.primary() != null) {
+        if (leader.running() && leader.primary() != null) {
             System.out.println("Primary:    " + leader.primary() + ", epoch " + leader.epoch());
         }
         Grid destinations = new Grid("DESTINATION", "KIND", "PENDING", "LAG", "SIZE");

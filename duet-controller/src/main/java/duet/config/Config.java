@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
 import duet.archive.host.ArchiveLocations;
+import duet.model.DuetException;
 import duet.model.Problem;
 import duet.model.Units;
 import duet.schedule.RetryPolicy;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
@@ -48,6 +50,13 @@ public record Config(
     private static final int MOST_BYTES = 256 << 10;
 
     public static Config load(Path file) {
+        return load(file, missing -> {
+            throw missing;
+        });
+    }
+
+    /** Tells {@code onMissing} of each file or variable that the configuration names and that is not there. */
+    public static Config load(Path file, Consumer<DuetException> onMissing) {
         try (InputStream in = Files.newInputStream(file)) {
             byte[] text = in.readNBytes(MOST_BYTES + 1);
             if (text.length > MOST_BYTES) {
@@ -55,6 +64,7 @@ public record Config(
             }
             return Section.read(
                     file,
+                    onMissing,
                     new Yaml(new LoaderOptions())
                             .compose(new org.yaml.snakeyaml.reader.UnicodeReader(new ByteArrayInputStream(text))),
                     root -> read(root));

@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.stream.IntStream;
@@ -31,13 +32,15 @@ import org.yaml.snakeyaml.nodes.Tag;
 /** One mapping of the file. It remembers the keys that were asked for, so that it can refuse all others. */
 final class Section {
     private final Path file;
+    private final Consumer<DuetException> onMissing;
     private final String path;
     private final int line;
     private final Map<String, NodeTuple> entries = new LinkedHashMap<>();
     private final Set<String> asked = new TreeSet<>();
 
-    private Section(Path file, String path, int line, @Nullable Node node) {
+    private Section(Path file, Consumer<DuetException> onMissing, String path, int line, @Nullable Node node) {
         this.file = file;
+        this.onMissing = onMissing;
         this.path = path;
         this.line = line;
         if (node instanceof MappingNode mapping) {
@@ -52,13 +55,14 @@ final class Section {
         }
     }
 
-    static <T> T read(Path file, @Nullable Node root, Function<Section, T> reader) {
-        return new Section(file, "", 1, root).whole(reader);
+    /** If {@code onMissing} does not throw, a missing secret is empty and a missing file is named all the same. */
+    static <T> T read(Path file, Consumer<DuetException> onMissing, @Nullable Node root, Function<Section, T> reader) {
+        return new Section(file, onMissing, "", 1, root).whole(reader);
     }
 
     <T> T section(String key, Function<Section, T> reader) {
         Node node = take(key);
-        return new Section(file, pathOf(key), node == null ? line : lineOf(node), node).whole(reader);
+        return new Section(file, onMissing, pathOf(key), node == null ? line : lineOf(node), node).whole(reader);
     }
 
     <T> Optional<T> optionalSection(String key, Function<Section, T> reader) {
@@ -75,7 +79,8 @@ final class Section {
     <T> List<T> sections(String key, Function<Section, T> reader) {
         List<Node> items = items(key);
         return IntStream.range(0, items.size())
-                .mapToObj(i -> new Section(file, pathOf(key) + "[" + i + "]", lineOf(items.get(i)), items.get(i))
+                .mapToObj(i -> new Section(
+                                file, onMissing, pathOf(key) + "[" + i + "]", lineOf(items.get(i)), items.get(i))
                         .whole(reader))
                 .toList();
     }
@@ -104,7 +109,7 @@ final class Section {
                     .resolveSibling(
                             name.replaceFirst("^~(?=/)", Matcher.quoteReplacement(System.getProperty("user.home"))));
             if (!Files.isReadable(found) || Files.isDirectory(found)) {
-                throw error(key, "expected a readable file, but " + found + " is none");
+                onMissing.accept(error(key, "expected a readable file, but " + found + " is none"));
             }
             return found;
         });
@@ -118,13 +123,15 @@ final class Section {
             throw error(name + "_env", "expected this key or " + name + "_file, not both");
         }
         if (variable.isPresent()) {
-            return Optional.of(new Secret(Optional.ofNullable(System.getenv(variable.get()))
-                    .orElseThrow(
-                            () -> error(name + "_env", "expected the name of an environment variable that is set"))));
+            String value = System.getenv(variable.get());
+            if (value == null) {
+                onMissing.accept(error(name + "_env", "expected the name of an environment variable that is set"));
+            }
+            return Optional.of(new Secret(Strings.nullToEmpty(value)));
         }
         return source.map(found -> {
             try {
-                return new Secret(CharMatcher.is('\n').trimFrom(TextFiles.read(found)));
+                return new Secret(Files.isReadable(found) ? CharMatcher.is('\n').trimFrom(TextFiles.read(found)) : "");
             } catch (IOException e) {
                 throw error(name + "_file", "expected UTF-8 text in " + found);
             }

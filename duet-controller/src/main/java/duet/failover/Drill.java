@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import duet.archive.host.Archive;
 import duet.archive.host.IndexEntry;
 import duet.compare.Comparison;
@@ -35,6 +36,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -180,7 +182,10 @@ public final class Drill {
         for (TableName table : sample(present)) {
             check("restore", table + " from " + archive, () -> ScratchRestore.prove(sites, archive, site, table));
         }
-        return Units.count(present.size()) + " of " + Units.count(tables.size(), "table") + " archived";
+        return Units.count(present.size()) + " of " + Units.count(tables.size(), "table") + " archived"
+                + (present.size() == tables.size()
+                        ? ""
+                        : "; it lacks " + Units.some(Sets.difference(new TreeSet<>(tables), Set.copyOf(present))));
     }
 
     private String compareRows(Site standby, TableName table) {

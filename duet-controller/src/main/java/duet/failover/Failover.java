@@ -57,6 +57,11 @@ public final class Failover {
         this.target = target;
         this.say = say;
         census = Census.take(sites, target);
+        if (census.target().role() == SiteRecord.Role.FENCED) {
+            say.accept("Site " + target.name()
+                    + " is a former primary that never rejoined. It has nothing of what was written on site "
+                    + oldPrimary() + " since that was promoted.");
+        }
     }
 
     /** Whether an earlier run has got past the promotion, so that nothing is left to lose. */
@@ -116,10 +121,15 @@ public final class Failover {
             throw Problem.REFUSED.error(change.before().describe() + " by now. Another promotion came first");
         }
         LossReport loss = report(session, hearsay, List.of());
+        // Each promotion that this site has missed has moved the sequences on elsewhere.
+        SiteRecord before = change.before();
+        long promotions = loss.epoch() - (before.role() == SiteRecord.Role.FENCED ? before.ledEpoch() : before.epoch());
         // In a session of its own, so that the sequences' locks do not add up.
         List<TableName> heldBack = target.sessions()
-                .call(other ->
-                        SequenceMargin.advance(other, sites.config().failover().sequenceMargin()));
+                .call(other -> SequenceMargin.advance(
+                        other,
+                        com.google.common.math.LongMath.saturatedMultiply(
+                                sites.config().failover().sequenceMargin(), promotions)));
         if (!heldBack.isEmpty()) {
             say.accept("Too near their end for the whole margin, and moved half way there: " + Units.some(heldBack));
         }

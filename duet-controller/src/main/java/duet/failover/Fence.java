@@ -16,6 +16,11 @@ public final class Fence {
     /** Fences a site and has the primary remember that. */
     public static void raise(Roles roles, Site former) {
         raise(former, roles.primary().name(), roles.epoch());
+        // It has missed everything since the promotion, which may be long before the fence.
+        roles.primary()
+                .sessions()
+                .call(session -> Promotion.timeOf(session, roles.epoch()))
+                .ifPresent(time -> former.sessions().run(session -> Outstanding.backdate(session, time)));
         roles.primary().sessions().run(session -> Promotion.markFenced(session, former.name()));
     }
 

@@ -34,6 +34,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Brings a former primary back as a standby, copying only the tables that differ. */
@@ -50,7 +51,7 @@ public final class Rejoin {
      *
      * @param toCopy the tables that the site will get from the primary
      * @param toOverwrite those of them in which it may have rows that never left it
-     * @param onlyThere the tables that the primary lacks. They are kept.
+     * @param onlyThere the tables that the primary lacks. They are archived and kept.
      * @param stranded the requests in its queue that the primary never got
      */
     public record Plan(
@@ -132,14 +133,18 @@ public final class Rejoin {
     public Outcome run(Plan plan, boolean archive, StateDatabase state, Duration timeout) {
         Instant deadline = Instant.now().plus(timeout);
         List<Saved> saved = new ArrayList<>();
-        if (archive && !plan.toOverwrite().isEmpty()) {
+        // A table that the primary lacks is kept for now, but ETL may create it there again, or a switchover drop it.
+        List<TableName> atStake = Stream.concat(
+                        plan.toOverwrite().stream(),
+                        site.record().canFollow(roles.primary().name()) ? Stream.empty() : plan.onlyThere().stream())
+                .toList();
+        if (archive && !atStake.isEmpty()) {
             if (sites.config().archives().byName().isEmpty()) {
-                throw Problem.USAGE.error("there is no archive to keep the rows of " + Units.some(plan.toOverwrite())
+                throw Problem.USAGE.error("there is no archive to keep the rows of " + Units.some(atStake)
                         + " in. To lose them, give --no-archive");
             }
-            say.accept(
-                    "Archiving " + Units.count(plan.toOverwrite().size(), "table") + " of site " + site.name() + ".");
-            Lists.partition(plan.toOverwrite(), TABLES_PER_DUMP).forEach(tables -> archive(tables, saved));
+            say.accept("Archiving " + Units.count(atStake.size(), "table") + " of site " + site.name() + ".");
+            Lists.partition(atStake, TABLES_PER_DUMP).forEach(tables -> archive(tables, saved));
         }
         Following.start(roles, site, record -> record.role() != SiteRecord.Role.PRIMARY);
         say.accept("Site " + site.name() + " is a standby. Copying what differs.");

@@ -99,6 +99,7 @@ public final class Switchover {
     public Outcome run(Duration timeout, Duration longestStop) {
         Roles roles = roles();
         Site old = roles.primary();
+        requireNoLargeObjects(old);
         CatchUp catchUp = new CatchUp(sites, roles, target, state, RUN);
         AtomicBoolean writersStopped = new AtomicBoolean();
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
@@ -124,7 +125,14 @@ public final class Switchover {
                 say.accept("Stopping the writers on site " + old.name() + ".");
                 stopped.start();
                 handover.stopWriters(target.name());
-                copyTheRest(catchUp, Instant.now().plus(longestStop));
+                Instant stopEnds = Instant.now().plus(longestStop);
+                Attempt.to("the last comparison", longestStop, () -> copyTheRest(catchUp, stopEnds))
+                        .failure()
+                        .ifPresent(why -> {
+                            throw Instant.now().isBefore(stopEnds)
+                                    ? Problem.FAILED.error(why)
+                                    : CatchUp.timedOut("the last changes, with the writers stopped");
+                        });
                 handover.demote(target.name());
             } catch (RuntimeException e) {
                 reopen(old, SiteRecord.Role.PRIMARY);
@@ -156,7 +164,10 @@ public final class Switchover {
         catchUp.drain(deadline);
         List<Finding> findings = catchUp.compare();
         catchUp.copy(findings, deadline, true);
-        catchUp.drop(catchUp.dropped(findings), deadline);
+        List<TableName> dropped = catchUp.dropped(findings);
+        dropped.forEach(
+                table -> say.accept("Dropping " + table + " on site " + target.name() + ", as on the primary."));
+        catchUp.drop(dropped, deadline);
         // A view cannot be made before its table has arrived.
         SchemaReport report = schema.value()
                 .filter(first -> first.failed().isEmpty())
@@ -178,6 +189,16 @@ public final class Switchover {
         Instant patience = Instant.now().plus(OTHER_DESTINATIONS);
         while (!new Debts(state).tables().isEmpty() && Instant.now().isBefore(patience)) {
             Threads.sleep(Duration.ofMillis(100));
+        }
+    }
+
+    private void requireNoLargeObjects(Site old) {
+        if (!allowSchemaGaps
+                && old.sessions()
+                        .call(session -> session.one(
+                                "select exists (select 1 from pg_largeobject_metadata)", row -> row.getBoolean(1)))) {
+            throw Problem.REFUSED.error("site " + old.name()
+                    + " has large objects, which Duet does not copy. To go on without, give --allow-schema-gaps");
         }
     }
 

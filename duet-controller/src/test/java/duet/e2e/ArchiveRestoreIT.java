@@ -57,13 +57,15 @@ class ArchiveRestoreIT extends OnBothEngines {
     void thePrimaryIsAskedFirstAndThenEnqueuesWhatWasRestored() {
         duet.onMain(sql("""
                 create table @.t [[with (appendonly = true)]] as select g id, g / 7::float8 v from generate_series(1, 999) g;
-                create view @.seen as select id from @.t"""));
+                create view @.seen as select id from @.t;
+                alter table @.t add column serial_number serial"""));
         duet.replicate(table("t"));
         duet.onMain(sql("insert into @.t values (0, 0)"));
         duet.replicate(table("t"));
         Map<String, String> good = Oracle.contents(duet.sandbox.main(), schema);
         String then = now();
-        duet.onMain(sql("delete from @.t; alter table @.t drop column v"));
+        duet.onMain(
+                sql("delete from @.t; alter table @.t drop column v; select setval('@.t_serial_number_seq', 5000)"));
         duet.replicate(table("t"));
 
         assertThat(restore(table("t"), "--to", "main", "--at", then).err()).contains("the primary", "--yes");
@@ -74,6 +76,7 @@ class ArchiveRestoreIT extends OnBothEngines {
         restore(table("t"), "--to", "main", "--at", then, "--yes").ok();
 
         assertThat(Oracle.contents(duet.sandbox.main(), schema)).isEqualTo(good);
+        assertThat(duet.askMain(sql("select nextval('@.t_serial_number_seq')"))).isEqualTo("5001");
         duet.awaitDelivery();
         assertThat(duet.askReserve(sql("select count(*) from @.t"))).isEqualTo("1000");
         Oracle.assertArchived(duet.sandbox.archive(), duet.sandbox.main(), schema);

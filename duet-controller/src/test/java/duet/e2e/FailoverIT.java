@@ -43,7 +43,10 @@ class FailoverIT {
             assertThat(duet.askReserve("select role, (select count(*) from s.arrived) from duet.site"))
                     .isEqualTo("standby|1");
 
+            duet.configure(text -> text.replaceFirst("directory: [^}]*", "$0, key_file: lost-with-the-site"));
             JsonNode outcome = Disaster.json(duet, "failover --to reserve --yes");
+            duet.configure(text -> text);
+            assertThat(duet.duet("status").out()).contains("site reserve is a primary of epoch 2", "not fenced");
             assertThat(outcome.get("loss")).isEqualTo(preview.get("loss"));
             assertThat(Disaster.texts(outcome.at("/loss/runs_to_repeat"))).containsExactly("night 2");
             assertThat(outcome.get("fenced").asBoolean()).isFalse();
@@ -72,25 +75,31 @@ class FailoverIT {
             JsonNode rejoined = Disaster.json(duet, "rejoin main --yes");
             assertThat(Disaster.texts(rejoined.get("copied"))).containsExactly("s.arrived", "s.later", "s.lost");
             assertThat(rejoined.at("/plan/stranded").findValuesAsText("run")).containsExactly("night 1", "night 2");
-            assertThat(rejoined.get("archived").findValuesAsText("table")).containsExactly("s.arrived", "s.lost");
+            assertThat(rejoined.get("archived").findValuesAsText("table"))
+                    .containsExactly("s.arrived", "s.lost", "s.unsent");
+            duet.onMain("begin read write; drop table s.unsent; commit");
             assertThat(Disaster.rowVersions(main, "s.calm")).isEqualTo(calm);
             Oracle.assertSame(reserve, main);
             Disaster.assertReadOnly(main);
 
-            String rescuedAt = rejoined.at("/archived/1/snapshot_at").asText();
-            duet.duet(
-                            "archive",
-                            "restore",
-                            "s.lost",
-                            "--to",
-                            "reserve",
-                            "--at",
-                            rescuedAt,
-                            "--as",
-                            "s.rescued",
-                            "--yes")
-                    .ok();
-            assertThat(duet.askReserve("select v from s.rescued order by 1")).isEqualTo("1\n2");
+            assertRescued(duet, rejoined);
+        }
+    }
+
+    @Test
+    void goingBackToASiteThatNeverRejoinedRepeatsNoSequenceValue() {
+        try (Installation duet = new Installation(SandboxOptions.of(engine))) {
+            duet.startController();
+            duet.onMain("create table t (id serial)");
+            duet.replicate("public.t");
+            duet.stopControllers();
+            duet.duet("failover", "--to", "reserve", "--now", "--yes").ok();
+            long used = Long.parseLong(duet.askReserve("select nextval('t_id_seq')"));
+            duet.sandbox.server("reserve").stop();
+            assertThat(duet.duet("failover", "--to", "main", "--now", "--yes").err())
+                    .contains("never rejoined");
+            assertThat(Long.parseLong(duet.askMain("select nextval('t_id_seq')")))
+                    .isGreaterThan(used + 1000);
         }
     }
 
@@ -146,7 +155,8 @@ class FailoverIT {
             duet.eventually(
                     () -> assertThat(duet.askState("select stage from task")).isEqualTo("RESTORE"));
             duet.stopControllers();
-            etl.run("insert into s.lost (v) values (2); select duet.enqueue('s.lost', 'night 2')")
+            etl.run(
+                            "create table s.unsent as select 1 id; insert into s.lost (v) values (2); select duet.enqueue('s.lost', 'night 2')")
                     .run("begin; lock s.lost");
             Process controller = duet.startController();
             duet.eventually(() -> assertThat(duet.askReserve("select requests from duet.outstanding"))
@@ -183,5 +193,12 @@ class FailoverIT {
                 assertThat(paused).isEqualTo("t");
             });
         }
+    }
+
+    private static void assertRescued(Installation duet, JsonNode rejoined) {
+        String rescuedAt = rejoined.at("/archived/1/snapshot_at").asText();
+        duet.duet("archive", "restore", "s.lost", "--to", "reserve", "--at", rescuedAt, "--as", "s.rescued", "--yes")
+                .ok();
+        assertThat(duet.askReserve("select v from s.rescued order by 1")).isEqualTo("1\n2");
     }
 }

@@ -4,14 +4,18 @@ import com.google.common.collect.Lists;
 import duet.model.Manifest;
 import duet.model.Problem;
 import duet.model.Request;
+import duet.model.TableDump;
 import duet.model.TableName;
+import duet.model.shape.SequenceValue;
 import duet.transport.Job;
 import duet.warehouse.Session;
 import duet.warehouse.Turns;
+import duet.warehouse.shape.ShapeReader;
 import duet.warehouse.site.Ledger;
 import duet.warehouse.site.LedgerEntry;
 import duet.warehouse.site.RequestQueue;
 import duet.warehouse.site.SiteRecord;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -67,7 +71,8 @@ public final class Reload {
             Map<TableName, LedgerEntry> earlier,
             Consumer<Supplier<List<LedgerEntry>>> record) {
         return transact(job, versions, (session, rows) -> {
-            Restored restored = Restore.replace(session, rows, Newest.of(versions, Map.of()), earlier, record);
+            Restored restored = Restore.replace(
+                    session, rows, keepingSequences(session, Newest.of(versions, Map.of())), earlier, record);
             if (site.filter(found -> found.role() == SiteRecord.Role.PRIMARY).isPresent()) {
                 session.execute("set local session_replication_role = origin");
                 RequestQueue.add(
@@ -91,6 +96,28 @@ public final class Reload {
                         + found.epoch() + " since this restore began");
             }
         });
+    }
+
+    /** Values that were handed out since may live on in other tables and systems. */
+    private static Newest keepingSequences(Session session, Newest newest) {
+        List<TableName> owners = newest.copies().stream()
+                .map(Arrival::table)
+                .filter(table -> !table.shape().sequenceValues().isEmpty())
+                .map(TableDump::name)
+                .toList();
+        Map<TableName, SequenceValue> present = new HashMap<>();
+        ShapeReader.read(session, owners)
+                .forEach(shape -> shape.sequenceValues().forEach(value -> present.put(value.sequence(), value)));
+        return new Newest(
+                newest.copies().stream()
+                        .map(arrival -> new Arrival(
+                                arrival.version(),
+                                new TableDump(
+                                        arrival.table().shape().notBehind(present),
+                                        arrival.table().parts())))
+                        .toList(),
+                newest.drops(),
+                newest.views());
     }
 
     private Restored transact(Job job, List<Manifest> versions, BiFunction<Session, RowLoad, Restored> load) {

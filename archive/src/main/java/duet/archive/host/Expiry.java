@@ -6,6 +6,7 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import duet.model.DuetException;
 import duet.model.Folder;
+import duet.model.Manifest;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.HashSet;
@@ -49,7 +50,7 @@ public final class Expiry {
         delete(index.stream().filter(entry -> !kept.contains(entry.version())).map(IndexEntry::key));
         delete(oldVersions.stream().map(ArchiveLayout::manifestOf));
         if (!dryRun) {
-            garbage.sweep();
+            garbage.sweep(versions);
         }
         return new Expired(
                 Lists.transform(oldVersions, Folder::version), oldPoints, garbage.dueBytes(), garbage.waitingBytes());
@@ -63,7 +64,12 @@ public final class Expiry {
         Set<IndexEntry> all = new HashSet<>(index);
         for (Folder version : versions) {
             try {
-                all.addAll(IndexEntry.of(archive.manifest(version)));
+                Manifest manifest = archive.manifest(version);
+                all.addAll(IndexEntry.of(manifest));
+                // Only a rejoin files a version that nobody requested, and it is the only copy of those rows.
+                if (manifest.requests().isEmpty()) {
+                    kept.add(version);
+                }
             } catch (DuetException e) {
                 if (!indexed.contains(version)) {
                     throw Garbage.blocked(e);

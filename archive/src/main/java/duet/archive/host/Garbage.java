@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -66,7 +67,15 @@ final class Garbage {
         return unused.values().stream().mapToLong(Long::longValue).sum() - dueBytes();
     }
 
-    void sweep() throws IOException {
+    /** Chunks that were listed long ago may have come back into use: by a version filed, or one expired, just now. */
+    void sweep(List<Folder> versionsAtTheStart) throws IOException {
+        Set<Folder> present = Set.copyOf(archive.versions());
+        Set<Folder> before = Set.copyOf(versionsAtTheStart);
+        forgetChunksOf(Sets.difference(present, before));
+        Set<String> justExpired =
+                Sets.difference(before, present).stream().map(Folder::toString).collect(toSet());
+        due.removeIf(
+                key -> !unused.containsKey(key) || Arrays.stream(key.split("/")).anyMatch(justExpired::contains));
         Set<String> fresh = Sets.difference(unused.keySet(), Sets.union(listed, due));
         if (!fresh.isEmpty()) {
             archive.put(ArchiveLayout.dated(ArchiveLayout.GARBAGE, now), Json.write(fresh));
@@ -90,7 +99,11 @@ final class Garbage {
                 }
             });
         }
-        for (Folder version : kept) {
+        forgetChunksOf(kept);
+    }
+
+    private void forgetChunksOf(Set<Folder> versions) throws IOException {
+        for (Folder version : versions) {
             try {
                 archive.manifest(version).tables().stream()
                         .flatMap(TableDump::chunks)

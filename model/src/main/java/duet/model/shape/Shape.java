@@ -1,9 +1,13 @@
 package duet.model.shape;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import duet.model.TableName;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 
 /**
  * A relation with all that belongs to it.
@@ -41,6 +45,26 @@ public record Shape(List<Relation> relations, List<SequenceValue> sequenceValues
     /** What to compare or digest in order to tell whether the shape has changed. */
     public Shape definition() {
         return new Shape(relations, List.of());
+    }
+
+    /** The same, with each sequence at its present value instead where that is further on. */
+    public Shape notBehind(Map<TableName, SequenceValue> present) {
+        Set<TableName> descending = relations.stream()
+                .filter(relation -> relation.features().stream()
+                        .anyMatch(feature -> feature.kind() == Feature.Kind.SEQUENCE_OPTIONS
+                                && feature.definition().contains("INCREMENT BY -")))
+                .map(Relation::name)
+                .collect(toSet());
+        return new Shape(
+                relations,
+                sequenceValues.stream()
+                        .map(own -> {
+                            SequenceValue other = present.getOrDefault(own.sequence(), own);
+                            int ahead = Long.compare(other.lastValue(), own.lastValue())
+                                    * (descending.contains(own.sequence()) ? -1 : 1);
+                            return ahead > 0 || (ahead == 0 && other.called()) ? other : own;
+                        })
+                        .toList());
     }
 
     /** Thousands of leaves need not each repeat the root's columns. */

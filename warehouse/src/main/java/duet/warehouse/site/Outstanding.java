@@ -61,6 +61,10 @@ public record Outstanding(long epoch, Instant polledAt, List<Owed> requests) {
         site.update("update duet.outstanding set epoch = 0, polled_at = ?, requests = '[]'", SiteClock.now(site));
     }
 
+    public static void backdate(Session site, Instant time) {
+        site.update("update duet.outstanding set polled_at = least(polled_at, ?)", time);
+    }
+
     /** Writes nothing unless the site is a standby of this epoch. */
     public void write(Session standby) {
         standby.update("""

@@ -1,6 +1,8 @@
 package duet.warehouse.site;
 
 import duet.warehouse.Session;
+import java.time.Instant;
+import java.time.OffsetDateTime;
 import java.util.Optional;
 
 /**
@@ -23,6 +25,16 @@ public record Promotion(
                                 row.getString(3),
                                 row.getBoolean(4),
                                 row.getBoolean(5)),
+                        epoch)
+                .stream()
+                .findFirst();
+    }
+
+    public static Optional<Instant> timeOf(Session site, long epoch) {
+        return site
+                .list(
+                        "select promoted_at from duet.promotions where epoch = ?",
+                        row -> row.getObject(1, OffsetDateTime.class).toInstant(),
                         epoch)
                 .stream()
                 .findFirst();
