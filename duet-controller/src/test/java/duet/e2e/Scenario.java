@@ -2,11 +2,14 @@ package duet.e2e;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
+import duet.model.DuetException;
 import duet.model.Json;
+import duet.model.Problem;
 import duet.model.Sql;
 import duet.model.TableName;
 import duet.sandbox.Endpoint;
@@ -14,11 +17,13 @@ import duet.sandbox.Engine;
 import duet.warehouse.Database;
 import duet.warehouse.Session;
 import duet.warehouse.shape.ShapeReader;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -167,6 +172,14 @@ record Scenario(Installation duet) {
 
     /** If these differed, every refresh would lock the table and alter it in vain. */
     private List<String> shapes(Endpoint site) {
+        // The VACUUM that follows a load locks an append-optimized table for a moment.
+        return await().atMost(Installation.PATIENCE)
+                .pollDelay(Duration.ZERO)
+                .ignoreExceptionsMatching(thrown -> DuetException.from(thrown).problem() == Problem.BUSY)
+                .until(() -> readShapes(site), Objects::nonNull);
+    }
+
+    private List<String> readShapes(Endpoint site) {
         Database database =
                 new Database("site", site.host(), site.port(), site.database(), site.user(), site.password(), Map.of());
         try (Session session = database.connect("test")) {
