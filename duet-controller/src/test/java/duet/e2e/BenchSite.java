@@ -65,7 +65,7 @@ final class BenchSite implements AutoCloseable {
                             .map(table -> "('" + table + "', '" + run + "', " + full + ")")
                             .collect(joining(", "));
             String arrived = "select exists (select from request where run = '" + run
-                    + "' and not pruned) and not exists (select from need where destination = 'reserve')";
+                    + "') and not exists (select from need where destination = 'reserve')";
             double seconds = time(() -> {
                 main.run(enqueue);
                 for (long start = System.nanoTime(); !state.one(arrived).equals("t"); ) {

@@ -105,7 +105,7 @@ class FailoverIT {
 
     @Test
     void aLoadPausedBeforeItsCommitWritesNothingAndAnotherStandbyFollows() {
-        try (Installation duet = new Installation(SandboxOptions.of(engine).withThirdSite())) {
+        try (Installation duet = new Installation(SandboxOptions.of(engine).withThirdSite(), true)) {
             Endpoint reserve = duet.sandbox.reserve();
             Endpoint third = duet.sandbox.third();
             Path gate = duet.sandbox.dir().resolve("gate");
@@ -120,7 +120,7 @@ class FailoverIT {
             assertThat(Disaster.ask(third, "select table_name from duet.freshness order by 1"))
                     .isEqualTo("s.calm\ns.t");
 
-            pauseALoadBeforeItsLedgerEntry(duet, controller);
+            Wire.Pause commit = pauseALoadBeforeItsCommit(duet, controller);
             try (Db writer = duet.main()) {
                 Cli.Result first = duet.duet("failover", "--to", "reserve", "--now", "--yes");
                 assertThat(first.status()).as(first.err()).isEqualTo(1);
@@ -135,6 +135,7 @@ class FailoverIT {
             assertThat(duet.duet("failover", "--to", "reserve").ok()).contains("primary of epoch 2");
             assertThat(gate).hasContent("reserve");
 
+            commit.close();
             Disaster.signal("CONT", controller);
             Disaster.run(reserve, "create table s.after as select 1 id; select duet.enqueue('s.after')");
             duet.awaitDelivery(reserve);
@@ -171,28 +172,14 @@ class FailoverIT {
     }
 
     /** The third site gets the version first. The reserve's load has its rows in place when the controller freezes. */
-    private static void pauseALoadBeforeItsLedgerEntry(Installation duet, Process controller) {
-        try (Db blocker = duet.reserve().run("begin read write; lock duet.applied in share mode")) {
-            duet.onMain("insert into s.t values (2); select duet.enqueue('s.t')");
-            duet.eventually(() -> assertThat(Disaster.ask(duet.sandbox.third(), "select count(*) from s.t"))
-                    .isEqualTo("2"));
-            String waiting =
-                    "select count(*) > 0 from pg_locks where relation = 'duet.applied'::regclass and not granted";
-            String holding =
-                    "select count(*) > 0 from pg_locks where relation = 'duet.applied'::regclass and granted and mode = 'RowExclusiveLock'";
-            duet.eventually(() -> {
-                Disaster.signal("CONT", controller);
-                assertThat(blocker.one(waiting)).isEqualTo("t");
-                Disaster.signal("STOP", controller);
-                blocker.run("rollback");
-                Thread.sleep(300);
-                String paused = blocker.one(holding);
-                if (paused.equals("f")) {
-                    blocker.run("begin read write; lock duet.applied in share mode");
-                }
-                assertThat(paused).isEqualTo("t");
-            });
-        }
+    private static Wire.Pause pauseALoadBeforeItsCommit(Installation duet, Process controller) {
+        Wire.Pause commit = duet.wiring.toReserve.pauseBefore(" from program ", "commit");
+        duet.onMain("insert into s.t values (2); select duet.enqueue('s.t')");
+        commit.awaitReached();
+        duet.eventually(() -> assertThat(Disaster.ask(duet.sandbox.third(), "select count(*) from s.t"))
+                .isEqualTo("2"));
+        Disaster.signal("STOP", controller);
+        return commit;
     }
 
     private static void assertRescued(Installation duet, JsonNode rejoined) {

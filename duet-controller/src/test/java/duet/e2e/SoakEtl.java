@@ -8,7 +8,7 @@ import java.util.Random;
  * reader can tell a whole version from anything else.
  */
 final class SoakEtl {
-    static final List<String> TABLES = List.of("soak.heap", "soak.log", "soak.swapped", "soak.pair_a", "soak.pair_b");
+    static final List<String> TABLES = List.of("soak.heap", "soak.events", "soak.swapped", "soak.pair_a", "soak.pair_b");
 
     private final Installation duet;
     private final Random random;
@@ -22,7 +22,7 @@ final class SoakEtl {
     void createTables() {
         duet.onMain("create schema soak");
         for (String table : TABLES) {
-            boolean appendOptimized = table.equals("soak.log") || table.equals("soak.pair_b");
+            boolean appendOptimized = table.equals("soak.events") || table.equals("soak.pair_b");
             duet.onMain(duet.dialect("create table " + table + (appendOptimized ? " [[with (appendonly = true)]]" : "")
                     + " as " + rows(1, "1") + " [[distributed by (id)]]"));
         }
@@ -37,11 +37,11 @@ final class SoakEtl {
         String job = switch (random.nextInt(6)) {
             case 0 -> "truncate soak.heap; insert into soak.heap " + fresh + "; select duet.enqueue('soak.heap')";
             case 1 ->
-                "insert into soak.log " + rows(count, "(select count(*) from soak.log) + " + count)
-                        + "; select duet.enqueue('soak.log')";
+                "insert into soak.events " + rows(count, "(select count(*) from soak.events) + " + count)
+                        + "; select duet.enqueue('soak.events')";
             case 2 ->
-                "delete from soak.log; insert into soak.log " + fresh
-                        + "; insert into duet.queue (table_name) values ('soak.log')";
+                "delete from soak.events; insert into soak.events " + fresh
+                        + "; insert into duet.queue (table_name) values ('soak.events')";
             case 3 ->
                 "create table soak.tmp as select *" + (random.nextBoolean() ? ", 1 as extra" : "") + " from (" + fresh
                         + ") r [[distributed by (id)]];"
