@@ -8,7 +8,8 @@ import java.util.Random;
  * reader can tell a whole version from anything else.
  */
 final class SoakEtl {
-    static final List<String> TABLES = List.of("soak.heap", "soak.events", "soak.swapped", "soak.pair_a", "soak.pair_b");
+    static final List<String> TABLES =
+            List.of("soak.heap", "soak.events", "soak.swapped", "soak.pair_a", "soak.pair_b");
 
     private final Installation duet;
     private final Random random;
