@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.OptionalDouble;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -56,24 +55,15 @@ final class Bench {
                 "first copy, with the tables' creation and cold JVMs",
                 "%.2f s".formatted(site.timeDuet(schema + ".%", true)));
         List<Double> toFloor = new ArrayList<>();
-        List<Double> toPgcopydb = new ArrayList<>();
         for (int round = 0; round < ROUNDS; round++) {
             site.rest();
             double floor = site.timeFloor(schema + ".%");
-            OptionalDouble other = site.timePgcopydb();
             site.rest();
             double own = site.timeDuet(schema + ".%", true);
-            report(
-                    "round",
-                    "Duet %.2f s, floor %.2f s".formatted(own, floor)
-                            + (other.isPresent() ? ", pgcopydb %.2f s".formatted(other.getAsDouble()) : ""));
+            report("round", "Duet %.2f s, floor %.2f s".formatted(own, floor));
             toFloor.add(own / floor);
-            other.ifPresent(seconds -> toPgcopydb.add(own / seconds));
         }
         report("median ratio to the floor", "%.2f".formatted(median(toFloor)));
-        if (!toPgcopydb.isEmpty()) {
-            report("median ratio to pgcopydb", "%.2f".formatted(median(toPgcopydb)));
-        }
         check(schema);
     }
 

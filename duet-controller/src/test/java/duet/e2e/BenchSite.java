@@ -7,7 +7,6 @@ import com.google.common.collect.Iterables;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import duet.model.TextFiles;
-import duet.sandbox.Endpoint;
 import duet.sandbox.Engine;
 import duet.sandbox.SandboxOptions;
 import java.nio.file.Files;
@@ -15,7 +14,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalDouble;
 import java.util.UUID;
 import java.util.function.IntUnaryOperator;
 import java.util.function.ToLongFunction;
@@ -102,36 +100,6 @@ final class BenchSite implements AutoCloseable {
         } finally {
             Unchecked.run(() -> MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE));
         }
-    }
-
-    /** Empty if pgcopydb is not installed. */
-    OptionalDouble timePgcopydb() {
-        if (duet.engine != Engine.POSTGRESQL
-                || Cli.run(new ProcessBuilder("sh", "-c", "command -v pgcopydb"))
-                                .status()
-                        != 0) {
-            return OptionalDouble.empty();
-        }
-        Path filters = Unchecked.get(
-                () -> Files.writeString(duet.sandbox.dir().resolve("filters.ini"), "[exclude-schema]\nduet\n"));
-        duet.onReserve("drop database if exists other");
-        duet.onReserve("create database other");
-        Endpoint reserve = duet.sandbox.reserve();
-        ProcessBuilder clone = new ProcessBuilder(
-                "pgcopydb",
-                "clone",
-                "--restart",
-                "--filters",
-                filters.toString(),
-                "--dir",
-                duet.sandbox.dir().resolve("pgcopydb").toString(),
-                "--source",
-                duet.sandbox.main().url(),
-                "--target",
-                reserve.url().replace("/" + reserve.database(), "/other"));
-        clone.environment().putAll(reserve.environment());
-        clone.environment().merge("PATH", reserve.bin().toString(), (path, bin) -> bin + ":" + path);
-        return OptionalDouble.of(time(() -> Cli.run(clone).ok()));
     }
 
     /** Lets the ANALYZE and VACUUM that follow a load finish, and both sites write their checkpoints. */
