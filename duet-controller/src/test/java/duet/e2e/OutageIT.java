@@ -103,7 +103,7 @@ class OutageIT extends OnBothEngines {
                         .isLessThanOrEqualTo(1 << 20);
             }
             assertThat(duet.log())
-                    .contains("of site main", "cannot write to archive", chunks.toString(), "its quota is 1.0 MB");
+                    .contains("of site main", "cannot write to the archive", chunks.toString(), "its quota is 1.0 MB");
         } finally {
             Files.setPosixFilePermissions(chunks, PosixFilePermissions.fromString("rwxr-x---"));
         }

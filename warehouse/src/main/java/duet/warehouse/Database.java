@@ -1,5 +1,7 @@
 package duet.warehouse;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.common.base.Throwables;
 import duet.model.DuetException;
 import duet.model.Problem;
@@ -71,7 +73,9 @@ public record Database(
 
     public DuetException unreachable(Throwable cause) {
         Throwable root = Throwables.getRootCause(cause);
-        String reason = root instanceof java.net.UnknownHostException ? "unknown host" : root.getMessage();
+        String reason = root instanceof java.net.UnknownHostException
+                ? "unknown host"
+                : requireNonNullElse(root.getMessage(), "the connection was closed");
         return Problem.UNAVAILABLE.error("cannot reach " + label + " at " + host + ":" + port + ": " + reason, cause);
     }
 }
