@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Dumps orders in one transaction. Each becomes a version of its own; sharing the transaction only saves time. */
 public final class Backup {
@@ -43,8 +44,8 @@ public final class Backup {
         this.smallTableBytes = smallTableBytes;
     }
 
-    /** Unless the orders {@code mayBeLarge}, more than {@link #BATCH_BYTES} is handed back undumped. */
-    public DumpResult dump(Job job, List<DumpOrder> orders, boolean mayBeLarge) {
+    /** Unless the orders {@code mayBeLarge}, more than {@link #BATCH_BYTES} is handed back undumped. An onlooker needs a single order. */
+    public DumpResult dump(Job job, List<DumpOrder> orders, boolean mayBeLarge, @Nullable Onlooker onlooker) {
         List<TableName> copies =
                 orders.stream().flatMap(order -> order.copies().stream()).toList();
         try {
@@ -56,7 +57,7 @@ public final class Backup {
                         topology,
                         session.backendPid(),
                         session::abort,
-                        () -> dump(session, job, topology, orders, copies, mayBeLarge));
+                        () -> dump(session, job, topology, orders, copies, mayBeLarge, onlooker));
             });
         } catch (DuetException e) {
             throw e.problem() == Problem.BUSY && e.table().isEmpty() ? blame(copies, e) : e;
@@ -68,8 +69,7 @@ public final class Backup {
             Job job,
             Topology topology,
             List<DumpOrder> orders,
-            List<TableName> copies,
-            boolean mayBeLarge) {
+            List<TableName> copies, boolean mayBeLarge, @Nullable Onlooker onlooker) {
         Map<TableName, Located> located = Located.find(session, copies);
         for (TableName missing : Sets.difference(Set.copyOf(copies), located.keySet())) {
             throw Problem.FAILED.error(missing, "there is no such table on " + session.label());
@@ -110,7 +110,7 @@ public final class Backup {
                                 snapshot.takenAt(),
                                 topology.segments(),
                                 session.server().encoding(),
-                                Source.COPY_TEXT));
+                                Source.COPY_TEXT), onlooker);
         job.call(agents, topology.coordinator(), SpoolKeeper.Seal.of(manifests));
         return new DumpResult.Sealed(manifests);
     }

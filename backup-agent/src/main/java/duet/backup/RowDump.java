@@ -3,14 +3,18 @@ package duet.backup;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Lists;
 import com.google.common.collect.MultimapBuilder;
 import com.google.common.collect.Streams;
 import duet.backup.host.SliceDumper;
+import duet.model.Cut;
 import duet.model.DuetException;
 import duet.model.Folder;
 import duet.model.Problem;
 import duet.model.Slice;
+import duet.model.Sql;
 import duet.model.TableName;
 import duet.model.Topology;
 import duet.model.Units;
@@ -20,20 +24,32 @@ import duet.model.shape.StoredTable;
 import duet.transport.Agents;
 import duet.transport.Job;
 import duet.transport.host.Pipe;
+import duet.transport.host.SpoolKeeper;
+import duet.transport.rpc.Call;
 import duet.warehouse.CopySql;
 import duet.warehouse.Session;
 import duet.warehouse.change.Physical;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Copies physical tables into the spools, one after the other and each on all segments at once. */
 final class RowDump {
+    /** Parts that are smaller than this on average are over before anybody could get ahead with them. */
+    private static final long WORTH_ANNOUNCING = 8 << 20;
+
+    /** A heap's compressed values can grow about this much as text. */
+    private static final int MOST_GROWTH = 100;
+
     private final Session session;
     private final Job job;
     private final Agents agents;
@@ -41,17 +57,12 @@ final class RowDump {
     private final long smallTableBytes;
     private final List<Planned> planned = new ArrayList<>();
     private final Map<TableName, Long> counted = new HashMap<>();
-    private final ListMultimap<Integer, Planned> bySegment =
-            MultimapBuilder.treeKeys().arrayListValues().build();
+    private final ListMultimap<Integer, Planned> bySegment = MultimapBuilder.treeKeys().arrayListValues().build();
     private final Map<Integer, CompletableFuture<SliceDumper.Dumped>> replies = new TreeMap<>();
+    private final List<CompletableFuture<Call.Done>> announcers = new ArrayList<>();
 
     private record Planned(
-            TableName root,
-            Physical source,
-            Folder folder,
-            int stream,
-            boolean onSegment,
-            @Nullable String filter) {
+            TableName root, Physical source, Folder folder, int stream, boolean onSegment, @Nullable String filter) {
         TableName name() {
             return source.table().name();
         }
@@ -77,51 +88,38 @@ final class RowDump {
 
     /** Plans to copy the rows that meet a filter, or all. */
     void add(TableName root, Physical source, Folder folder, @Nullable String filter) {
-        boolean onSegment = goesOnSegments(source);
-        Planned copy = new Planned(root, source, folder, job.nextStream(), onSegment, filter);
-        planned.add(copy);
-        (onSegment ? IntStream.range(0, topology.segments()) : IntStream.of(Topology.COORDINATOR))
-                .forEach(segment -> bySegment.put(segment, copy));
+        planned.add(new Planned(root, source, folder, job.nextStream(), goesOnSegments(source), filter));
+    }
+
+    boolean isWorthAnnouncing() {
+        return bytesOf(planned) > planned.size() * WORTH_ANNOUNCING;
+    }
+
+    /** The planned slices, still without chunks. */
+    ListMultimap<TableName, Slice> outline() {
+        ListMultimap<TableName, Slice> slices = ArrayListMultimap.create();
+        planned.forEach(copy -> segmentsOf(copy)
+                .forEach(segment -> slices.put(copy.name(), new Slice(segment, topology.hostOf(segment), List.of()))));
+        return slices;
     }
 
     /** Returns the rows that the server counted in each table. */
-    Map<TableName, Long> copy() {
-        job.makePipes(
-                agents,
-                topology,
-                bySegment.entries().stream()
-                        .map(entry -> pipe(entry.getValue(), entry.getKey()))
-                        .toList());
-        bySegment
-                .asMap()
-                .forEach((segment, copies) -> replies.put(
-                        segment,
-                        job.start(
-                                agents,
-                                topology.hostOf(segment),
-                                new SliceDumper.DumpSlices(copies.stream()
-                                        .map(copy -> new SliceDumper.Target(pipe(copy, segment), copy.folder()))
-                                        .toList()))));
-        for (Planned copy : planned) {
-            String path = Pipe.path(
-                    agents.spool(),
-                    job.id(),
-                    copy.stream(),
-                    copy.onSegment() ? CopySql.SEGMENT : "" + Topology.COORDINATOR);
-            try {
-                counted.put(
-                        copy.name(),
-                        session.execute(CopySql.out(
-                                session.server(),
-                                copy.source().table(),
-                                copy.filter(),
-                                Pipe.writer(path),
-                                copy.onSegment())));
-                requireSameTable(copy.source());
-            } catch (DuetException e) {
-                throw (e.problem() == Problem.MISSING_PREREQUISITE ? replaced() : e).about(copy.root());
-            }
+    Map<TableName, Long> copy(@Nullable Consumer<Cut> onCut) {
+        List<Planned> filed = onCut == null ? copyToFiles() : List.of();
+        List<Planned> piped = planned.stream().filter(copy -> !counted.containsKey(copy.name())).toList();
+        Iterables.concat(filed, piped).forEach(copy -> segmentsOf(copy).forEach(segment -> bySegment.put(segment, copy)));
+        job.makePipes(agents, topology, piped.stream()
+                .flatMap(copy -> segmentsOf(copy).mapToObj(segment -> pipe(copy, segment)))
+                .toList());
+        bySegment.asMap().forEach((segment, copies) -> replies.put(segment, job.start(agents, topology.hostOf(segment),
+                new SliceDumper.DumpSlices(
+                        copies.stream().map(copy -> new SliceDumper.Target(pipe(copy, segment), copy.folder())).toList(),
+                        onCut != null))));
+        if (onCut != null) {
+            bySegment.keySet().forEach(segment -> announcers.add(job.fork("announce " + segment, () -> announce(segment, onCut))));
         }
+        piped.forEach(copy -> run(List.of(copy), each -> CopySql.program(Pipe.writer(Pipe.path(
+                agents.spool(), job.id(), each.stream(), each.onSegment() ? CopySql.SEGMENT : "" + Topology.COORDINATOR)))));
         return counted;
     }
 
@@ -134,35 +132,80 @@ final class RowDump {
                         slices.put(copy.name(), new Slice(segment, topology.hostOf(segment), chunks));
                     }
                 }));
+        announcers.forEach(job::await);
         for (Planned copy : planned) {
-            long spooled =
-                    slices.get(copy.name()).stream().mapToLong(Slice::rows).sum();
+            long spooled = slices.get(copy.name()).stream().mapToLong(Slice::rows).sum();
             long written = requireNonNull(counted.get(copy.name()));
             if (spooled != written) {
-                throw Problem.FAILED.error(
-                        copy.root(),
-                        "the server wrote " + Units.count(written, "row") + " of " + copy.name() + ", the spool has "
-                                + Units.count(spooled));
+                throw Problem.FAILED.error(copy.root(), "the server wrote " + Units.count(written, "row") + " of "
+                        + copy.name() + ", the spool has " + Units.count(spooled));
             }
         }
         return slices;
     }
 
-    /** Locks stop neither a schema's rename nor, as it cannot be locked, a materialized view's refresh. */
-    private void requireSameTable(Physical source) {
-        boolean same = session.list(
-                        "select relfilenode = pg_relation_filenode(oid) from pg_class where oid = ?::bigint::oid and oid = ?::text::regclass",
-                        row -> row.getBoolean(1),
-                        source.oid(),
-                        source.table().name().sql())
-                .contains(true);
-        if (!same) {
-            throw replaced();
+    /** Starting a program costs more than copying a small table, so those go to plain files where there is ample room. */
+    private List<Planned> copyToFiles() {
+        List<Planned> small = planned.stream()
+                .filter(copy -> copy.source().bytes() < smallTableBytes && copy.source().table().storage() == Storage.HEAP)
+                .toList();
+        if (small.isEmpty() || !job.call(agents, topology.coordinator(), new SpoolKeeper.AllowFiles(
+                        Lists.transform(small, copy -> pipe(copy, Topology.COORDINATOR)), MOST_GROWTH * bytesOf(small)))
+                .allowed()) {
+            return List.of();
         }
+        run(small, copy -> CopySql.file(pipe(copy, Topology.COORDINATOR).file(agents.spool())));
+        return small;
+    }
+
+    private void run(List<Planned> copies, Function<Planned, String> target) {
+        Iterator<Long> counts;
+        try {
+            counts = session.executeAll(copies.stream()
+                            .flatMap(copy -> Stream.of(
+                                    CopySql.out(session.server(), copy.source().table(), copy.filter(), target.apply(copy), copy.onSegment()),
+                                    sameTable(copy.source())))
+                            .toList())
+                    .iterator();
+        } catch (DuetException e) {
+            throw (e.problem() == Problem.MISSING_PREREQUISITE ? replaced() : e)
+                    .aboutTheOnly(Lists.transform(copies, Planned::root));
+        }
+        for (Planned copy : copies) {
+            counted.put(copy.name(), counts.next());
+            if (counts.next() != 1) {
+                throw replaced().about(copy.root());
+            }
+        }
+    }
+
+    private Call.Done announce(int segment, Consumer<Cut> onCut) {
+        String host = topology.hostOf(segment);
+        for (Planned copy : bySegment.get(segment)) {
+            SliceDumper.Fresh fresh;
+            do {
+                fresh = job.call(agents, host, new SliceDumper.AwaitChunks(pipe(copy, segment)));
+                fresh.chunks().forEach(chunk -> onCut.accept(new Cut(copy.name(), segment, host, chunk)));
+            } while (!fresh.last());
+            onCut.accept(new Cut(copy.name(), segment, host, null)); } return new Call.Done();
+    }
+
+    /** Locks stop neither a schema's rename nor, as it cannot be locked, a materialized view's refresh. */
+    private static String sameTable(Physical source) {
+        return "select from pg_class where oid = '" + source.oid() + "' and relfilenode = pg_relation_filenode(oid) and oid = "
+                + Sql.literal(source.table().name().sql()) + "::regclass";
     }
 
     private static DuetException replaced() {
         return Problem.BUSY.error("it was replaced during the dump");
+    }
+
+    private static long bytesOf(List<Planned> copies) {
+        return Physical.bytes(Lists.transform(copies, Planned::source));
+    }
+
+    private IntStream segmentsOf(Planned copy) {
+        return copy.onSegment() ? IntStream.range(0, topology.segments()) : IntStream.of(Topology.COORDINATOR);
     }
 
     private Pipe pipe(Planned copy, int segment) {

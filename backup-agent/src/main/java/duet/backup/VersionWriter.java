@@ -1,7 +1,9 @@
 package duet.backup;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Streams;
+import duet.model.Cut;
 import duet.model.Folder;
 import duet.model.JobId;
 import duet.model.Manifest;
@@ -26,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -43,7 +46,7 @@ final class VersionWriter {
         this.rows = rows;
     }
 
-    List<Manifest> write(JobId job, long epoch, List<DumpOrder> orders, Source source) {
+    List<Manifest> write(JobId job, long epoch, List<DumpOrder> orders, Source source, @Nullable Onlooker onlooker) {
         List<Folder> folders = session.list(
                 "select nextval('duet.version_sequence') from generate_series(1, ?)",
                 row -> new Folder(new VersionId(epoch, row.getLong(1)), job),
@@ -51,7 +54,12 @@ final class VersionWriter {
         Map<TableName, String> fingerprints =
                 Fingerprints.of(session, snapshot.stored().values());
         Streams.forEachPair(orders.stream(), folders.stream(), (order, folder) -> plan(order, folder, fingerprints));
-        refuseHalfBuilt(orders, rows.copy());
+        Consumer<Cut> onCut = null;
+if (onlooker != null && rows.isWorthAnnouncing()) {
+ onlooker.planned(describe(Iterables.getOnlyElement(orders), folders.get(0), source, fingerprints, rows.outline()));
+ onCut = onlooker::cut;
+}
+refuseHalfBuilt(orders, rows.copy(onCut));
         session.commit();
         Turns.release(session);
 
@@ -62,17 +70,7 @@ final class VersionWriter {
         return Streams.zip(
                         orders.stream(),
                         folders.stream(),
-                        (order, folder) -> new Manifest(
-                                Manifest.FORMAT,
-                                folder,
-                                source,
-                                order.requests(),
-                                order.copies().stream()
-                                        .map(table -> describe(table, fingerprints, slices))
-                                        .toList(),
-                                order.drops(),
-                                anyViews ? DependentViews.read(session, order.copies()) : List.of(),
-                                order.missed()))
+                        (order, folder) -> describe(order, folder, source, fingerprints, slices).withViews(anyViews ? DependentViews.read(session, order.copies()) : List.of()))
                 .toList();
     }
 
@@ -142,7 +140,11 @@ final class VersionWriter {
         return counted.getOrDefault(part, 0L) + (earlier == null ? 0 : earlier.rows());
     }
 
-    private TableDump describe(
+    private Manifest describe(DumpOrder order, Folder folder, Source source, Map<TableName, String> fingerprints, ListMultimap<TableName, Slice> slices) {
+return new Manifest( Manifest.FORMAT, folder, source, order.requests(), order.copies().stream() .map(table -> describe(table, fingerprints, slices)) .toList(), order.drops(), List.of(), order.missed());
+}
+
+private TableDump describe(
             TableName table, Map<TableName, String> fingerprints, ListMultimap<TableName, Slice> slices) {
         Shape shape = snapshot.shapeOf(table);
         return new TableDump(

@@ -28,7 +28,8 @@ public record Value<T>(String expected, Function<String, Optional<T>> parser) {
     static final Value<Long> SIZE = withUnit(
             "a size such as 512MB or 2TB",
             Map.of("b", 1L, "kb", 1L << 10, "mb", 1L << 20, "gb", 1L << 30, "tb", 1L << 40));
-    public static final Value<Duration> DURATION = withUnit(
+    static final Value<Long> BANDWIDTH = new Value<>("bytes a second, such as 100MB/s, and at least 100kB/s", text -> SIZE.parser.apply(text.replaceFirst("(?i) ?/s$", "")).filter(rate -> rate >= 100 << 10));
+public static final Value<Duration> DURATION = withUnit(
                     "a duration such as 500ms, 30s, 5m, 2h or 7d",
                     Map.of("ms", 1L, "s", 1000L, "m", 60_000L, "min", 60_000L, "h", 3_600_000L, "d", 86_400_000L))
             .then(millis -> Optional.of(Duration.ofMillis(millis)).filter(duration -> duration.toDays() <= 36_500));

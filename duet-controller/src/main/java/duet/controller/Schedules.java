@@ -15,7 +15,6 @@ import duet.state.Housekeeping;
 import duet.state.Notices;
 import duet.state.StateDatabase;
 import duet.transport.Job;
-import duet.transport.host.Jobs;
 import duet.warehouse.schema.SchemaReport;
 import duet.warehouse.site.RequestQueue;
 import java.time.Duration;
@@ -82,12 +81,9 @@ final class Schedules {
             List<Finding> findings = new ArrayList<>();
             for (Site standby : roles.standbys()) {
                 try (Job job = sites.newJob()) {
-                    String coordinator = roles.primary().topology().coordinator();
+                    
                     findings.addAll(new Comparison(roles.towards(standby), false)
-                            .guardedBy(session -> job.call(
-                                    roles.primary().agents(),
-                                    coordinator,
-                                    new Jobs.GuardBackend(job.id(), session.backendPid())))
+                            .guardedBy(roles.primary().guardFor(job))
                             .ofAll(sites.config().tables(), percent -> {}));
                 } catch (DuetException e) {
                     LOG.warn("could not reconcile {}: {}", standby.name(), e.getMessage());

@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.toSet;
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.Lists;
 import duet.archive.Archiver;
-import duet.backup.Backup;
 import duet.backup.DumpResult;
+import duet.backup.Onlooker;
 import duet.config.Config;
 import duet.model.DuetException;
 import duet.model.Folder;
@@ -34,6 +34,7 @@ import duet.warehouse.site.RequestQueue;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -46,13 +47,13 @@ final class StageWork {
     private final Config config;
     private final StateDatabase state;
     private final Versions versions;
-    private final Outcomes outcomes;
+    private final Outcomes outcomes; private final HeadStarts headStarts;
 
     StageWork(Sites sites, Roles roles, StateDatabase state) {
         this.sites = sites;
         this.roles = roles;
         this.config = sites.config();
-        this.state = state;
+        this.state = state; headStarts = new HeadStarts(sites, roles);
         versions = new Versions(state, config.archives().byName().keySet());
         outcomes = new Outcomes(state, config.retries().attempts());
     }
@@ -77,13 +78,13 @@ final class StageWork {
     }
 
     private List<Manifest> backUp(Job job, Batch batch) {
-        Site primary = roles.primary();
-        DumpResult result = new Backup(primary.sessions(), primary.agents(), config.smallTableBytes())
-                .dump(
-                        job,
-                        new DumpOrders(state)
-                                .of(batch, roles.epoch(), config.timeouts().rebuild()),
-                        batch.large());
+        List<String> idle = batch.large() ? new DumpOrders(state).idleDestinations(batch) : List.of();
+HeadStarts.Following following = headStarts.towards(idle);
+try { return dump(job, batch, idle.isEmpty() ? null : following); } catch (RuntimeException e) { following.abandon(); throw e; }
+}
+
+private List<Manifest> dump(Job job, Batch batch, @Nullable Onlooker onlooker) {
+DumpResult result = roles.primary().backup().dump( job, new DumpOrders(state) .of(batch, roles.epoch(), config.timeouts().rebuild()), batch.large(), onlooker);
         if (result instanceof DumpResult.Sealed sealed) {
             versions.record(job.id(), batch, sealed.manifests());
             return sealed.manifests();
@@ -99,7 +100,7 @@ final class StageWork {
     private List<Manifest> transport(Job job, Batch batch) {
         Site standby = sites.get(batch.lane().destination());
         Restore.Wanted wanted = standby.restore().wanted(versions.of(batch.tasks()));
-        Transfer.send(job, wanted.versions(), roles.primary().agents(), standby.agents(), wanted.topology());
+        headStarts.awaitSent(job, standby.name(), wanted.versions()); Transfer.send(job, wanted.versions(), roles.primary().agents(), standby.agents(), wanted.topology());
         Set<Folder> sent = wanted.versions().stream().map(Manifest::folder).collect(toSet());
         outcomes.arrived(
                 job.id(),
@@ -124,7 +125,7 @@ final class StageWork {
                         .filter(grace -> task.troubles().hasHad(Problem.BUSY, grace))
                         .isPresent())
                 .toList());
-        Restored restored = standby.restore().apply(job, manifests, overdue);
+        Restored restored = headStarts.commit(job, standby.name(), manifests).orElseGet(() -> standby.restore().apply(job, manifests, overdue));
         for (String note : restored.notes()) {
             LOG.warn("{}: {}", standby.name(), note);
             new Notices(state).post("load " + Json.digest(note).substring(0, 8) + " on " + standby.name(), note);

@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Lists;
 import duet.archive.Archiver;
-import duet.backup.Backup;
 import duet.backup.DumpOrder;
 import duet.backup.DumpResult;
 import duet.compare.Comparison;
@@ -162,15 +161,13 @@ public final class Rejoin {
     /** They become the last versions of the site's own epoch. */
     private void archive(List<TableName> tables, List<Saved> saved) {
         try (Job job = sites.newJob()) {
-            DumpResult result = new Backup(
-                            site.sessions(), site.agents(), sites.config().smallTableBytes())
+            DumpResult result = site.backup()
                     .dump(
                             job,
                             Lists.transform(
                                     tables,
                                     table -> new DumpOrder(
-                                            List.of(table), List.of(), List.of(), List.of(), false, Map.of(), false)),
-                            true);
+                                            List.of(table), List.of(), List.of(), List.of(), false, Map.of(), false)), true, null);
             if (result instanceof DumpResult.Sealed sealed) {
                 Topology topology = site.topology();
                 for (String archive : sites.config().archives().byName().keySet()) {

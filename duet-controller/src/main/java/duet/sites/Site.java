@@ -1,16 +1,21 @@
 package duet.sites;
 
+import duet.backup.Backup;
 import duet.config.SiteConfig;
 import duet.model.Problem;
 import duet.model.Topology;
 import duet.restore.Restore;
 import duet.transport.Agents;
+import duet.transport.Job;
+import duet.transport.host.Jobs;
+import duet.warehouse.Session;
 import duet.warehouse.SessionPool;
 import duet.warehouse.Topologies;
 import duet.warehouse.site.SiteRecord;
+import java.util.function.Consumer;
 
 /** One site's sessions and agents, both opened when first used. */
-public record Site(SiteConfig config, SessionPool sessions, Agents agents) {
+public record Site(SiteConfig config, SessionPool sessions, Agents agents, long smallTableBytes) {
     public String name() {
         return config.name();
     }
@@ -25,6 +30,13 @@ public record Site(SiteConfig config, SessionPool sessions, Agents agents) {
     }
 
     public Restore restore() {
-        return new Restore(sessions, agents);
-    }
+        return new Restore(sessions, agents, smallTableBytes); }
+
+public Backup backup() { return new Backup(sessions, agents, smallTableBytes); }
+
+/** Has a session ended if this process falls silent while the job lasts. */
+public Consumer<Session> guardFor(Job job) {
+ String coordinator = topology().coordinator();
+ return session -> job.call(agents, coordinator, new Jobs.GuardBackend(job.id(), session.backendPid()));
+}
 }

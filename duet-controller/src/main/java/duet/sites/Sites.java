@@ -51,7 +51,7 @@ public final class Sites implements AutoCloseable {
                         new Site(
                                 site,
                                 new SessionPool(reach(site), applicationName, sessions),
-                                new Agents(name, site.hosts(), launcher))));
+                                new Agents(name, site.hosts(), launcher), config.smallTableBytes())));
     }
 
     public Config config() {

@@ -10,7 +10,6 @@ import duet.backup.host.SliceDumper;
 import duet.model.Json;
 import duet.restore.host.SliceFeeder;
 import duet.transport.host.AgentSettings;
-import duet.transport.host.BorrowedCredentials;
 import duet.transport.host.ChunkReceiver;
 import duet.transport.host.ChunkSender;
 import duet.transport.host.DumpRunner;
@@ -45,10 +44,10 @@ public final class AgentMain {
         jobs.serve(handlers);
         SpoolKeeper.serve(handlers, spool, jobs);
         DumpRunner.serve(handlers, settings.bin());
-        SliceDumper.serve(handlers, spool, jobs);
-        new ChunkSender(spool, jobs, new BorrowedCredentials(controller::join)).serve(handlers);
+        new SliceDumper(spool, jobs).serve(handlers);
+        new ChunkSender(spool, jobs, controller::join).serve(handlers);
         ChunkReceiver.serve(handlers, spool, jobs, settings.patience());
-        SliceFeeder.serve(handlers, spool, archives::open, jobs);
+        new SliceFeeder(spool, archives::open, jobs).serve(handlers);
         new Filer(spool, archives).serve(handlers);
         Keeper.serve(handlers, archives);
 

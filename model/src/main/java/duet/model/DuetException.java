@@ -3,7 +3,9 @@ package duet.model;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
+import java.util.Collection;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A failure whose message is fit for the person on call: it names the cause and holds no secret or row value. */
@@ -43,8 +45,12 @@ public final class DuetException extends RuntimeException {
         return table != null ? this : new DuetException(problem, culprit, culprit + ": " + getMessage(), getCause());
     }
 
-    @Override
-    public String getMessage() {
+    /** The same failure, blamed on a table if all the suspects are that one. */
+public DuetException aboutTheOnly(Collection<TableName> suspects) {
+ return Set.copyOf(suspects).size() == 1 ? about(suspects.iterator().next()) : this;
+}
+
+@Override public String getMessage() {
         return requireNonNull(super.getMessage());
     }
 }

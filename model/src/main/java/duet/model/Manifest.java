@@ -59,7 +59,9 @@ public record Manifest(
         return folder.version();
     }
 
-    /** Every table that it copies or drops. */
+    public Manifest withViews(List<Shape> dependent) { return new Manifest(format, folder, source, requests, tables, drops, dependent, missed); }
+
+/** Every table that it copies or drops. */
     public List<TableName> names() {
         return Stream.concat(
                         tables.stream().map(TableDump::name), drops.stream().map(Drop::table))

@@ -1,10 +1,12 @@
 package duet.restore;
 
+import duet.model.Chunk;
 import duet.model.Slice;
 import duet.model.TableName;
 import duet.model.Topology;
 import duet.model.shape.StoredTable;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Rows to put into one physical table.
@@ -18,7 +20,11 @@ record Filling(TableName root, StoredTable table, List<Slice> slices, int source
         return slices.stream().mapToLong(Slice::rows).sum();
     }
 
-    boolean isPerSegment() {
+    Stream<Chunk> chunks() { return slices.stream().flatMap(slice -> slice.chunks().stream()); }
+
+long rawBytes() { return chunks().mapToLong(Chunk::rawBytes).sum(); }
+
+boolean isPerSegment() {
         return slices.stream().anyMatch(slice -> slice.segment() != Topology.COORDINATOR);
     }
 }

@@ -121,7 +121,7 @@ public final class Reload {
     }
 
     private Restored transact(Job job, List<Manifest> versions, BiFunction<Session, RowLoad, Restored> load) {
-        return restore.withRows(job, archive, (session, rows) -> {
+        return restore.withRows(job, new Supply.Archived(archive), (session, rows) -> {
             Turns.take(session, Restore.namesIn(versions));
             session.begin();
             session.execute(Restore.SETTINGS);

@@ -37,7 +37,6 @@ import java.util.TreeSet;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -48,12 +47,12 @@ public final class Restore {
     static final String SETTINGS = "set local lock_timeout = '250ms'; set local session_replication_role = replica";
 
     private final SessionPool sessions;
-    private final Agents agents;
+    private final Agents agents; private final long smallTableBytes;
 
     /** Where a standby takes slices now, and the versions that it does not hold yet. */
     public record Wanted(Topology topology, List<Manifest> versions) {}
 
-    public Restore(SessionPool sessions, Agents agents) {
+    public Restore(SessionPool sessions, Agents agents, long smallTableBytes) { this.smallTableBytes = smallTableBytes;
         this.sessions = sessions;
         this.agents = agents;
     }
@@ -75,26 +74,32 @@ public final class Restore {
     /** Sessions that keep one of the {@code overdue} tables locked are ended. */
     public Restored apply(Job job, List<Manifest> versions, Set<TableName> overdue) {
         try {
-            return withRows(job, null, (session, rows) -> apply(session, rows, versions));
+            return withRows(job, new Supply.Spooled(), (session, rows) -> apply(session, rows, versions));
         } catch (DuetException e) {
             throw e.problem() == Problem.BUSY ? blame(versions, overdue, e) : e;
         }
     }
 
-    /** Runs a load whose chunks are in an archive, or else in the spool. It starts again if rows turn out to belong elsewhere. */
-    <T> T withRows(Job job, @Nullable String archive, BiFunction<Session, RowLoad, T> load) {
+    /** Loads a version whose chunks are still arriving, and commits once the inflow is sealed. */
+public Restored applyEarly(Job job, Manifest outline, Inflow inflow) {
+ return withRows(job, new Supply.Arriving(inflow), (session, rows) -> apply(session, rows, List.of(outline)));
+}
+
+/** Runs a load. It starts again if rows turn out to belong elsewhere. */
+    <T> T withRows(Job job, Supply supply, BiFunction<Session, RowLoad, T> load) {
         Set<TableName> redistributed = new HashSet<>();
         while (true) {
             try {
                 return sessions.call(session -> {
                     Topology topology = Topologies.read(session);
                     job.engage(agents, topology.hosts());
-                    RowLoad rows = new RowLoad(session, job, agents, topology, redistributed, archive);
+                    RowLoad rows = new RowLoad(session, job, agents, topology, redistributed, supply, smallTableBytes);
                     return job.guard(
                             agents, topology, session.backendPid(), session::abort, () -> load.apply(session, rows));
                 });
             } catch (RowLoad.Misplaced e) {
-                redistributed.add(e.root());
+                if (supply instanceof Supply.Arriving) { throw Problem.REFUSED.error(e.root(), "its rows belong on other segments here"); }
+redistributed.add(e.root());
             }
         }
     }
@@ -141,7 +146,7 @@ public final class Restore {
         Replacement replacement = new Replacement(session, rows, reshaping);
         replacement.run(newest.copies(), ledger);
         ReshapeOutcome outcome = reshaping.finish();
-        record.accept(() -> entries(newest, replacement.fingerprints(newest.copies())));
+        record.accept(() -> entries(rows.confirm(newest), replacement.fingerprints(newest.copies())));
         return new Restored(outcome.notes(), outcome.followUps(), replacement.loaded(), replacement.leftWithDeadRows());
     }
 

@@ -1,18 +1,17 @@
 package duet.restore;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
-import com.google.common.collect.ArrayListMultimap;
-import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
-import duet.model.Chunk;
 import duet.model.DuetException;
 import duet.model.Problem;
 import duet.model.Sql;
 import duet.model.TableName;
 import duet.model.Topology;
 import duet.model.Units;
-import duet.restore.host.SliceFeeder;
+import duet.model.shape.Storage;
 import duet.transport.Agents;
 import duet.transport.Job;
 import duet.transport.host.Pipe;
@@ -24,11 +23,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
-/** Feeds slices to the server and compares its row counts with the manifest's. */
+/** Has the server read slices, and compares its row counts with the manifest's. */
 final class RowLoad {
     private static final String MISPLACED_ROW = "23000";
 
@@ -37,7 +33,9 @@ final class RowLoad {
     private final Agents agents;
     private final Topology topology;
     private final Set<TableName> redistributed;
-    private final @Nullable String archive;
+    private final Supply supply;
+    private final long smallTableBytes;
+    private final Feeding feeding;
 
     /** A row belongs on another segment here than on the primary, as happens with an enum key. */
     static final class Misplaced extends RuntimeException {
@@ -53,50 +51,44 @@ final class RowLoad {
         }
     }
 
-    RowLoad(
-            Session session,
-            Job job,
-            Agents agents,
-            Topology topology,
-            Set<TableName> redistributed,
-            @Nullable String archive) {
+    RowLoad(Session session, Job job, Agents agents, Topology topology, Set<TableName> redistributed, Supply supply, long smallTableBytes) {
         this.session = session;
         this.job = job;
         this.agents = agents;
         this.topology = topology;
         this.redistributed = redistributed;
-        this.archive = archive;
+        this.supply = supply;
+        this.smallTableBytes = smallTableBytes;
+        feeding = new Feeding(job, agents, topology, supply);
     }
 
-    /** An archive has all of a version's chunks, whereas a spool has only the fresh ones. */
     boolean hasEveryChunk() {
-        return archive != null;
+        return supply instanceof Supply.Archived;
     }
 
     /** Whether the server must move these rows between segments, which a COPY cannot do. */
     boolean redistributes(Filling filling) {
-        return filling.isPerSegment()
-                && topology.segments() > 0
+        return feeding.onSegments(filling)
                 && (filling.sourceSegments() != topology.segments() || redistributed.contains(filling.root()));
     }
 
+    /** The size of a version that is still arriving is unknown, and only its job's limit applies. */
+void allowTimeFor(long bytes) { session.allowTimeFor(supply instanceof Supply.Arriving ? Long.MAX_VALUE >> 10 : bytes); }
+
+/** What was loaded, as its sealed manifests have it. */
+    Newest confirm(Newest loaded) {
+        return supply instanceof Supply.Arriving arriving ? arriving.inflow().confirm(job, loaded) : loaded;
+    }
+
     void load(List<Filling> fillings, Reshaping reshaping) {
-        if (fillings.stream().anyMatch(this::redistributes)) {
+        Set<TableName> done = supply instanceof Supply.Arriving ? Set.of() : loadFromFiles(fillings);
+        List<Filling> piped = fillings.stream().filter(filling -> !done.contains(filling.table().name())).toList();
+        if (piped.stream().anyMatch(this::redistributes)) {
             session.pinSettingsBehindMotions();
         }
-        List<Integer> streams =
-                fillings.stream().map(filling -> job.nextStream()).toList();
-        ListMultimap<Integer, SliceFeeder.Feed> feeds = ArrayListMultimap.create();
-        Streams.forEachPair(fillings.stream(), streams.stream(), (filling, stream) -> plan(filling, stream, feeds));
-        job.makePipes(
-                agents,
-                topology,
-                feeds.values().stream().map(SliceFeeder.Feed::pipe).toList());
-        List<CompletableFuture<SliceFeeder.Fed>> replies = feeds.keySet().stream()
-                .map(segment -> job.start(
-                        agents, topology.hostOf(segment), new SliceFeeder.FeedSlices(feeds.get(segment), archive)))
-                .toList();
-        Streams.forEachPair(fillings.stream(), streams.stream(), (filling, stream) -> {
+        List<Integer> streams = piped.stream().map(feeding::pipe).toList();
+        feeding.start();
+        Streams.forEachPair(piped.stream(), streams.stream(), (filling, stream) -> {
             try {
                 reshaping.load(filling.table(), target -> fill(filling, target, stream));
             } catch (DuetException e) {
@@ -106,19 +98,30 @@ final class RowLoad {
                 throw e.about(filling.root());
             }
         });
-        if (!replies.stream().allMatch(reply -> job.await(reply).whole())) {
+        if (!feeding.wasWhole()) {
             throw Problem.FAILED.error(session.label() + " stopped reading before the end of a slice");
         }
     }
 
-    private void plan(Filling filling, int stream, ListMultimap<Integer, SliceFeeder.Feed> feeds) {
-        ListMultimap<Integer, Chunk> chunks = ArrayListMultimap.create();
-        filling.slices().forEach(slice -> chunks.putAll(topology.segmentFor(slice.segment()), slice.chunks()));
-        if (!chunks.isEmpty()) {
-            (onSegments(filling) ? IntStream.range(0, topology.segments()) : IntStream.of(Topology.COORDINATOR))
-                    .forEach(segment -> feeds.put(
-                            segment, new SliceFeeder.Feed(new Pipe(job.id(), stream, segment), chunks.get(segment))));
+    /** Starting a program costs more than loading a small table. Returns the tables that need no pipe. */
+    private Set<TableName> loadFromFiles(List<Filling> fillings) {
+        List<Filling> small = fillings.stream()
+                .filter(filling -> !filling.slices().isEmpty()
+                        && !feeding.onSegments(filling)
+                        && filling.table().storage() != Storage.MATERIALIZED_VIEW
+                        && filling.rawBytes() < smallTableBytes)
+                .toList();
+        List<String> statements = Streams.zip(small.stream(), feeding.unpack(small).stream(), (filling, file) -> CopySql.in(
+                        session.server(), filling.table().name(), filling.table().columns(), CopySql.file(file), filling.freeze(), false))
+                .toList();
+        List<Long> counts;
+        try {
+            counts = session.executeAll(statements);
+        } catch (DuetException e) {
+            throw e.aboutTheOnly(Lists.transform(small, Filling::root));
         }
+        Streams.forEachPair(small.stream(), counts.stream(), this::requireRows);
+        return small.stream().limit(counts.size()).map(filling -> filling.table().name()).collect(toSet());
     }
 
     private void fill(Filling filling, TableName target, int stream) {
@@ -126,18 +129,19 @@ final class RowLoad {
             return;
         }
         List<String> columns = filling.table().columns();
-        long counted = redistributes(filling)
+        boolean onSegments = feeding.onSegments(filling);
+        requireRows(filling, redistributes(filling)
                 ? insertFromSegments(target, columns, stream)
-                : session.execute(CopySql.in(
-                        session.server(),
-                        target,
-                        columns,
-                        reader(stream, onSegments(filling) ? CopySql.SEGMENT : "" + Topology.COORDINATOR),
-                        filling.freeze(),
-                        onSegments(filling)));
-        if (counted != filling.rows()) {
-            throw Problem.DAMAGED.error(session.label() + " read " + Units.count(counted, "row") + " of "
-                    + filling.table().name() + ", the manifest says " + Units.count(filling.rows()));
+                : session.execute(CopySql.in(session.server(), target, columns,
+                        CopySql.program(reader(stream, onSegments ? CopySql.SEGMENT : "" + Topology.COORDINATOR)),
+                        filling.freeze(), onSegments)));
+    }
+
+    private void requireRows(Filling filling, long counted) {
+        long expected = supply instanceof Supply.Arriving arriving ? arriving.inflow().rowsTaken(filling) : filling.rows();
+        if (counted != expected) {
+            throw Problem.DAMAGED.error(filling.root(), session.label() + " read " + Units.count(counted, "row") + " of "
+                    + filling.table().name() + ", the manifest says " + Units.count(expected));
         }
     }
 
@@ -148,20 +152,13 @@ final class RowLoad {
                 row -> types.put(row.getString(1), row.getString(2)),
                 target.sql());
         session.execute("create external web temp table duet_slices ("
-                + columns.stream()
-                        .map(column -> Sql.identifier(column) + " " + types.get(column))
-                        .collect(joining(", "))
+                + columns.stream().map(column -> Sql.identifier(column) + " " + types.get(column)).collect(joining(", "))
                 + ") execute " + Sql.literal(reader(stream, "$GP_SEGMENT_ID")) + " on all format 'text' encoding "
                 + Sql.literal(session.server().encoding()));
         long counted = session.execute("insert into " + target.sql() + " (" + Sql.identifiers(columns) + ")"
-                + (session.server().atLeast(12) ? " overriding system value" : "")
-                + " select * from pg_temp.duet_slices");
+                + (session.server().atLeast(12) ? " overriding system value" : "") + " select * from pg_temp.duet_slices");
         session.execute("drop external web table pg_temp.duet_slices");
         return counted;
-    }
-
-    private boolean onSegments(Filling filling) {
-        return filling.isPerSegment() && topology.segments() > 0;
     }
 
     private String reader(int stream, String segment) {

@@ -13,6 +13,7 @@ import duet.model.Shell;
 import duet.model.Threads;
 import duet.transport.host.AgentSettings;
 import duet.transport.host.BorrowedCredentials;
+import duet.transport.host.Pace;
 import duet.transport.rpc.Handlers;
 import duet.transport.rpc.Lines;
 import duet.transport.rpc.Peer;
@@ -54,7 +55,7 @@ public final class AgentLauncher {
                 throw new UncheckedIOException(e);
             }
         });
-        BorrowedCredentials.lend(handlers, credentials);
+        BorrowedCredentials.lend(handlers, credentials); Pace.keepAccounts(handlers);
     }
 
     Peer launch(String siteName, SiteHosts site, String host) {

@@ -62,12 +62,14 @@ public final class Job implements AutoCloseable {
     }
 
     public <R> CompletableFuture<R> start(Agents site, String host, Call<R> call) {
-        return peer(site, host).start(call).whenComplete((reply, thrown) -> {
-            if (thrown != null) {
-                fail(DuetException.from(thrown));
-            }
-        });
-    }
+        return watch(peer(site, host).start(call)); }
+
+/** Runs a part of the job on a thread of its own. */
+public <R> CompletableFuture<R> fork(String name, Supplier<R> work) {
+ return watch(CompletableFuture.supplyAsync(work, task -> Threads.start(name, task)));
+}
+
+public void requireAlive() { if (failure.isDone()) { throw failure.join(); } }
 
     @CanIgnoreReturnValue
     public <R> R call(Agents site, String host, Call<R> call) {
@@ -83,10 +85,7 @@ public final class Job implements AutoCloseable {
     @CanIgnoreReturnValue
     public <R> R await(CompletableFuture<R> reply) {
         CompletableFuture<R> own = reply.copy();
-        awaited.add(own);
-        if (failure.isDone()) {
-            throw failure.join();
-        }
+        awaited.add(own); requireAlive();
         return Threads.await(own);
     }
 
@@ -104,11 +103,7 @@ public final class Job implements AutoCloseable {
     public <T> T guard(Agents site, Topology topology, long backendPid, Runnable abort, Supplier<T> work) {
         call(site, topology.coordinator(), new Jobs.GuardBackend(id, backendPid));
         abortSession.set(abort);
-        try {
-            if (failure.isDone()) {
-                throw failure.join();
-            }
-            return work.get();
+        try { requireAlive(); return work.get();
         } catch (DuetException e) {
             throw failure.getNow(e);
         } finally {
@@ -129,14 +124,18 @@ public final class Job implements AutoCloseable {
 
     @Override
     public void close() {
-        limit.close();
+        limit.close(); // Frees the parts that were forked.
+ fail(Problem.UNAVAILABLE.error("the job has ended"));
         for (Peer peer : peers.values()) {
             // An agent that does not get this has lost the controller, and ends all jobs.
             peer.start(new Jobs.EndJob(id));
         }
     }
 
-    private Peer peer(Agents site, String host) {
+    private <R> CompletableFuture<R> watch(CompletableFuture<R> work) {
+return work.whenComplete((result, thrown) -> { if (thrown != null) { fail(DuetException.from(thrown)); } }); }
+
+private Peer peer(Agents site, String host) {
         List<String> key = List.of(site.site(), host);
         if (!peers.containsKey(key)) {
             engage(site, List.of(host));

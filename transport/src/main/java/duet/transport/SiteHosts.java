@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param jumpHosts the way into the site, outermost first
  * @param controllerUsesJumpHosts whether the controller is outside the site too
  * @param agentJar a preinstalled agent, or null to have it uploaded
+ * @param bandwidth the most bytes a second that are sent to the site, or 0 for no limit
  */
 public record SiteHosts(
         String user,
@@ -26,7 +27,7 @@ public record SiteHosts(
         String java,
         @Nullable String agentJar,
         String bin,
-        SpoolSettings spool) {
+        SpoolSettings spool, long bandwidth) {
 
     List<Hop> routeFromController(String host) {
         return ImmutableList.<Hop>builder()

@@ -7,25 +7,31 @@ import duet.model.shape.StoredTable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The statements that move a table's rows to and from a program. */
+/** The statements that move a table's rows to and from a program or a file. */
 public final class CopySql {
     /** Where the server fills in the segment's number. */
     public static final String SEGMENT = "<SEGID>";
 
     private CopySql() {}
 
+/** The place of rows that a shell command reads or writes. */
+public static String program(String command) { return "program " + Sql.literal(command); }
+
+/** Never a pipe: a server that waits on one which it has opened itself cannot be cancelled. */
+public static String file(String path) { return Sql.literal(path); }
+
     public static String out(
-            Server server, StoredTable table, @Nullable String filter, String program, boolean onSegment) {
+            Server server, StoredTable table, @Nullable String filter, String place, boolean onSegment) {
         String rows = table.storage() == Storage.MATERIALIZED_VIEW || filter != null
                 ? "(select " + Sql.identifiers(table.columns()) + " from only "
                         + table.name().sql() + (filter == null ? "" : " where " + filter) + ")"
                 : withColumns(table.name(), table.columns());
-        return "copy " + rows + " to " + options(server, program) + (onSegment ? " on segment" : "");
+        return "copy " + rows + " to " + options(server, place) + (onSegment ? " on segment" : "");
     }
 
     public static String in(
-            Server server, TableName table, List<String> columns, String program, boolean freeze, boolean onSegment) {
-        return "copy " + withColumns(table, columns) + " from " + options(server, program) + (freeze ? " freeze" : "")
+            Server server, TableName table, List<String> columns, String place, boolean freeze, boolean onSegment) {
+        return "copy " + withColumns(table, columns) + " from " + options(server, place) + (freeze ? " freeze" : "")
                 + (onSegment ? " on segment" : "");
     }
 
@@ -34,7 +40,7 @@ public final class CopySql {
     }
 
     /** Rows stay in the database's own encoding, so no byte is converted. */
-    private static String options(Server server, String program) {
-        return "program " + Sql.literal(program) + " encoding " + Sql.literal(server.encoding());
+    private static String options(Server server, String place) {
+        return place + " encoding " + Sql.literal(server.encoding());
     }
 }

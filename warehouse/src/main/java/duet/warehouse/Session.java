@@ -3,6 +3,7 @@ package duet.warehouse;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import duet.model.DuetException;
 import duet.model.Problem;
@@ -28,7 +29,8 @@ public final class Session implements AutoCloseable {
     /** How long a statement that does not touch a table's rows may go unanswered. */
     static final Duration USUAL_LIMIT = Duration.ofMinutes(2);
 
-    private static final Logger LOG = LoggerFactory.getLogger(Session.class);
+    private static final int STATEMENTS_PER_TRIP = 200;
+private static final Logger LOG = LoggerFactory.getLogger(Session.class);
 
     private final Database database;
     private final Connection connection;
@@ -245,4 +247,32 @@ public final class Session implements AutoCloseable {
             statement.setObject(i + 1, value);
         }
     }
+
+
+    /** Runs statements with few round trips, and returns the rows that each has changed or found. */
+    public List<Long> executeAll(List<String> statements) {
+        List<Long> counts = new ArrayList<>();
+        for (List<String> some : Lists.partition(statements, STATEMENTS_PER_TRIP)) {
+            try (Statement statement = connection.createStatement()) {
+                statement.setEscapeProcessing(false);
+                boolean isQuery = statement.execute(String.join(";\n", some));
+                for (int i = 0; i < some.size(); i++) {
+                    counts.add(isQuery ? count(statement.getResultSet()) : statement.getLargeUpdateCount());
+                    isQuery = statement.getMoreResults();
+                }
+            } catch (SQLException e) {
+                throw SqlErrors.translate(database, e);
+            }
+        }
+        return counts;
+    }
+
+    private static long count(ResultSet rows) throws SQLException {
+        long count = 0;
+        while (rows.next()) {
+            count++;
+        }
+        return count;
+    }
+
 }

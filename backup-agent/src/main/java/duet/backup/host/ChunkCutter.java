@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.github.luben.zstd.RecyclingBufferPool;
 import com.github.luben.zstd.ZstdOutputStreamNoFinalizer;
+import com.google.common.collect.Iterables;
 import com.google.common.hash.Hashing;
 import com.google.common.hash.HashingOutputStream;
 import com.google.common.io.CountingOutputStream;
@@ -17,6 +18,7 @@ import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 
 /** Cuts one stream of COPY text into chunks of whole rows, in constant memory however long a row is. */
 final class ChunkCutter {
@@ -34,13 +36,13 @@ final class ChunkCutter {
         this.chunkBytes = chunkBytes;
     }
 
-    List<Chunk> cut(InputStream rows, Folder folder, String stem) throws IOException {
+    List<Chunk> cut(InputStream rows, Folder folder, String stem, Consumer<Chunk> onChunk) throws IOException {
         List<Chunk> chunks = new ArrayList<>();
         while (fill(rows)) {
             String file = stem + "-" + chunks.size() + ".zst";
             AtomicReference<Chunk> written = new AtomicReference<>();
             spool.write(folder, file, out -> written.set(compress(rows, out, folder, file)));
-            chunks.add(requireNonNull(written.get()));
+            chunks.add(requireNonNull(written.get())); onChunk.accept(Iterables.getLast(chunks));
         }
         return chunks;
     }

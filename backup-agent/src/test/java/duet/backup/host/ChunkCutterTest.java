@@ -41,7 +41,7 @@ class ChunkCutterTest {
                     .collect(joining());
             long limit = 1 + random.nextInt(4 * longest);
             List<Chunk> chunks = new ChunkCutter(spool, limit)
-                    .cut(new ByteArrayInputStream(rows.getBytes(UTF_8)), FOLDER, "r" + round);
+                    .cut(new ByteArrayInputStream(rows.getBytes(UTF_8)), FOLDER, "r" + round, chunk -> {});
 
             StringBuilder joined = new StringBuilder();
             for (Chunk chunk : chunks) {
@@ -64,7 +64,7 @@ class ChunkCutterTest {
     @Test
     void aStreamThatStopsInMidRowIsRefused() throws IOException {
         ChunkCutter cutter = new ChunkCutter(new Spool(new SpoolSettings(dir.toString(), 1000, 0), "host"), 100);
-        assertThatThrownBy(() -> cutter.cut(new ByteArrayInputStream("1\n2".getBytes(UTF_8)), FOLDER, "a"))
+        assertThatThrownBy(() -> cutter.cut(new ByteArrayInputStream("1\n2".getBytes(UTF_8)), FOLDER, "a", chunk -> {}))
                 .hasMessageContaining("middle of a row");
     }
 }

@@ -5,33 +5,36 @@ import duet.model.Chunk;
 import duet.model.Problem;
 import duet.transport.rpc.Call;
 import duet.transport.rpc.Handlers;
-import duet.transport.ssh.Credentials;
+import duet.transport.rpc.Peer;
 import duet.transport.ssh.Hop;
 import duet.transport.ssh.RemoteCommand;
 import duet.transport.ssh.SshConnection;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The source's end of a transfer. Each stream has a connection to itself, which then stays open for the next. */
 public final class ChunkSender {
     private final Spool spool;
     private final Jobs jobs;
-    private final Credentials credentials;
+    private final Supplier<Peer> controller;
     private final Map<List<Hop>, Deque<SshConnection>> idle = new ConcurrentHashMap<>();
 
     /** Writes chunks, back to back, into a pipe in the spool at the end of a route. */
-    public record Push(List<Hop> route, SpoolSettings spool, Pipe pipe, List<Chunk> chunks) implements Call.Order {}
+    public record Push(List<Hop> route, SpoolSettings spool, Pipe pipe, List<Chunk> chunks, @Nullable Pace pace) implements Call.Order {}
 
-    public ChunkSender(Spool spool, Jobs jobs, Credentials credentials) {
+    public ChunkSender(Spool spool, Jobs jobs, Supplier<Peer> controller) {
         this.spool = spool;
         this.jobs = jobs;
-        this.credentials = credentials;
+        this.controller = controller;
     }
 
     public void serve(Handlers handlers) {
@@ -69,16 +72,18 @@ public final class ChunkSender {
             }
             kept.close();
         }
-        return SshConnection.open(route, credentials);
+        return SshConnection.open(route, new BorrowedCredentials(controller));
     }
 
     private void send(Push order, SshConnection connection) throws IOException {
         Pipe pipe = order.pipe();
         String path = Pipe.path(order.spool(), pipe.job(), pipe.number(), String.valueOf(pipe.segment()));
         try (RemoteCommand cat = connection.start(Pipe.writer(path))) {
+Pace pace = order.pace();
+OutputStream link = pace == null ? cat.input() : pace.slow(cat.input(), controller.get(), order.chunks().stream().mapToLong(Chunk::bytes).sum());
             for (Chunk chunk : order.chunks()) {
                 try (InputStream in = spool.open(chunk)) {
-                    in.transferTo(cat.input());
+                    in.transferTo(link);
                 }
             }
             if (cat.finish() != 0) {

@@ -13,6 +13,7 @@ import duet.transport.rpc.Call;
 import duet.transport.rpc.Handlers;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -86,19 +87,25 @@ public final class Jobs {
         jobs.forEach(this::end);
     }
 
-    void make(List<Pipe> wanted) throws IOException {
-        for (JobId job : wanted.stream().map(Pipe::job).collect(toSet())) {
+    /** Writes a plain file in a pipe's place, which must have been claimed. */
+public OutputStream create(Pipe pipe) throws IOException {
+  return Files.newOutputStream(pipes.resolve(pipe.fileName()), StandardOpenOption.CREATE_NEW);
+}
+
+/** Has whatever appears under these names removed when their job ends. */
+public void claim(List<Pipe> wanted) throws IOException {
+ for (JobId job : wanted.stream().map(Pipe::job).collect(toSet())) {
             Path claim = pipes.resolve(job + CLAIM + ProcessHandle.current().pid());
             Files.write(claim, new byte[0]);
             hold(job, () -> Files.deleteIfExists(claim));
         }
-        for (List<Pipe> some : Lists.partition(wanted, PIPES_PER_COMMAND)) {
-            List<String> arguments = new ArrayList<>(List.of("-m", "600"));
-            for (Pipe pipe : some) {
-                Path path = pipes.resolve(pipe.fileName());
-                hold(pipe.job(), () -> remove(path));
-                arguments.add(path.toString());
-            }
+        wanted.forEach(pipe -> hold(pipe.job(), () -> remove(pipes.resolve(pipe.fileName()))));
+}
+
+void make(List<Pipe> wanted) throws IOException {
+claim(wanted);
+for (List<Pipe> some : Lists.partition(wanted, PIPES_PER_COMMAND)) { List<String> arguments = new ArrayList<>(List.of("-m", "600"));
+some.forEach(pipe -> arguments.add(pipes.resolve(pipe.fileName()).toString()));
             Programs.run("mkfifo", arguments, Map.of());
         }
     }

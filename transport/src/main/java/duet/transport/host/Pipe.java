@@ -4,7 +4,7 @@ import duet.model.JobId;
 import duet.model.Shell;
 
 /**
- * A named pipe at which an agent meets a COPY program or an incoming transfer.
+ * A named pipe at which an agent meets a COPY program or an incoming transfer, or a small table's plain file in its place.
  *
  * @param number tells a job's streams apart
  */
@@ -23,7 +23,9 @@ public record Pipe(JobId job, int number, int segment) {
         return "test -p " + path + " && cat " + path + " || exit 1";
     }
 
-    String fileName() {
+    public String file(SpoolSettings spool) { return spool.pipes() + "/" + fileName(); }
+
+String fileName() {
         return prefix(job, number) + segment;
     }
 

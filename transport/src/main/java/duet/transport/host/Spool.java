@@ -6,6 +6,7 @@ import com.google.common.io.MoreFiles;
 import duet.model.Chunk;
 import duet.model.DuetException;
 import duet.model.Folder;
+import duet.model.JobId;
 import duet.model.Manifest;
 import duet.model.Problem;
 import duet.model.Store;
@@ -58,7 +59,8 @@ public final class Spool {
     public void write(Folder folder, String file, Store.Content content) throws IOException {
         Path path = root.resolve(Chunk.key(folder, file));
         Files.createDirectories(root.resolve(folder.toString()));
-        publish(path, content);
+        // A transfer that was given up may still be writing the same chunk.
+publish(path, "." + JobId.random() + ".part", content);
     }
 
     public boolean has(Chunk chunk) {
@@ -91,7 +93,7 @@ public final class Spool {
     }
 
     public void seal(Folder folder, String manifest) throws IOException {
-        publish(root.resolve(folder + MANIFEST), out -> out.write(manifest.getBytes(UTF_8)));
+        publish(root.resolve(folder + MANIFEST), ".part", out -> out.write(manifest.getBytes(UTF_8)));
     }
 
     Manifest manifest(Folder folder) throws IOException {
@@ -134,7 +136,7 @@ public final class Spool {
     }
 
     /** The bytes that may still be written. */
-    long room() throws IOException {
+    public long room() throws IOException {
         return Math.max(0, Math.min(settings.quota() - used.get(), disk.getUsableSpace() - settings.minFree()));
     }
 
@@ -159,8 +161,7 @@ public final class Spool {
         used.set(total);
     }
 
-    private void publish(Path path, Store.Content content) throws IOException {
-        Path unfinished = path.resolveSibling(path.getFileName() + ".part");
+    private void publish(Path path, String suffix, Store.Content content) throws IOException { Path unfinished = path.resolveSibling(path.getFileName() + suffix);
         delete(unfinished);
         try {
             try (OutputStream out = new Counted(unfinished)) {
