@@ -56,7 +56,8 @@ final class Appends {
             return Optional.empty();
         }
         List<Integer> files =
-                session.list("select segno from " + table.segmentFiles() + " order by 1", row -> row.getInt(1));
+                // The coordinator does not list the file that CREATE TABLE AS fills.
+session.list("select distinct segno from gp_dist_random(" + Sql.literal(table.segmentFiles()) + ") order by 1", row -> row.getInt(1));
         if (files.isEmpty() || files.size() > MOST_FILES) {
             return Optional.empty();
         }

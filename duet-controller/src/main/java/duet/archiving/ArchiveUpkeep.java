@@ -74,8 +74,7 @@ public final class ArchiveUpkeep {
         return call(new Keeper.Expire(archive, dryRun));
     }
 
-    public long measure() {
-        return call(new Keeper.Measure(archive)).bytes();
+    public Keeper.Size measure() { return call(new Keeper.Measure(archive));
     }
 
     public void mend(Damage damage, String from) {

@@ -22,8 +22,6 @@ import duet.warehouse.schema.SchemaReport;
 import duet.warehouse.schema.SchemaSite;
 import duet.warehouse.schema.SchemaSync;
 import duet.warehouse.site.Ledger;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
@@ -71,11 +69,7 @@ final class RestoreRun {
         List<SchemaReport.Failure> lacking = applySchema();
         while (!left.isEmpty()) {
             int before = restored.size();
-            try {
-                SideBySide.forEach(left, bundle -> load(bundle, resumable));
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
+            SideBySide.run(left, bundle -> load(bundle, resumable));
             if (restored.size() == before) {
                 break;
             }

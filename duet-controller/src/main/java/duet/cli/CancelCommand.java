@@ -2,7 +2,6 @@ package duet.cli;
 
 import duet.config.Config;
 import duet.model.TableName;
-import duet.model.Units;
 import duet.state.Backlog;
 import duet.state.StateDatabase;
 import java.util.List;
@@ -10,7 +9,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "cancel", description = "Give up requests that have not been delivered.  A group is given up whole.")
+@Command(name = "cancel", description = "Give up requests that have not been delivered. A group is given up whole.")
 final class CancelCommand extends ConfiguredCommand {
     @Parameters(paramLabel = "TABLE", description = "Default: all that have failed.")
     private List<TableName> tables = List.of();
@@ -28,10 +27,7 @@ final class CancelCommand extends ConfiguredCommand {
             List<Backlog.Affected> chosen = backlog.cancel(tables, true);
             if (!chosen.isEmpty()
                     && confirmation.allows("Give up "
-                            + Units.some(chosen.stream()
-                                    .flatMap(task -> task.tables().stream())
-                                    .distinct()
-                                    .toList()) + "?")) {
+                            + RetryCommand.tablesOf(chosen) + "?")) {
                 return RetryCommand.report(output, backlog.cancel(tables, false), tables, "cancelled");
             }
             return RetryCommand.report(output, chosen, tables, "would cancel");

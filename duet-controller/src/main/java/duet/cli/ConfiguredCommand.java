@@ -4,6 +4,7 @@ import duet.config.Config;
 import duet.model.DuetException;
 import duet.sites.Sites;
 import duet.state.StateDatabase;
+import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Spec;
@@ -17,9 +18,9 @@ abstract class ConfiguredCommand implements Callable<Integer> {
     abstract int run(Config config);
 
     @Override
-    public final Integer call() {
-        return run(((Main) spec.root().userObject()).loadConfig(this::lacks));
-    }
+    public Integer call() { return run(Config.load(configFile(), this::lacks)); }
+
+final Path configFile() { return ((Main) spec.root().userObject()).configFile(); }
 
     /** A file or variable that the configuration names is missing. */
     void lacks(DuetException missing) {

@@ -7,6 +7,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
 import duet.config.Config;
+import duet.config.Spelling;
 import duet.model.Problem;
 import duet.model.Request;
 import duet.model.TableName;
@@ -17,11 +18,14 @@ import duet.warehouse.Located;
 import duet.warehouse.Session;
 import duet.warehouse.UserTables;
 import duet.warehouse.site.RequestQueue;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -32,7 +36,10 @@ final class EnqueueCommand extends ConfiguredCommand {
     @Parameters(paramLabel = "TABLE", description = "schema.table, with double quotes as in SQL.")
     private List<TableName> tables = List.of();
 
-    @Option(names = "--schema", paramLabel = "NAME", description = "Every table of this schema.")
+    @Option(names = "--file", paramLabel = "FILE", description = "The tables in this file, one on each line, or with - those on standard input.")
+private @Nullable Path file;
+
+@Option(names = "--schema", paramLabel = "NAME", description = "Every table of this schema.")
     private List<String> schemas = List.of();
 
     @Option(
@@ -55,14 +62,13 @@ final class EnqueueCommand extends ConfiguredCommand {
 
     @Override
     int run(Config config) {
-        if (tables.isEmpty() && schemas.isEmpty() && !all) {
-            throw Problem.USAGE.error("name the tables to enqueue, or give --schema or --all");
-        }
+        if (tables.isEmpty() && file == null && schemas.isEmpty() && !all) { throw Problem.USAGE.error("name the tables to enqueue, or give --file, --schema or --all"); }
+List<TableName> named = file == null ? tables : Stream.concat(tables.stream(), TableList.read(file).stream()).toList();
         try (Sites sites = openSites(config)) {
             Roles roles = sites.roles();
             List<List<TableName>> requests = new ArrayList<>();
             List<UUID> ids = roles.primary().sessions().call(session -> {
-                List<TableName> chosen = choose(session, config);
+                List<TableName> chosen = choose(session, config, named);
                 if (group && chosen.size() > Request.MOST_TABLES) {
                     throw Problem.USAGE.error("a group may have at most " + Request.MOST_TABLES
                             + " tables, and this one has " + chosen.size());
@@ -100,8 +106,8 @@ final class EnqueueCommand extends ConfiguredCommand {
         }
     }
 
-    private List<TableName> choose(Session session, Config config) {
-        Set<TableName> chosen = NamedTables.require(session, tables).values().stream()
+    private List<TableName> choose(Session session, Config config, List<TableName> named) {
+        Set<TableName> chosen = NamedTables.require(session, named).values().stream()
                 .map(Located::root)
                 .collect(toCollection(LinkedHashSet::new));
         Set<TableName> existing = all || !schemas.isEmpty() ? UserTables.list(session) : Set.of();
@@ -111,7 +117,7 @@ final class EnqueueCommand extends ConfiguredCommand {
                     .filter(table -> table.schema().equals(schema))
                     .toList();
             if (members.isEmpty()) {
-                throw Problem.FAILED.error(session.label() + " has no schema " + spelling + " with tables in it");
+                throw Problem.FAILED.error(session.label() + " has no schema " + spelling + " with tables in it" + Spelling.suggest(schema, existing.stream().map(TableName::schema).distinct().toList()));
             }
             chosen.addAll(members);
         }

@@ -1,14 +1,19 @@
 package duet.cli;
 
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Multimaps;
 import duet.config.Config;
+import duet.config.Spelling;
 import duet.model.Problem;
 import duet.model.TableName;
 import duet.model.Units;
 import duet.schedule.Lane;
-import duet.state.Reports;
+import duet.schedule.Stage;
+import duet.state.History;
 import duet.state.StateDatabase;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -32,10 +37,10 @@ final class HistoryCommand extends ConfiguredCommand {
             throw Problem.USAGE.error("--limit takes a number from 1 to 100000");
         }
         try (StateDatabase state = openState(config)) {
-            List<Reports.Step> steps = new Reports(state).history(Optional.ofNullable(table), limit);
+            List<History.Step> steps = new History(state).steps(Optional.ofNullable(table), limit);
             if (steps.isEmpty() && table != null) {
                 throw Problem.FAILED.error(
-                        "there is no history of " + table + ". A partition's history is under its root's name.");
+                        "there is no history of " + table + " (a partition's is under its root's name)" + Spelling.suggest(table, new History(state).deliveredTables()));
             }
             output.print(steps, () -> {
                 Grid grid = new Grid(
@@ -51,9 +56,25 @@ final class HistoryCommand extends ConfiguredCommand {
                         Grid.seconds(step.waitSeconds()),
                         Grid.seconds(step.durationSeconds()),
                         step.message()));
-                grid.print();
+                grid.print(); if (table != null) { printTimes(steps); }
             });
         }
         return ExitStatus.DONE;
     }
+
+/** For each version and each destination that has it, where the time since its request was polled went. */
+private static void printTimes(List<History.Step> steps) {
+ Grid grid = new Grid("VERSION", "DESTINATION", "WAITING", "BACKUP", "TRANSPORT", "RESTORE", "ARCHIVE", "TOTAL");
+ ListMultimap<String, History.Step> done = Multimaps.index(steps.stream().filter(step -> step.outcome().equals("done")).toList(), step -> String.valueOf(step.version()));
+ for (History.Step last : done.values()) {
+  if (last.stage() == Stage.RESTORE || last.stage() == Stage.ARCHIVE) {
+   List<History.Step> way = done.get(String.valueOf(last.version())).stream().filter(step -> step.stage() == Stage.BACKUP || step.destination().equals(last.destination())).toList();
+   double waiting = way.stream().mapToDouble(History.Step::waitSeconds).sum();
+   Function<Stage, String> took = stage -> way.stream().filter(step -> step.stage() == stage).map(History.Step::durationSeconds).reduce(Double::sum).map(Grid::seconds).orElse("");
+   grid.add(last.version(), last.destination(), Grid.seconds(waiting), took.apply(Stage.BACKUP), took.apply(Stage.TRANSPORT), took.apply(Stage.RESTORE), took.apply(Stage.ARCHIVE),
+     Grid.seconds(waiting + way.stream().mapToDouble(History.Step::durationSeconds).sum()));
+  }
+ }
+ System.out.println("\n" + grid);
+}
 }

@@ -1,8 +1,16 @@
 package duet.cli;
 
+import duet.check.FirstConfig;
 import duet.config.Config;
+import duet.model.Problem;
 import duet.sites.Installer;
 import duet.sites.Sites;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -14,8 +22,32 @@ final class InitCommand extends ConfiguredCommand {
     @Option(names = "--dry-run", description = "Print the SQL, and change nothing.")
     private boolean dryRun;
 
-    @Override
-    int run(Config config) {
+    @CommandLine.ArgGroup(exclusive = false, heading = "%nTo write a first configuration, and install nothing:%n")
+private @Nullable Addresses addresses;
+
+static final class Addresses {
+@Option(names = "--primary", required = true, paramLabel = "URI", description = "The warehouse that ETL writes to, as postgresql://user@host:port/database.")
+private String primary;
+
+@Option(names = "--standby", required = true, paramLabel = "URI", description = "The other one.")
+private String standby;
+
+@Option(names = "--state", paramLabel = "URI", description = "The state database. Default: postgresql://duet@localhost/duet.")
+private String state = "postgresql://duet@localhost/duet";
+}
+
+@Override public Integer call() {
+ if (addresses == null) { return super.call(); }
+ Path file = configFile();
+ if (!dryRun && Files.exists(file)) { throw Problem.USAGE.error(file + " exists already. Name another file with --config, or see the text with --dry-run."); }
+ String text = FirstConfig.of(addresses.primary, addresses.standby, addresses.state);
+ if (dryRun) { System.out.print(text); return ExitStatus.DONE; }
+ try { Files.writeString(file, text, StandardOpenOption.CREATE_NEW); } catch (IOException e) { throw Problem.FAILED.error("cannot write " + file + ": " + e, e); }
+ System.err.println("Wrote " + file + ". Read it through, and then run: duet init, duet check, duet run");
+ return ExitStatus.DONE;
+}
+
+@Override int run(Config config) {
         try (Sites sites = openSites(config)) {
             Installer installer = new Installer(sites);
             if (dryRun) {

@@ -4,17 +4,31 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.LoggerContext;
+import ch.qos.logback.classic.encoder.JsonEncoder;
 import ch.qos.logback.classic.encoder.PatternLayoutEncoder;
 import ch.qos.logback.classic.spi.Configurator;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.ConsoleAppender;
 import ch.qos.logback.core.spi.ContextAwareBase;
 import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Logs to stderr. Set up in code, because parsing XML would slow every command's start. */
 public final class Logging extends ContextAwareBase implements Configurator {
-    @Override
-    public ExecutionStatus configure(LoggerContext context) {
+    private static final String APPENDER = "stderr";
+
+/** One object on each line from now on, with a job's tables and versions under "mdc". */
+static void useJson() {
+ LoggerContext context = (LoggerContext) LoggerFactory.getILoggerFactory();
+ JsonEncoder encoder = new JsonEncoder();
+ encoder.setContext(context);
+ encoder.setWithFormattedMessage(true); encoder.setWithMessage(false); encoder.setWithArguments(false); encoder.setWithContext(false);
+ encoder.setWithSequenceNumber(false); encoder.setWithNanoseconds(false); encoder.setWithThrowable(Boolean.getBoolean("duet.debug"));
+ encoder.start();
+ ((ConsoleAppender<ILoggingEvent>) context.getLogger(Logger.ROOT_LOGGER_NAME).getAppender(APPENDER)).setEncoder(encoder);
+}
+
+@Override public ExecutionStatus configure(LoggerContext context) {
         PatternLayoutEncoder encoder = new PatternLayoutEncoder();
         encoder.setContext(context);
         // A cause's own message may quote a row, so causes are printed only on request.
@@ -23,7 +37,7 @@ public final class Logging extends ContextAwareBase implements Configurator {
                 + (debug ? "" : "%nopex"));
         encoder.setCharset(UTF_8);
         encoder.start();
-        ConsoleAppender<ILoggingEvent> console = new ConsoleAppender<>();
+        ConsoleAppender<ILoggingEvent> console = new ConsoleAppender<>(); console.setName(APPENDER);
         console.setContext(context);
         console.setTarget("System.err");
         console.setEncoder(encoder);

@@ -3,7 +3,6 @@ package duet.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Strings;
-import duet.config.Config;
 import duet.config.Value;
 import duet.model.DuetException;
 import duet.model.Problem;
@@ -14,8 +13,8 @@ import java.io.PrintStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.TimeoutException;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
@@ -36,13 +35,12 @@ public final class Main {
     private static final List<Class<?>> COMMANDS = List.of(
             DemoCommand.class,
             SandboxCommand.class,
-            InitCommand.class,
-            RunCommand.class,
+            InitCommand.class, CheckCommand.class, RunCommand.class,
             EnqueueCommand.class,
             StatusCommand.class,
             HistoryCommand.class,
             RetryCommand.class,
-            CancelCommand.class,
+            CancelCommand.class, ReleaseCommand.class, PauseCommand.class, PauseCommand.Resume.class,
             SyncSchemaCommand.class,
             ReconcileCommand.class,
             VerifyCommand.class,
@@ -50,10 +48,11 @@ public final class Main {
             SwitchoverCommand.class,
             RejoinCommand.class,
             DrillCommand.class,
-            ArchiveCommand.class);
+            ArchiveCommand.class, CompletionCommand.class, ManCommand.class);
 
-    @Option(
-            names = "--config",
+    private static final Set<Class<?>> DESCRIBE_ALL = Set.of(CompletionCommand.class, ManCommand.class);
+
+@Option( names = "--config",
             paramLabel = "FILE",
             scope = CommandLine.ScopeType.INHERIT,
             description = "The configuration. Default: the file that DUET_CONFIG names.")
@@ -74,7 +73,8 @@ public final class Main {
                 .filter(command -> arguments.length > 0
                         && command.getAnnotation(Command.class).name().equals(arguments[0]))
                 .toList();
-        (named.isEmpty() ? COMMANDS : named).forEach(duet::addSubcommand);
+        (named.isEmpty() || DESCRIBE_ALL.containsAll(named) ? COMMANDS : named).forEach(duet::addSubcommand);
+Examples.addTo(duet);
         return duet.setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .registerConverter(TableName.class, Main::tableName)
@@ -98,12 +98,12 @@ public final class Main {
                 .execute(arguments);
     }
 
-    Config loadConfig(Consumer<DuetException> onMissing) {
+    Path configFile() {
         String variable = System.getenv("DUET_CONFIG");
         if (configFile == null && Strings.isNullOrEmpty(variable)) {
             throw Problem.USAGE.error("no configuration: give --config FILE or set DUET_CONFIG");
         }
-        return Config.load(configFile != null ? configFile : Path.of(variable), onMissing);
+        return configFile != null ? configFile : Path.of(variable);
     }
 
     private static int explainUsage(CommandLine.ParameterException mistake, String[] arguments) {

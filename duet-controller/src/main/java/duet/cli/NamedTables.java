@@ -1,10 +1,12 @@
 package duet.cli;
 
+import duet.config.Spelling;
 import duet.model.Problem;
 import duet.model.TableName;
 import duet.model.Units;
 import duet.warehouse.Located;
 import duet.warehouse.Session;
+import duet.warehouse.UserTables;
 import java.util.List;
 import java.util.Map;
 
@@ -17,7 +19,7 @@ final class NamedTables {
         List<TableName> unknown =
                 names.stream().filter(name -> !found.containsKey(name)).toList();
         if (!unknown.isEmpty()) {
-            throw Problem.FAILED.error(primary.label() + " has no table " + Units.some(unknown));
+            throw Problem.FAILED.error(primary.label() + " has no table " + Units.some(unknown) + Spelling.suggest(unknown.get(0), UserTables.list(primary)));
         }
         return found;
     }

@@ -9,19 +9,20 @@ final class ProgressBar implements AutoCloseable {
     private static final int WIDTH = 30;
     private static final Duration BETWEEN_LINES = Duration.ofSeconds(30);
 
-    private final boolean terminal = System.console() != null;
+    private final boolean terminal = Terminal.isPresent();
     private final Stopwatch watch = Stopwatch.createStarted();
     private Duration lastLine = Duration.ZERO;
 
-    void show(long done, long total, String unit) {
+    static String bar(double share) { int filled = (int) (WIDTH * share); return "[" + "#".repeat(filled) + "-".repeat(WIDTH - filled) + "]"; }
+
+void show(long done, long total, String unit) {
         Duration elapsed = watch.elapsed();
         String text = Units.count(done) + " of " + Units.count(total) + " " + unit + ", " + Units.duration(elapsed)
                 + (done == 0 || done == total
                         ? ""
                         : ", ETA " + Units.duration(elapsed.dividedBy(done).multipliedBy(total - done)));
         if (terminal) {
-            int filled = (int) (WIDTH * done / Math.max(1, total));
-            System.err.print("\r[" + "#".repeat(filled) + "-".repeat(WIDTH - filled) + "] " + text + "\033[K");
+            System.err.print("\r" + bar((double) done / Math.max(1, total)) + " " + text + "\033[K");
         } else if (elapsed.minus(lastLine).compareTo(BETWEEN_LINES) >= 0) {
             System.err.println(text);
             lastLine = elapsed;

@@ -29,7 +29,9 @@ final class RetryCommand extends ConfiguredCommand {
         }
     }
 
-    /** Prints what a command acted on, and returns its exit status. */
+    static String tablesOf(List<Backlog.Affected> tasks) { return Grid.printable(Units.some(tasks.stream().flatMap(task -> task.tables().stream()).distinct().toList())); }
+
+/** Prints what a command acted on, and returns its exit status. */
     static int report(Output output, List<Backlog.Affected> affected, List<TableName> named, String verb) {
         if (affected.isEmpty() && !named.isEmpty()) {
             throw Problem.FAILED.error("nothing is waiting or has failed for " + Units.some(named));
@@ -38,7 +40,7 @@ final class RetryCommand extends ConfiguredCommand {
             affected.forEach(task -> System.out.println(verb + " " + new Lane(task.stage(), task.destination()) + ": "
                     + Grid.printable(Units.some(task.tables()))));
             if (affected.isEmpty()) {
-                System.err.println("Nothing has failed.");
+                System.err.println("There is nothing to do.");
             }
         });
         return ExitStatus.DONE;

@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 @Command(
         name = "run",
@@ -14,8 +15,12 @@ import picocli.CommandLine.Command;
 final class RunCommand extends ConfiguredCommand {
     private static final Duration STOP_LIMIT = Duration.ofSeconds(20);
 
-    @Override
-    int run(Config config) {
+    enum LogFormat { TEXT, JSON }
+
+@Option(names = "--log-format", paramLabel = "FORMAT", description = "text or json. Default: text.")
+private LogFormat logFormat = LogFormat.TEXT;
+
+@Override int run(Config config) { if (logFormat == LogFormat.JSON) { Logging.useJson(); }
         // A controller with a dead thread would go on leading and do nothing. Restarting it is the repair.
         Thread.setDefaultUncaughtExceptionHandler((thread, error) -> {
             if (error instanceof Error) {

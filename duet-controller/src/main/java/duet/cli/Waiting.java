@@ -58,7 +58,7 @@ final class Waiting {
             }
             System.err.println("duet: timed out after " + Units.duration(limit) + " with "
                     + Units.count(open, "request") + " still queued.");
-            StatusCommand.troubles(new Reports(state).status(config)).stream()
+            StatusScreen.troubles(new Reports(state).status(config)).stream()
                     .limit(5)
                     .forEach(System.err::println);
             return ExitStatus.TIMED_OUT;

@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells how each standby's tables stand against the primary's. Asked again, it reads on a standby only what may have changed. */
 public final class Comparison {
-    private static final int TABLES_AT_ONCE = 200;
+    static final int TABLES_AT_ONCE = 200;
     private static final int THREADS = 3;
 
     private final Roles roles;

@@ -21,8 +21,6 @@ final class ArchivesConfig {
             Value.matching("an address such as https://host:9000", "https?://[\\w.:\\[\\]-]+(/[\\w.-]+)*/?");
     private static final Value<String> S3 =
             Value.matching("a place such as s3://bucket/folder", "s3://[a-z0-9][a-z0-9.-]{1,62}(/\\w[\\w.-]*)*/?");
-    private static final Value<String> TIME =
-            Value.matching("a time of day such as 06:00, or never", "([01]\\d|2[0-3]):[0-5]\\d|never");
     private static final Value<Integer> COUNT = Value.number(0, 10_000);
 
     private ArchivesConfig() {}
@@ -43,14 +41,14 @@ final class ArchivesConfig {
         if (Stream.of(directory, s3, hdfs).filter(Optional::isPresent).count() != 1) {
             throw archive.error("directory", "expected exactly one of directory, s3 and hdfs");
         }
-        String pointAt = archive.get("point_at", TIME, "06:00");
+        Optional<LocalTime> pointAt = archive.get("point_at", Value.TIME.orNever(), Optional.of(LocalTime.of(6, 0)));
         return new ArchiveLocation(
                 directory.orElse(null),
                 s3.orElse(null),
                 hdfs.orElse(null),
                 archive.secret("key").orElse(null),
                 archive.optionalSection("keep", ArchivesConfig::readRetention).orElse(Retention.FOR_EVER),
-                pointAt.equals("never") ? null : LocalTime.parse(pointAt));
+                pointAt.orElse(null));
     }
 
     private static Bucket readBucket(Section s3) {

@@ -3,15 +3,14 @@ package duet.config;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
+import com.google.common.net.HostAndPort;
 import duet.archive.host.ArchiveLocations;
 import duet.model.DuetException;
 import duet.model.Problem;
-import duet.model.Units;
 import duet.schedule.RetryPolicy;
 import duet.schedule.Stage;
 import duet.transport.ssh.LocalCredentials;
 import duet.warehouse.Database;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -23,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
@@ -46,7 +46,7 @@ public record Config(
         TablePatterns tables,
         long smallTableBytes,
         FailoverConfig failover,
-        Optional<GraphiteConfig> graphite) {
+        Policies policies, Optional<GraphiteConfig> graphite, Optional<HostAndPort> prometheus, AlertsConfig alerts) {
     private static final int MOST_BYTES = 256 << 10;
 
     public static Config load(Path file) {
@@ -58,15 +58,11 @@ public record Config(
     /** Tells {@code onMissing} of each file or variable that the configuration names and that is not there. */
     public static Config load(Path file, Consumer<DuetException> onMissing) {
         try (InputStream in = Files.newInputStream(file)) {
-            byte[] text = in.readNBytes(MOST_BYTES + 1);
-            if (text.length > MOST_BYTES) {
-                throw Problem.USAGE.error(file + ": a configuration may take at most " + Units.bytes(MOST_BYTES));
-            }
             return Section.read(
                     file,
                     onMissing,
                     new Yaml(new LoaderOptions())
-                            .compose(new org.yaml.snakeyaml.reader.UnicodeReader(new ByteArrayInputStream(text))),
+                            .compose(SavedText.open(in, MOST_BYTES, file + ": a configuration")),
                     root -> read(root));
         } catch (NoSuchFileException e) {
             throw Problem.USAGE.error(file + ": there is no such configuration file", e);
@@ -79,9 +75,12 @@ public record Config(
         }
     }
 
-    public int threadsOf(Stage stage) {
-        return requireNonNull(threads.get(stage));
-    }
+    public int threadsOf(Stage stage, String pool) { return policies.pools().getOrDefault(pool, requireNonNull(threads.get(stage))); }
+
+/** In all pools together. */
+public int threadsOf(Stage stage) { return pools().stream().mapToInt(pool -> threadsOf(stage, pool)).sum(); }
+
+public List<String> pools() { return Stream.concat(Stream.of(Policies.COMMON_POOL), policies.pools().keySet().stream()).toList(); }
 
     private static Config read(Section root) {
         Database state = root.section("state_database", section -> readDatabase("the state database", section));
@@ -117,7 +116,9 @@ public record Config(
                 root.section("tables", TablePatterns::read),
                 root.get("small_table", Value.SIZE, 8L << 20),
                 root.section("failover", FailoverConfig::read),
-                root.optionalSection("graphite", GraphiteConfig::read));
+                Policies.read(root), root.optionalSection("graphite", GraphiteConfig::read),
+root.optionalSection("prometheus", section -> HostAndPort.fromParts(section.get("address", Value.HOST, "127.0.0.1"), section.require("port", Value.PORT))),
+root.section("alerts", AlertsConfig::read));
     }
 
     private static LocalCredentials readSsh(Section ssh) {

@@ -144,21 +144,15 @@ final class Section {
     }
 
     private String misspelling(String missing) {
-        return entries.keySet().stream()
-                .filter(key -> !asked.contains(key)
-                        && !missing.isEmpty()
-                        && (Strings.commonPrefix(key, missing).length()
-                                        + Strings.commonSuffix(key, missing).length())
-                                >= Math.max(2, missing.length() - 2))
-                .findFirst()
-                .map(key -> ". Is the key '" + key + "' a misspelling of it?")
+return Spelling.nearest(missing, Sets.difference(entries.keySet(), asked))
+.map(key -> ". Is the key '" + key + "' a misspelling of it?")
                 .orElse("");
     }
 
     private <T> T whole(Function<Section, T> reader) {
         T value = reader.apply(this);
         for (String key : Sets.difference(entries.keySet(), asked)) {
-            throw error(key, "unknown key; expected one of " + String.join(", ", asked));
+            throw error(key, "unknown key; expected one of " + String.join(", ", asked) + Spelling.suggest(key, asked));
         }
         return value;
     }

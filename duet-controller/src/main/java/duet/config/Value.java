@@ -1,9 +1,12 @@
 package duet.config;
 
 import com.google.common.base.Ascii;
+import com.google.common.base.Strings;
 import com.google.common.primitives.Ints;
 import duet.model.Units;
 import java.time.Duration;
+import java.time.LocalTime;
+import java.time.ZoneId;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Optional;
@@ -33,13 +36,16 @@ public static final Value<Duration> DURATION = withUnit(
                     "a duration such as 500ms, 30s, 5m, 2h or 7d",
                     Map.of("ms", 1L, "s", 1000L, "m", 60_000L, "min", 60_000L, "h", 3_600_000L, "d", 86_400_000L))
             .then(millis -> Optional.of(Duration.ofMillis(millis)).filter(duration -> duration.toDays() <= 36_500));
-    static final Value<Duration> PERIOD = atLeast(Duration.ofMillis(10));
-    /** A duration, or empty for never. */
-    static final Value<Optional<Duration>> PERIOD_OR_NEVER = new Value<>(
-            PERIOD.expected + ", or never",
-            text -> Ascii.equalsIgnoreCase(text, "never")
-                    ? Optional.of(Optional.empty())
-                    : Optional.of(PERIOD.parser.apply(text)).filter(Optional::isPresent));
+    static final Value<Integer> PERCENTAGE = matching("a share from 0% to 100%", "(100|\\d{1,2}) ?%").then(text -> Optional.of(Integer.valueOf(text.replaceAll("\\D", ""))));
+static final Value<LocalTime> TIME = matching("a time of day such as 08:00", "([01]?\\d|2[0-3]):[0-5]\\d").then(text -> Optional.of(LocalTime.parse(Strings.padStart(text, 5, '0'))));
+static final Value<ZoneId> ZONE = new Value<>("a time zone such as Europe/London or UTC", text -> oneOf(ZoneId.getAvailableZoneIds()).parser.apply(text).map(ZoneId::of));
+static final Value<Duration> PERIOD = atLeast(Duration.ofMillis(10));
+static final Value<Optional<Duration>> PERIOD_OR_NEVER = PERIOD.orNever();
+
+/** Empty for never. */
+Value<Optional<T>> orNever() {
+return new Value<>(expected + ", or never", text -> Ascii.equalsIgnoreCase(text, "never") ? Optional.of(Optional.empty()) : Optional.of(parser.apply(text)).filter(Optional::isPresent));
+}
 
     static Value<Duration> atLeast(Duration least) {
         return new Value<>(

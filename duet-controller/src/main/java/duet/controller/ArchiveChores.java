@@ -5,6 +5,7 @@ import com.google.common.cache.CacheBuilder;
 import com.google.common.util.concurrent.RateLimiter;
 import duet.archive.host.ArchiveLocation;
 import duet.archive.host.Expired;
+import duet.archive.host.Keeper;
 import duet.archive.host.RestorePoint;
 import duet.archiving.ArchiveUpkeep;
 import duet.config.Config;
@@ -14,11 +15,12 @@ import duet.sites.Roles;
 import duet.sites.Sites;
 import duet.state.Housekeeping;
 import duet.state.Notices;
+import duet.state.Readings;
 import duet.state.StateDatabase;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.LocalTime;
-import java.time.ZoneId;
-import java.time.ZonedDateTime;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
@@ -36,7 +38,7 @@ final class ArchiveChores {
     private final ArchiveLocation location;
     private final ArchiveUpkeep upkeep;
     private final Housekeeping housekeeping;
-    private final Notices notices;
+    private final Notices notices; private final Readings readings;
 
     ArchiveChores(Sites sites, Roles roles, StateDatabase state, String archive) {
         this.archive = archive;
@@ -44,14 +46,14 @@ final class ArchiveChores {
         location = config.archives().get(archive);
         upkeep = new ArchiveUpkeep(sites, roles.primary(), archive);
         housekeeping = new Housekeeping(state);
-        notices = new Notices(state);
+        notices = new Notices(state); readings = new Readings(state);
     }
 
     void start(Chores chores) {
         RateLimiter hourly = RateLimiter.create(1.0 / 3600);
         AtomicBoolean measured = new AtomicBoolean();
         // The first run, at the start, also reports an archive that is empty or cannot be written.
-        chores.every(LOOK, "archive " + archive, () -> {
+        chores.every(LOOK, Notices.ARCHIVE + archive, () -> {
             if (hourly.tryAcquire() || !measured.get()) {
                 measured.set(false);
                 measure();
@@ -63,7 +65,7 @@ final class ArchiveChores {
                 .ifPresent(period -> whenDue(chores, "schema for " + archive, () -> period, upkeep::fileSchema));
         LocalTime pointAt = location.pointAt();
         if (pointAt != null) {
-            whenDue(chores, "restore point in " + archive, () -> since(pointAt), this::recordPoint);
+            whenDue(chores, "restore point in " + archive, () -> Chores.since(pointAt), this::recordPoint);
         }
         if (location.retention().window() != null) {
             whenDue(chores, "expiry of " + archive, () -> Duration.ofDays(1), this::expire);
@@ -97,7 +99,7 @@ final class ArchiveChores {
                 archive,
                 point.name(),
                 Units.count(point.tables().size(), "table"));
-        String subject = "backup in " + archive;
+        notePoint(point.at()); String subject = "backup in " + archive;
         if (point.lacking().isEmpty()) {
             notices.withdraw(subject);
         } else {
@@ -119,13 +121,11 @@ final class ArchiveChores {
     }
 
     private void measure() {
-        housekeeping.recordSize(archive, upkeep.measure());
+        Keeper.Size size = upkeep.measure();
+housekeeping.recordSize(archive, size.bytes());
+Optional.ofNullable(size.newestPoint()).ifPresent(this::notePoint); }
+
+private void notePoint(Instant time) { readings.record(Readings.POINT_AT + archive, time.getEpochSecond());
     }
 
-    /** How long ago the clock last showed this time. */
-    private static Duration since(LocalTime time) {
-        ZonedDateTime now = ZonedDateTime.now(ZoneId.systemDefault());
-        ZonedDateTime today = now.with(time);
-        return Duration.between(today.isAfter(now) ? today.minusDays(1) : today, now);
-    }
 }

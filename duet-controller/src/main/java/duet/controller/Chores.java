@@ -7,6 +7,9 @@ import duet.model.DuetException;
 import duet.model.Threads;
 import duet.state.Notices;
 import java.time.Duration;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
 import java.util.concurrent.CountDownLatch;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -73,4 +76,12 @@ final class Chores implements AutoCloseable {
             return shown;
         }
     }
+
+    /** How long ago the clock last showed this time. */
+    static Duration since(LocalTime time) {
+        ZonedDateTime now = ZonedDateTime.now(ZoneId.systemDefault());
+        ZonedDateTime today = now.with(time);
+        return Duration.between(today.isAfter(now) ? today.minusDays(1) : today, now);
+    }
+
 }

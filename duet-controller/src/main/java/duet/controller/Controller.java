@@ -2,6 +2,7 @@ package duet.controller;
 
 import duet.config.Config;
 import duet.metrics.GraphiteFeed;
+import duet.metrics.PrometheusEndpoint;
 import duet.model.DuetException;
 import duet.model.JobId;
 import duet.model.Problem;
@@ -12,9 +13,12 @@ import duet.state.Migrations;
 import duet.state.Notices;
 import duet.state.Reports;
 import duet.state.StateDatabase;
+import duet.state.Status;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -22,25 +26,30 @@ import org.slf4j.LoggerFactory;
 public final class Controller {
     private static final Logger LOG = LoggerFactory.getLogger(Controller.class);
     private static final Duration PAUSE = Duration.ofSeconds(1);
-    private static final String PRIMARY = "primary";
+    
 
     private final Config config;
     private final CompletableFuture<String> stopped = new CompletableFuture<>();
-    private String lastComplaint = "";
+    private final Alerting alerting; private volatile @Nullable StateDatabase openState; private String lastComplaint = "";
 
     public Controller(Config config) {
-        this.config = config;
+        this.config = config; alerting = new Alerting(config);
     }
 
     /** Returns after {@link #stop}. Throws if the state database cannot be used at the start. */
     public void run() {
         Migrations.apply(config.stateDatabase());
-        while (!stopped.isDone()) {
+Optional<PrometheusEndpoint> endpoint = config.prometheus().map(address -> new PrometheusEndpoint(address, this::status, config.timeouts().silence()));
+serve();
+endpoint.ifPresent(PrometheusEndpoint::close);
+LOG.info("stopped"); }
+
+private void serve() {
+while (!stopped.isDone()) {
             String run = JobId.random().value();
             try (StateDatabase state = new StateDatabase(config.stateDatabase(), Leadership.APPLICATION + run, run);
                     Leadership leadership = new Leadership(state, run)) {
-                while (!stopped.isDone()
-                        && !leadership.tryToLead(config.timeouts().silence())) {
+                openState = state; while (!stopped.isDone() && !leadership.tryToLead(config.timeouts().silence())) { alerting.stateDatabase(Optional.empty());
                     complain("another controller leads; waiting to take over");
                     pause(stopped);
                 }
@@ -48,13 +57,14 @@ public final class Controller {
                     lead(state, leadership, Leadership.APPLICATION + run);
                 }
             } catch (DuetException e) {
-                complain(e.getMessage());
-                pause(stopped);
-                migrateIfWiped();
-            }
-        }
-        LOG.info("stopped");
-    }
+                complain(e.getMessage()); alerting.stateDatabase(Optional.of(e.getMessage())); pause(stopped);
+                migrateIfWiped(); } finally { openState = null; } } }
+
+private Status status() {
+ StateDatabase state = openState;
+ if (state == null) { throw Problem.UNAVAILABLE.error("the state database is away"); }
+ return new Reports(state).status(config);
+}
 
     public void stop() {
         stopped.complete("Duet is stopping");
@@ -75,12 +85,13 @@ public final class Controller {
                     .ifPresent(graphite -> chores.every(
                             graphite.interval(),
                             "graphite",
-                            new GraphiteFeed(graphite, () -> new Reports(state).status(config))));
+                            new GraphiteFeed(graphite, this::status)));
+alerting.start(chores, state);
             while (!deposed.isDone()) {
                 try (Sites sites = new Sites(config, applicationName)) {
                     Roles roles = sites.roles();
                     notices.recordPrimary(roles.primary().name(), roles.epoch());
-                    notices.withdraw(PRIMARY);
+                    notices.withdraw(Notices.PRIMARY);
                     LOG.info(
                             "leading; site {} is the primary of epoch {}",
                             roles.primary().name(),
@@ -89,7 +100,7 @@ public final class Controller {
                     LOG.info("{}", new Term(sites, roles, state, applicationName).serveUntil(deposed.copy()));
                 } catch (DuetException e) {
                     complain(e.getMessage());
-                    notices.post(PRIMARY, e.getMessage());
+                    notices.post(Notices.PRIMARY, e.getMessage());
                     pause(deposed);
                 }
             }

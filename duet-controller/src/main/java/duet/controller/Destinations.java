@@ -1,17 +1,16 @@
 package duet.controller;
 
+import com.google.common.collect.Lists;
 import duet.archive.host.Filer;
 import duet.model.DuetException;
 import duet.model.TableName;
 import duet.schedule.Lane;
-import duet.schedule.Stage;
 import duet.sites.Roles;
 import duet.sites.Site;
 import duet.sites.Sites;
 import duet.state.Backlog;
 import duet.transport.Job;
 import duet.transport.Transfer;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -49,13 +48,7 @@ final class Destinations {
     }
 
     List<Lane> lanes() {
-        List<Lane> lanes = new ArrayList<>();
-        roles.standbys()
-                .forEach(site -> lanes.addAll(
-                        List.of(new Lane(Stage.RESTORE, site.name()), new Lane(Stage.TRANSPORT, site.name()))));
-        lanes.add(Lane.BACKUP);
-        archives.forEach(archive -> lanes.add(new Lane(Stage.ARCHIVE, archive)));
-        return lanes;
+return Lane.all(Lists.transform(roles.standbys(), Site::name), archives);
     }
 
     /** Lets the dumps that make up for evicted versions go ahead, for each destination that answers again. */

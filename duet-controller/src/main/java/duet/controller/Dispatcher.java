@@ -11,6 +11,7 @@ import duet.model.Problem;
 import duet.model.Threads;
 import duet.schedule.Batch;
 import duet.schedule.Lane;
+import duet.schedule.Line;
 import duet.schedule.Planner;
 import duet.schedule.Stage;
 import duet.state.StateDatabase;
@@ -20,13 +21,14 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -35,15 +37,15 @@ final class Dispatcher implements Runnable, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
     private static final Duration LOOK_AGAIN = Duration.ofMillis(100);
     private static final Duration STOP_LIMIT = Duration.ofSeconds(10);
-    private static final Duration BETWEEN_PROBES = Duration.ofSeconds(1);
+    private static final Duration ARCHIVE_GIVES_WAY = Duration.ofSeconds(10); private static final Duration BETWEEN_PROBES = Duration.ofSeconds(1);
 
     private final Config config;
     private final Tasks tasks;
-    private final List<Lane> lanes;
+    private final List<Line> lines;
     private final StageWork work;
     private final Setbacks setbacks;
     private final Map<Stage, ExecutorService> pools;
-    private final Map<Job, Batch> running = new ConcurrentHashMap<>();
+    private final Map<Job, Running> running = new ConcurrentHashMap<>();
     /** Lanes whose last job found something away, and when each may try again. They get one job at a time. */
     private final Map<Lane, Instant> ailing = new ConcurrentHashMap<>();
 
@@ -52,10 +54,12 @@ final class Dispatcher implements Runnable, AutoCloseable {
     private final AtomicBoolean orphansPossible = new AtomicBoolean(true);
     private boolean closed;
 
+private record Running(Line line, Batch batch) {}
+
     Dispatcher(Config config, StateDatabase state, List<Lane> lanes, StageWork work, Setbacks setbacks) {
         this.config = config;
         this.tasks = new Tasks(state, new Planner(Backup.BATCH_BYTES));
-        this.lanes = lanes;
+        lines = lanes.stream().flatMap(lane -> config.pools().stream().map(pool -> new Line(lane, pool))).toList();
         this.work = work;
         this.setbacks = setbacks;
         pools = Maps.toMap(
@@ -77,8 +81,7 @@ final class Dispatcher implements Runnable, AutoCloseable {
             if (orphansPossible.getAndSet(false)) {
                 tasks.releaseAllBut(running.keySet().stream().map(Job::id).toList());
             }
-            Set<Lane> withWork = tasks.lanesWithWork(lanes);
-            lanes.stream().filter(withWork::contains).forEach(this::fill);
+            Map<Line, Duration> withWork = tasks.linesWithWork(lines); lines.forEach(line -> Optional.ofNullable(withWork.get(line)).ifPresent(waited -> fill(line, waited)));
         } catch (RuntimeException e) {
             orphansPossible.set(true);
             throw e;
@@ -104,44 +107,39 @@ final class Dispatcher implements Runnable, AutoCloseable {
         });
     }
 
-    private synchronized void fill(Lane lane) {
-        int slots = slotsFor(lane);
-        if (slots > 0 && !closed) {
-            // Large tables leave one thread free, so that a backlog of them holds up no small one.
-            long large = running.values().stream()
-                    .filter(other -> other.large() && other.lane().stage() == lane.stage())
-                    .count();
-            tasks.claim(lane, slots, Math.max(1, config.threadsOf(lane.stage()) - 1) - (int) large)
-                    .forEach((id, batch) -> {
-                        Job job = new Job(id, config.timeouts().job());
-                        running.put(job, batch);
-                        requireNonNull(pools.get(lane.stage())).execute(() -> perform(job, batch));
-                    });
-        }
-    }
+private synchronized void fill(Line line, Duration waited) {
+ int slots = slotsFor(line);
+ if (slots > 0 && !closed && !givesWay(line, waited)) {
+  // Large tables leave one thread free, so that a backlog of them holds up no small one.
+  int large = count(other -> other.batch().large() && other.line().sharesThreadsWith(line));
+  tasks.claim(line, slots, Math.max(1, threadsOf(line) - 1) - large).forEach((id, batch) -> {
+    Job job = new Job(id, config.timeouts().job());
+    running.put(job, new Running(line, batch));
+    requireNonNull(pools.get(line.lane().stage())).execute(() -> perform(job, batch));
+  });
+ }
+}
 
-    /** A lane leaves a thread for each other lane of its stage, so that a slow destination holds up no other. */
-    private int slotsFor(Lane lane) {
-        int threads = config.threadsOf(lane.stage());
-        int inStage = (int) running.values().stream()
-                .filter(other -> other.lane().stage() == lane.stage())
-                .count();
-        int inLane = (int) running.values().stream()
-                .filter(other -> other.lane().equals(lane))
-                .count();
-        int others = (int) lanes.stream()
-                        .filter(other -> other.stage() == lane.stage())
-                        .count()
-                - 1;
-        Instant nextProbe = ailing.get(lane);
-        int share = nextProbe == null
-                ? Math.max(1, threads - others)
-                : Instant.now().isBefore(nextProbe) ? 0 : 1;
-        return Math.min(threads - inStage, share - inLane);
-    }
+/** A burst reaches the standbys sooner if it need not share the hosts with its own archiving. */
+private boolean givesWay(Line line, Duration waited) {
+ return line.lane().stage() == Stage.ARCHIVE && waited.compareTo(ARCHIVE_GIVES_WAY) < 0
+   && count(other -> other.line().lane().stage() != Stage.ARCHIVE && !ailing.containsKey(other.line().lane())) > 0;
+}
+
+/** A lane leaves a thread for each other lane of its stage, so that a slow destination holds up no other. */
+private int slotsFor(Line line) {
+ int others = (int) lines.stream().filter(line::sharesThreadsWith).count() - 1;
+ Instant nextProbe = ailing.get(line.lane());
+ int share = nextProbe == null ? Math.max(1, threadsOf(line) - others) : Instant.now().isBefore(nextProbe) ? 0 : 1;
+ return Math.min(threadsOf(line) - count(other -> other.line().sharesThreadsWith(line)), share - count(other -> other.line().equals(line)));
+}
+
+private int threadsOf(Line line) { return config.threadsOf(line.lane().stage(), line.pool()); }
+
+private int count(Predicate<Running> chosen) { return (int) running.values().stream().filter(chosen).count(); }
 
     private void perform(Job job, Batch batch) {
-        boolean recorded = false;
+        boolean recorded = false; LogContext.enter(batch);
         try (job) {
             try {
                 work.perform(job, batch);

@@ -2,6 +2,7 @@ package duet.controller;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.Streams;
+import duet.config.Policies;
 import duet.model.DuetException;
 import duet.model.Problem;
 import duet.model.Request;
@@ -19,7 +20,6 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 
@@ -27,7 +27,7 @@ import java.util.UUID;
 final class Poller implements Runnable {
     private static final Duration NOTE_POLL_EVERY = Duration.ofSeconds(1);
 
-    private final Roles roles;
+    private final Roles roles; private final Policies policies;
     private final Requests requests;
     private final Notices notices;
     private final Destinations destinations;
@@ -37,7 +37,7 @@ final class Poller implements Runnable {
     private volatile Instant polledAt = Instant.EPOCH;
     private String digest = "";
 
-    Poller(Roles roles, StateDatabase state, Destinations destinations, Runnable onNewWork) {
+    Poller(Roles roles, Policies policies, StateDatabase state, Destinations destinations, Runnable onNewWork) { this.policies = policies;
         this.roles = roles;
         this.requests = new Requests(state);
         this.notices = new Notices(state);
@@ -101,9 +101,7 @@ final class Poller implements Runnable {
     /** A partition stands for its root, also when it is to be dropped: the root's next version then lacks it. */
     private Requests.Admission admission(Request request, List<TableName> names, Map<TableName, Located> located) {
         List<TableName> roots = names.stream()
-                .map(name -> Optional.ofNullable(located.get(name))
-                        .map(Located::root)
-                        .orElse(name))
+                .map(name -> Located.rootOf(name, located))
                 .distinct()
                 .sorted()
                 .toList();
@@ -111,7 +109,7 @@ final class Poller implements Runnable {
                 request,
                 roots,
                 request.drop() && names.containsAll(roots),
-                roots.isEmpty() ? List.of() : destinations.wanting(roots));
+                roots.isEmpty() ? List.of() : destinations.wanting(roots), policies.treatmentOf(roots));
     }
 
     private List<TableName> namesIn(Request request) {

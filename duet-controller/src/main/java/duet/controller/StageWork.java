@@ -8,6 +8,7 @@ import duet.archive.Archiver;
 import duet.backup.DumpResult;
 import duet.backup.Onlooker;
 import duet.config.Config;
+import duet.config.Policies;
 import duet.model.DuetException;
 import duet.model.Folder;
 import duet.model.Json;
@@ -22,6 +23,7 @@ import duet.sites.Roles;
 import duet.sites.Site;
 import duet.sites.Sites;
 import duet.state.DumpOrders;
+import duet.state.Holds;
 import duet.state.Housekeeping;
 import duet.state.Notices;
 import duet.state.Outcomes;
@@ -66,7 +68,7 @@ final class StageWork {
             case RESTORE -> restore(job, batch);
             case ARCHIVE -> archive(job, batch);
         };
-        if (!done.isEmpty()) {
+        if (!done.isEmpty()) { LogContext.versions(Lists.transform(done, Manifest::version));
             LOG.info(
                     "{}: {} done in {}: version {}, {}",
                     Units.some(batch.tables()),
@@ -78,7 +80,9 @@ final class StageWork {
     }
 
     private List<Manifest> backUp(Job job, Batch batch) {
-        List<String> idle = batch.large() ? new DumpOrders(state).idleDestinations(batch) : List.of();
+        // A version that may be held back must not lock its tables on a standby.
+boolean guarded = batch.tables().stream().anyMatch(table -> config.policies().setting(table, Policies.Policy::maxShrink).isPresent());
+List<String> idle = batch.large() && !guarded ? new DumpOrders(state).idleDestinations(batch) : List.of();
 HeadStarts.Following following = headStarts.towards(idle);
 try { return dump(job, batch, idle.isEmpty() ? null : following); } catch (RuntimeException e) { following.abandon(); throw e; }
 }
@@ -100,7 +104,9 @@ DumpResult result = roles.primary().backup().dump( job, new DumpOrders(state) .o
     private List<Manifest> transport(Job job, Batch batch) {
         Site standby = sites.get(batch.lane().destination());
         Restore.Wanted wanted = standby.restore().wanted(versions.of(batch.tasks()));
-        headStarts.awaitSent(job, standby.name(), wanted.versions()); Transfer.send(job, wanted.versions(), roles.primary().agents(), standby.agents(), wanted.topology());
+        Set<Folder> released = new Holds(state).released(batch.tasks());
+wanted.versions().stream().filter(version -> !released.contains(version.folder())).forEach(version -> ShrinkGuard.check(config.policies(), standby, version, wanted.ledger()));
+headStarts.awaitSent(job, standby.name(), wanted.versions()); Transfer.send(job, wanted.versions(), roles.primary().agents(), standby.agents(), wanted.topology());
         Set<Folder> sent = wanted.versions().stream().map(Manifest::folder).collect(toSet());
         outcomes.arrived(
                 job.id(),

@@ -4,13 +4,17 @@ import com.google.common.base.Stopwatch;
 import duet.model.DuetException;
 import duet.sites.Site;
 import duet.sites.Sites;
+import duet.state.Readings;
 import duet.state.SpoolUse;
 import duet.state.StateDatabase;
+import duet.state.Status;
 import duet.transport.Job;
 import duet.transport.host.SpoolKeeper;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.LongSupplier;
@@ -21,7 +25,7 @@ final class Sweeper implements Runnable {
 
     private final Sites sites;
     private final Site site;
-    private final SpoolUse use;
+    private final SpoolUse use; private final Readings readings; private final Map<String, Status.Spool> measured = new HashMap<>();
     private final LongSupplier activity;
     private final Stopwatch sinceSwept = Stopwatch.createStarted();
     private final Set<String> hosts = new TreeSet<>();
@@ -32,7 +36,7 @@ final class Sweeper implements Runnable {
         this.sites = sites;
         this.site = site;
         this.use = new SpoolUse(state);
-        this.activity = activity;
+        this.activity = activity; readings = new Readings(state);
     }
 
     @Override
@@ -48,7 +52,7 @@ final class Sweeper implements Runnable {
         attempt(() -> hosts.addAll(site.topology().hosts()), failures);
         wasEmpty = true;
         hosts.forEach(host -> attempt(() -> sweep(host), failures));
-        if (!failures.isEmpty()) {
+        measured.keySet().retainAll(hosts); readings.recordSpools(site.name(), List.copyOf(measured.values())); if (!failures.isEmpty()) {
             wasEmpty = false;
             throw failures.get(0);
         }
@@ -58,8 +62,9 @@ final class Sweeper implements Runnable {
 
     private void sweep(String host) {
         try (Job job = sites.newJob()) {
-            SpoolKeeper.Contents listed =
-                    job.call(site.agents(), host, new SpoolKeeper.ListSpool()).contents();
+            SpoolKeeper.Listing listing = job.call(site.agents(), host, new SpoolKeeper.ListSpool());
+measured.put(host, new Status.Spool(site.name(), host, listing.used(), listing.room()));
+SpoolKeeper.Contents listed = listing.contents();
             if (!listed.isEmpty()) {
                 wasEmpty = false;
                 job.call(site.agents(), host, new SpoolKeeper.Sweep(use.dead(site.name(), listed)));

@@ -2,16 +2,21 @@ package duet.controller;
 
 import com.google.common.collect.Iterables;
 import duet.config.Config;
+import duet.config.Policies;
+import duet.model.Units;
 import duet.sites.Roles;
 import duet.sites.Site;
 import duet.sites.Sites;
 import duet.state.Backlog;
 import duet.state.Housekeeping;
 import duet.state.Notices;
+import duet.state.Readings;
 import duet.state.StateDatabase;
-import duet.state.Status;
+import duet.warehouse.Topologies;
+import duet.warehouse.site.Promotion;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
@@ -45,16 +50,18 @@ final class Term {
                         config, state, destinations.lanes(), new StageWork(sites, roles, state), setbacks)) {
             for (Site site : sites.all()) {
                 boolean former = roles.former().contains(site);
-                new Notices(state).withdraw((former ? "site " : Status.FORMER_PRIMARY) + site.name());
+                new Notices(state).withdraw((former ? Notices.SITE : Notices.FORMER_PRIMARY) + site.name());
                 chores.every(
                         SECOND,
-                        (former ? Status.FORMER_PRIMARY : "site ") + site.name(),
+                        (former ? Notices.FORMER_PRIMARY : Notices.SITE) + site.name(),
                         new SiteWatch(site, roles, applicationName, over));
             }
-            Poller poller = new Poller(roles, state, destinations, dispatcher::wake);
+            Poller poller = new Poller(roles, config.policies(), state, destinations, dispatcher::wake);
             poller.run();
             new Backlog(state).keepOnly(poller.queued(), roles.epoch(), destinations.names());
-            chores.gently(config.schedule().poll(), "queue", poller);
+            new Backlog(state).keepPools(config.pools());
+roles.primary().sessions().call(session -> Promotion.timeOf(session, roles.epoch())).ifPresent(time -> new Readings(state).record(Readings.PROMOTED_AT, time.getEpochSecond()));
+chores.gently(config.schedule().poll(), "queue", poller);
             for (Site standby : roles.standbys()) {
                 chores.gently(
                         SECOND,
@@ -81,11 +88,12 @@ final class Term {
         for (Site site : Iterables.concat(List.of(roles.primary()), roles.standbys())) {
             chores.gently(
                     SECOND,
-                    "spool of " + site.name(),
+                    Notices.SPOOL + site.name(),
                     new Sweeper(sites, site, state, () -> dispatcher.jobsEnded() + pruner.pruned()));
+chores.every(SECOND.multipliedBy(5), Notices.SEGMENTS + site.name(), () -> site.sessions().run(Topologies::requireAllUp));
         }
         for (Site former : roles.former()) {
-            Stream.of("spool of ", "upkeep of ", "schema sync to ", "pending requests of ")
+            Stream.of(Notices.SPOOL, Notices.SEGMENTS, "upkeep of ", "schema sync to ", "pending requests of ")
                     .forEach(chore -> new Notices(state).withdraw(chore + former.name()));
         }
         for (Site standby : roles.standbys()) {
@@ -96,7 +104,9 @@ final class Term {
                 .byName()
                 .keySet()
                 .forEach(archive -> new ArchiveChores(sites, roles, state, archive).start(chores));
-        chores.every(SECOND, "reconcile", schedules::reconcileIfDue);
+        config.policies().values(Policies.Policy::watch).stream().flatMap(Optional::stream).forEach(period -> chores.every(period, "watch of " + Units.duration(period), new Watcher(sites, roles.primary(), period)));
+chores.gently(config.schedule().coverage(), "coverage", new Coverage(config, roles, state));
+chores.every(SECOND, "reconcile", schedules::reconcileIfDue);
         chores.every(SECOND.multipliedBy(3), "evicted versions", () -> destinations.welcomeBack(new Backlog(state)));
         chores.every(Duration.ofMinutes(10), "history", new Housekeeping(state)::forgetTheDistantPast);
     }

@@ -6,7 +6,6 @@ import duet.sites.Site;
 import duet.sites.Sites;
 import duet.state.Notices;
 import duet.state.StateDatabase;
-import duet.state.Status;
 import duet.warehouse.site.Promotion;
 import duet.warehouse.site.SiteRecord;
 import java.time.Duration;
@@ -59,7 +58,7 @@ final class Aftermath {
             notices.recordPrimary(primary.name(), promotion.epoch());
             if (!promotion.planned() && !promotion.finished()) {
                 notices.post(
-                        Status.FORMER_PRIMARY + promotion.formerPrimary(),
+                        Notices.FORMER_PRIMARY + promotion.formerPrimary(),
                         Fence.notice(promotion.formerPrimary(), promotion.fenced()));
             }
         }

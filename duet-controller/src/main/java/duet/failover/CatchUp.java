@@ -17,6 +17,7 @@ import duet.state.Requests;
 import duet.state.StateDatabase;
 import duet.warehouse.Session;
 import duet.warehouse.schema.SchemaReport;
+import duet.warehouse.site.Ledger;
 import duet.warehouse.site.Outstanding;
 import java.time.Duration;
 import java.time.Instant;
@@ -146,7 +147,6 @@ final class CatchUp {
     }
 
     private static Set<TableName> sent(Session standby) {
-        return Set.copyOf(
-                standby.list("select table_name from duet.freshness", row -> TableName.parse(row.getString(1))));
+        return Ledger.snapshots(standby).keySet();
     }
 }

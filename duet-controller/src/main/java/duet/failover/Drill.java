@@ -2,26 +2,22 @@ package duet.failover;
 
 import static java.util.stream.Collectors.toSet;
 
-import com.google.common.base.Stopwatch;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import duet.archive.host.Archive;
 import duet.archive.host.IndexEntry;
+import duet.check.Checks;
+import duet.check.Routes;
 import duet.compare.Comparison;
 import duet.compare.Finding;
-import duet.model.DuetException;
-import duet.model.JobId;
 import duet.model.Problem;
 import duet.model.TableName;
-import duet.model.Topology;
 import duet.model.Units;
 import duet.sites.Roles;
 import duet.sites.Site;
 import duet.sites.Sites;
 import duet.state.Reports;
 import duet.state.StateDatabase;
-import duet.transport.Job;
-import duet.transport.Transfer;
 import duet.warehouse.Located;
 import duet.warehouse.UserTables;
 import duet.warehouse.site.Kinship;
@@ -37,18 +33,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Proves that a failover would work, and changes no user data. */
 public final class Drill {
-    private static final int ROUTE_TRIES = 3;
 
     private final Sites sites;
     private final Roles roles;
     private final int sampleSize;
-    private final List<DrillReport.Check> checks = new ArrayList<>();
+    private final Checks checks = new Checks(check -> {});
     private final List<DrillReport.Coverage> coverage = new ArrayList<>();
 
     public Drill(Sites sites, int sampleSize) {
@@ -59,9 +52,9 @@ public final class Drill {
 
     public DrillReport run() {
         Instant startedAt = Instant.now();
-        check("controller", "duet run", this::requireController);
+        checks.run("controller", "duet run", this::requireController);
         for (Site former : roles.former()) {
-            check("site", former.name(), () -> {
+            checks.run("site", former.name(), () -> {
                 throw Problem.FAILED.error("it is a former primary. Run: duet rejoin " + former.name());
             });
         }
@@ -71,14 +64,14 @@ public final class Drill {
             // After a promotion any site may send to any other.
             active.stream()
                     .filter(to -> !to.equals(from))
-                    .forEach(to -> check("routes", from.name() + " to " + to.name(), () -> probeRoutes(from, to)));
+                    .forEach(to -> checks.run("routes", from.name() + " to " + to.name(), () -> Routes.probe(sites, from, to)));
         }
-        roles.standbys().forEach(standby -> check("coverage", standby.name(), () -> examine(standby)));
+        roles.standbys().forEach(standby -> checks.run("coverage", standby.name(), () -> examine(standby)));
         sites.config()
                 .archives()
                 .byName()
                 .keySet()
-                .forEach(archive -> check("archive", archive, () -> restoreSample(archive)));
+                .forEach(archive -> checks.run("archive", archive, () -> restoreSample(archive)));
         return new DrillReport(
                 System.getProperty("user.name"),
                 java.lang.management.ManagementFactory.getRuntimeMXBean()
@@ -88,9 +81,9 @@ public final class Drill {
                 Duration.between(startedAt, Instant.now()).toMillis() / 1000.0,
                 roles.primary().name(),
                 roles.epoch(),
-                checks.stream().allMatch(DrillReport.Check::passed),
+                checks.allPassed(),
                 coverage,
-                checks);
+checks.results());
     }
 
     private String requireController() {
@@ -99,30 +92,6 @@ public final class Drill {
                 throw Problem.FAILED.error("no controller is running");
             }
             return "running";
-        }
-    }
-
-    /** Each pair of hosts that a slice would pass between. */
-    private String probeRoutes(Site from, Site to) {
-        Topology source = from.topology();
-        Topology target = to.topology();
-        Set<List<String>> links = IntStream.range(Topology.COORDINATOR, source.segments())
-                .mapToObj(segment -> List.of(source.hostOf(segment), target.hostOf(target.segmentFor(segment))))
-                .collect(toSet());
-        links.forEach(link -> probe(from, link.get(0), to, link.get(1), ROUTE_TRIES));
-        return Units.count(links.size(), "route");
-    }
-
-    /** The controller may sweep the probe's pipe away. */
-    private void probe(Site from, String fromHost, Site to, String toHost, int tries) {
-        try (Job job =
-                new Job(JobId.random(), sites.config().timeouts().silence().multipliedBy(3))) {
-            Transfer.probe(job, from.agents(), fromHost, to.agents(), toHost);
-        } catch (DuetException e) {
-            if (tries == 1) {
-                throw e;
-            }
-            probe(from, fromHost, to, toHost, tries - 1);
         }
     }
 
@@ -151,7 +120,7 @@ public final class Drill {
                 note.requests().size(),
                 note.polledAt()));
         for (TableName table : sample(tablesOf(findings, Finding.Kind.SAME))) {
-            check("rows", table + " on " + standby.name(), () -> compareRows(standby, table));
+            checks.run("rows", table + " on " + standby.name(), () -> compareRows(standby, table));
         }
         List<TableName> wrong = tablesOf(findings, Finding.Kind.MISSING, Finding.Kind.DIFFERS);
         if (!wrong.isEmpty()) {
@@ -180,7 +149,7 @@ public final class Drill {
                 .filter(table -> archived.contains(IndexEntry.hashOf(table)))
                 .toList();
         for (TableName table : sample(present)) {
-            check("restore", table + " from " + archive, () -> ScratchRestore.prove(sites, archive, site, table));
+            checks.run("restore", table + " from " + archive, () -> ScratchRestore.prove(sites, archive, site, table));
         }
         return Units.count(present.size()) + " of " + Units.count(tables.size(), "table") + " archived"
                 + (present.size() == tables.size()
@@ -212,16 +181,4 @@ public final class Drill {
         return shuffled.stream().limit(sampleSize).sorted().toList();
     }
 
-    private void check(String kind, String subject, Supplier<String> work) {
-        Stopwatch watch = Stopwatch.createStarted();
-        boolean passed = true;
-        String detail;
-        try {
-            detail = work.get();
-        } catch (DuetException e) {
-            passed = false;
-            detail = e.getMessage();
-        }
-        checks.add(new DrillReport.Check(kind, subject, passed, watch.elapsed().toMillis() / 1000.0, detail));
-    }
 }

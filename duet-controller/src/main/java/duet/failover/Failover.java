@@ -176,9 +176,7 @@ public final class Failover {
         Map<TableName, Located> located = Located.find(site, Lists.transform(queued, Outstanding.Owed::table));
         return queued.stream()
                 .map(request -> new Outstanding.Owed(
-                        Optional.ofNullable(located.get(request.table()))
-                                .map(Located::root)
-                                .orElse(request.table()),
+                        Located.rootOf(request.table(), located),
                         request.run(),
                         request.enqueuedAt(),
                         request.seenAt(),

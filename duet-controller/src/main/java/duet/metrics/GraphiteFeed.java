@@ -4,17 +4,12 @@ import com.codahale.metrics.MetricRegistry;
 import com.codahale.metrics.graphite.Graphite;
 import com.codahale.metrics.graphite.GraphiteReporter;
 import duet.config.GraphiteConfig;
-import duet.model.Problem;
+import duet.sites.Ports;
 import duet.state.Status;
-import java.io.IOException;
-import java.net.InetSocketAddress;
-import java.net.Socket;
 import java.util.function.Supplier;
 
 /** Sends the current status to Graphite, on a connection of its own each time. No stage ever waits for it. */
 public final class GraphiteFeed implements Runnable {
-    private static final int CONNECT_MILLIS = 5000;
-
     private final GraphiteConfig config;
     private final Supplier<Status> status;
 
@@ -26,17 +21,11 @@ public final class GraphiteFeed implements Runnable {
     @Override
     public void run() {
         MetricRegistry registry = new MetricRegistry();
-        StatusMetrics.of(status.get()).forEach((name, value) -> registry.registerGauge(name, () -> value));
-        // The reporter would neither time out nor say that it failed.
-        try (Socket probe = new Socket()) {
-            probe.connect(new InetSocketAddress(config.host(), config.port()), CONNECT_MILLIS);
-        } catch (IOException e) {
-            throw Problem.UNAVAILABLE.error(
-                    "cannot reach Graphite at " + config.host() + ":" + config.port() + ": " + e, e);
-        }
-        try (GraphiteReporter reporter = GraphiteReporter.forRegistry(registry)
-                .prefixedWith(config.prefix())
-                .build(new Graphite(config.host(), config.port()))) {
+        StatusMetrics.of(status.get()).forEach(series -> registry.registerGauge(series.graphiteName(), series::value));
+        // On its own the reporter would neither time out nor say that it failed.
+        Ports.probe("Graphite", config.host(), config.port());
+Graphite carbon = new Graphite(config.host(), config.port());
+        try (GraphiteReporter reporter = GraphiteReporter.forRegistry(registry).prefixedWith(config.prefix()).build(carbon)) {
             reporter.report();
         }
     }

@@ -1,41 +1,69 @@
 package duet.metrics;
 
+import com.google.common.collect.Multimaps;
 import duet.state.Status;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Map;
-import java.util.TreeMap;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
-/** The series. Their number depends on the stages and destinations, never on the tables. */
+/** The series. Their number depends on the stages, sites and archives, never on the tables. */
 final class StatusMetrics {
     private StatusMetrics() {}
 
-    static Map<String, Number> of(Status status) {
-        Map<String, Number> series = new TreeMap<>();
+    static List<Series> of(Status status) {
+        List<Series> series = new ArrayList<>();
         for (Status.StageLoad load : status.stages()) {
-            String stage = load.stage().label();
-            series.put("objects." + stage + ".waiting", load.waiting());
-            series.put("objects." + stage + ".running", load.running());
-            series.put("objects." + stage + ".done", load.done());
-            series.put("errors." + stage + ".retrying", load.retrying());
-            series.put("errors." + stage + ".failed", load.failed());
-            series.put("wait_seconds." + stage + ".oldest", load.oldestWaitSeconds());
-            series.put("wait_seconds." + stage + ".mean", load.meanWaitSeconds());
-            series.put("duration_seconds." + stage, load.meanDurationSeconds());
-            series.put("busy_threads." + stage, load.busyThreads());
-            series.put("bytes." + stage, load.doneBytes());
+            BiConsumer<String, @Nullable Number> stage = adder(series, "stage", load.stage().label());
+            stage.accept("objects.*.waiting", load.waiting());
+            stage.accept("objects.*.running", load.running());
+            stage.accept("objects.*.done", load.done());
+            stage.accept("errors.*.retrying", load.retrying());
+            stage.accept("errors.*.failed", load.failed());
+            stage.accept("wait_seconds.*.oldest", load.oldestWaitSeconds());
+            stage.accept("wait_seconds.*.mean", load.meanWaitSeconds());
+            stage.accept("duration_seconds.*", load.meanDurationSeconds());
+            stage.accept("busy_threads.*", load.busyThreads());
+            stage.accept("bytes.*", load.doneBytes());
         }
-        for (Status.Destination destination : status.destinations()) {
-            series.put("lag_seconds." + destination.name(), destination.lagSeconds());
-            series.put("pending." + destination.name(), destination.pending());
+        for (Status.Destination one : status.destinations()) {
+            BiConsumer<String, @Nullable Number> destination = adder(series, "destination", one.name());
+            destination.accept("lag_seconds.*", one.lagSeconds());
+            destination.accept("pending.*", one.pending());
+            destination.accept("overdue.*", one.overdue());
+            destination.accept("archive_bytes.*", one.bytes());
+            destination.accept("restore_point_age_seconds.*", ageOf(one.restorePointAt()));
+            destination.accept("standby_lag_seconds.*", one.kind().equals("standby") ? one.lagSeconds() : null);
         }
+        Multimaps.index(status.spools(), Status.Spool::site).asMap().forEach((name, spools) -> {
+            BiConsumer<String, @Nullable Number> site = adder(series, "site", name);
+            site.accept("spool.*.used_bytes", spools.stream().mapToLong(Status.Spool::usedBytes).sum());
+            site.accept("spool.*.fullest_ratio", spools.stream().mapToDouble(Status.Spool::share).max().orElse(0));
+        });
+        BiConsumer<String, @Nullable Number> all = adder(series, "", "");
+        all.accept("failed_tables", status.failedTables());
+        all.accept("unprotected_tables", status.unprotectedTables());
+        all.accept("skipped_bytes", status.skippedBytes());
+        all.accept("paused_lanes", status.paused().size());
+        all.accept("epoch", status.controller().epoch());
+        all.accept("heartbeat", status.controller().running() ? 1 : 0);
         // Lag cannot grow for requests that nobody can poll.
-        Instant polledAt = status.controller().polledAt();
-        if (polledAt != null) {
-            series.put(
-                    "poll_age_seconds",
-                    Math.max(0, Duration.between(polledAt, Instant.now()).toSeconds()));
-        }
+        all.accept("poll_age_seconds", ageOf(status.controller().polledAt()));
         return series;
+    }
+
+    /** Leaves out the figures that are not known. */
+    private static BiConsumer<String, @Nullable Number> adder(List<Series> series, String label, String labelValue) {
+        return (path, value) -> {
+            if (value != null) {
+                series.add(new Series(path, label, labelValue, value));
+            }
+        };
+    }
+
+    private static @Nullable Long ageOf(@Nullable Instant time) {
+        return time == null ? null : Math.max(0, Duration.between(time, Instant.now()).toSeconds());
     }
 }

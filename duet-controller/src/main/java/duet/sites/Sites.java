@@ -4,6 +4,7 @@ import com.google.common.collect.Maps;
 import com.google.common.io.Resources;
 import duet.config.Config;
 import duet.config.SiteConfig;
+import duet.config.Spelling;
 import duet.model.JobId;
 import duet.model.Problem;
 import duet.model.Threads;
@@ -66,7 +67,7 @@ public final class Sites implements AutoCloseable {
         Site site = byName.get(name);
         if (site == null) {
             throw Problem.USAGE.error(
-                    "there is no site named " + name + "; the configuration has " + String.join(", ", byName.keySet()));
+                    "there is no site named " + name + "; the configuration has " + String.join(", ", byName.keySet()) + Spelling.suggest(name, byName.keySet()));
         }
         return site;
     }
@@ -75,7 +76,10 @@ public final class Sites implements AutoCloseable {
         return new Job(JobId.random(), config.timeouts().job());
     }
 
-    /** Asks all sites at once. The primary is the one that says so, unless another knows of a later epoch. */
+    /** A job that only finds out whether something works. */
+public Job newProbe() { return new Job(JobId.random(), config.timeouts().silence().multipliedBy(3)); }
+
+/** Asks all sites at once. The primary is the one that says so, unless another knows of a later epoch. */
     public Roles roles() {
         Map<String, CompletableFuture<SiteRecord>> answers = Maps.toMap(
                 byName.keySet(),

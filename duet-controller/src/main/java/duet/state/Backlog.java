@@ -67,14 +67,16 @@ public final class Backlog {
     }
 
     /**
-     * Gives up the spooled versions of the destination that has been stuck for longest, and returns its name. One that is
+     * Gives up the spooled versions of the destination that has been stuck or paused for longest, and returns its name. One that is
      * only slow keeps them: it makes room by itself.
      */
     public Optional<String> evictSlowest() {
         return state.change(db -> {
             Optional<String> slowest = db.createQuery("""
-                    select destination from task where stage <> 'BACKUP' and problem in ('UNAVAILABLE', 'USAGE', 'SPOOL_FULL') and state <> 'FAILED'
-                    order by problem_since limit 1""").mapTo(String.class).findOne();
+                    select destination from task t left join pause p using (stage, destination)
+                            where stage <> 'BACKUP' and (problem in ('UNAVAILABLE', 'USAGE', 'SPOOL_FULL') or p.since is not null)
+                              and state <> 'FAILED'
+                            order by least(problem_since, p.since) limit 1""").mapTo(String.class).findOne();
             slowest.ifPresent(destination -> {
                 List<Long> evicted = db.createQuery(
                                 "select id from task where destination = :destination and state = 'WAITING'")
@@ -99,6 +101,7 @@ public final class Backlog {
     public List<String> awaitedDestinations() {
         return state.read(db -> db.createQuery("""
                 select held_for from task where held_for is not null
+                        except select destination from pause
                 except select destination from task where problem in ('UNAVAILABLE', 'USAGE', 'SPOOL_FULL') and state <> 'FAILED'""").mapTo(String.class).list());
     }
 
@@ -109,7 +112,14 @@ public final class Backlog {
                 standby));
     }
 
-    public void welcomeBack(String destination) {
+    /** Moves the work of pools that have left the configuration to the common one. */
+public void keepPools(Collection<String> pools) {
+ state.write(db -> db.createUpdate("""
+   with requests as (update request set pool = '' where not pruned and pool <> all (:pools))
+   update task set pool = '' where pool <> all (:pools)""").bindArray("pools", String.class, pools).execute());
+}
+
+public void welcomeBack(String destination) {
         state.write(db -> db.createUpdate(
                         "update task set held_for = null, error = null, not_before = now() where held_for = :destination")
                 .bind("destination", destination)
@@ -144,7 +154,7 @@ public final class Backlog {
         });
     }
 
-    private static Map<Long, Affected> find(Handle db, String condition, Collection<TableName> tables) {
+    static Map<Long, Affected> find(Handle db, String condition, Collection<TableName> tables) {
         return db.createQuery("select id, tables, stage, destination from task where " + condition + " and " + CHOSEN
                         + " order by id")
                 .bindArray("tables", TableName.class, tables)

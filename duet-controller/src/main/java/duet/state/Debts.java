@@ -7,8 +7,10 @@ import duet.model.TableName;
 import duet.model.VersionId;
 import duet.warehouse.site.Outstanding;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
 
@@ -39,7 +41,12 @@ public final class Debts {
                 .list());
     }
 
-    /** The tables that any destination still lacks. */
+    /** The tables of the requests from before a time that a destination still lacks. */
+public Set<TableName> enqueuedBefore(String destination, Instant time) {
+ return state.read(db -> db.select("select distinct unnest(tables) from task where id in (select task from need where destination = ? and enqueued_at < ?)", destination, time.atOffset(ZoneOffset.UTC)).map((row, context) -> TableName.parse(row.getString(1))).set());
+}
+
+/** The tables that any destination still lacks. */
     public List<TableName> tables() {
         return state.read(
                 db -> db.createQuery("select distinct unnest(tables) from task where id in (select task from need)")

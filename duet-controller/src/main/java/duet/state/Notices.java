@@ -1,10 +1,22 @@
 package duet.state;
 
 import duet.model.Problem;
+import java.util.Map;
 
 /** What the operator should know that belongs to no task. `duet status` shows them. */
 public final class Notices {
-    private final StateDatabase state;
+    /** The subject under which no site is found to be the primary. */
+public static final String PRIMARY = "primary";
+
+// The subjects that alerts go by. The name of a site, an archive or a deadline follows.
+public static final String SITE = "site ";
+public static final String FORMER_PRIMARY = "former primary ";
+public static final String SEGMENTS = "segments of ";
+public static final String SPOOL = "spool of ";
+public static final String ARCHIVE = "archive ";
+public static final String DEADLINE = "deadline ";
+
+private final StateDatabase state;
 
     public Notices(StateDatabase state) {
         this.state = state;
@@ -21,7 +33,13 @@ public final class Notices {
         state.write(db -> db.execute("delete from notice where subject = ?", subject));
     }
 
-    /** Records the primary, unless the state has already seen a later epoch. */
+    /** Makes these the only notices whose subjects have the prefix. */
+public void replaceAll(String prefix, Map<String, String> messages) {
+ state.write(db -> db.createUpdate("delete from notice where starts_with(subject, :prefix) and subject <> all (:kept)").bind("prefix", prefix).bindArray("kept", String.class, messages.keySet()).execute());
+ messages.forEach(this::post);
+}
+
+/** Records the primary, unless the state has already seen a later epoch. */
     public void recordPrimary(String site, long epoch) {
         state.write(db -> {
             if (db.execute("update controller set primary_site = ?, epoch = ? where epoch <= ?", site, epoch, epoch)

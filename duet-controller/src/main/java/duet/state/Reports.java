@@ -3,21 +3,19 @@ package duet.state;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import com.google.common.base.Ascii;
-import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
 import duet.config.Config;
-import duet.model.TableName;
 import duet.schedule.Stage;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the status and the history. */
+/** Reads the status. */
 public final class Reports {
     private static final int MOST_PROBLEMS = 50;
     private static final String STAGE = """
@@ -32,21 +30,26 @@ public final class Reports {
                   from (select * from step where stage = :stage and outcome = 'DONE' order by id desc limit 10) s) recent
             left join total on total.stage = :stage""";
 
-    private final StateDatabase state;
+private static final String DESTINATION = """
+            select count(*) as pending, count(*) filter (where due_at < now()) as overdue,
+                   extract(epoch from now() - min(enqueued_at)) as lag,
+                   (select bytes from archive_size where archive = :name),
+                   count(distinct task) * (
+                       select extract(epoch from now() - min(started_at))::float8 / count(*)
+                       from (select * from step where stage = :stage and outcome = 'DONE' order by id desc limit 1000) recent
+                       where destination = :name and finished_at > now() - interval '5 min') as eta
+            from need where destination = :name""";
 
-    /** One attempt at one stage, or what became of a task instead. */
-    public record Step(
-            Instant finishedAt,
-            List<String> tables,
-            Stage stage,
-            String destination,
-            @Nullable String version,
-            String outcome,
-            long rows,
-            long bytes,
-            double waitSeconds,
-            double durationSeconds,
-            @Nullable String message) {}
+private static final String JOBS = """
+            select tables, stage, destination, seconds,
+                   (select (array_agg(extract(epoch from finished_at - started_at)::float8 order by id desc))[1]
+                    from (select * from step where tables @> j.tables[1:1] offset 0) s
+                    where (s.stage, s.destination, s.outcome) = (j.stage, j.destination, 'DONE')) as usual
+            from (select array_agg(distinct name) as tables, stage, destination, extract(epoch from now() - min(started_at)) as seconds
+                  from task, unnest(tables) name where state = 'RUNNING' group by job, stage, destination) j
+            order by seconds desc""";
+
+    private final StateDatabase state;
 
     public Reports(StateDatabase state) {
         this.state = state;
@@ -54,22 +57,25 @@ public final class Reports {
 
     public Status status(Config config) {
         return state.read(db -> {
-            Status.Leader leader = leader(db, config.timeouts().silence());
+            Map<String, Long> readings = Readings.all(db); Status.Leader leader = leader(db, config.timeouts().silence());
             List<Status.Destination> destinations = new ArrayList<>();
             config.sites().keySet().stream()
                     .filter(site -> !site.equals(requireNonNullElse(leader.primary(), config.firstPrimary())))
                     .forEach(site -> destinations.add(
-                            destination(db, site, isFormerPrimary(db, site) ? "former primary" : "standby")));
+                            destination(db, site, isFormerPrimary(db, site) ? "former primary" : "standby", readings)));
             config.archives()
                     .byName()
                     .keySet()
-                    .forEach(archive -> destinations.add(destination(db, archive, "archive")));
+                    .forEach(archive -> destinations.add(destination(db, archive, "archive", readings)));
             return new Status(
                     leader,
                     destinations,
                     Arrays.stream(Stage.values()).map(stage -> stage(db, stage)).toList(),
-                    problems(db),
-                    notices(db));
+                    jobs(db), Pauses.all(db),
+Readings.spools(db, Sets.filter(config.sites().keySet(), site -> !isFormerPrimary(db, site))),
+problems(db), notices(db),
+db.select("select count(distinct name) from task, unnest(tables) name where state = 'FAILED'").mapTo(Long.class).one(),
+readings.get(Readings.UNPROTECTED), readings.getOrDefault(Readings.SKIPPED_BYTES, 0L));
         });
     }
 
@@ -77,32 +83,8 @@ public final class Reports {
         return state.read(db -> leader(db, patience).running());
     }
 
-    /** The last steps, oldest first, of one table or of all. */
-    public List<Step> history(Optional<TableName> table, int most) {
-        return Lists.reverse(state.read(db -> db.createQuery("""
-                select *, extract(epoch from started_at - ready_at) as wait, extract(epoch from finished_at - started_at) as duration
-                from step where tables @> :tables or cardinality(:tables) = 0 order by id desc limit :most""")
-                .bindArray("tables", TableName.class, table.stream().toList())
-                .bind("most", most)
-                .map((row, context) -> new Step(
-                        requireNonNull(Columns.instant(row, "finished_at")),
-                        Columns.texts(row, "tables"),
-                        Stage.valueOf(row.getString("stage")),
-                        row.getString("destination"),
-                        row.getString("version"),
-                        row.getString("outcome").equals("WAITING")
-                                ? "error"
-                                : Ascii.toLowerCase(row.getString("outcome")),
-                        row.getLong("row_count"),
-                        row.getLong("bytes"),
-                        Math.max(0, row.getDouble("wait")),
-                        row.getDouble("duration"),
-                        row.getString("message")))
-                .list()));
-    }
-
     private static boolean isFormerPrimary(Handle db, String site) {
-        return db.select("select exists (select from notice where subject = ?)", Status.FORMER_PRIMARY + site)
+        return db.select("select exists (select from notice where subject = ?)", Notices.FORMER_PRIMARY + site)
                 .mapTo(Boolean.class)
                 .one();
     }
@@ -118,19 +100,21 @@ public final class Reports {
                         Columns.instant(row, "heartbeat_at"),
                         Columns.instant(row, "polled_at"),
                         row.getString("primary_site"),
-                        row.getLong("epoch")))
+                        row.getLong("epoch"), timeOf(Readings.all(db).get(Readings.PROMOTED_AT))))
                 .one();
     }
 
-    private static Status.Destination destination(Handle db, String name, String kind) {
-        return db.select(
-                        "select count(*), extract(epoch from now() - min(enqueued_at)), (select bytes from archive_size where archive = ?) from need where destination = ?",
-                        name,
-                        name)
-                .map((row, context) -> new Status.Destination(
-                        name, kind, row.getLong(1), Math.max(0, row.getDouble(2)), row.getObject(3, Long.class)))
-                .one();
-    }
+private static Status.Destination destination(Handle db, String name, String kind, Map<String, Long> readings) {
+ return db.createQuery(DESTINATION).bind("name", name).bind("stage", kind.equals("archive") ? "ARCHIVE" : "RESTORE")
+  .map((row, context) -> new Status.Destination(name, kind, row.getLong("pending"), row.getLong("overdue"), Math.max(0, row.getDouble("lag")),
+     row.getLong("pending") == 0 ? null : row.getObject("eta", Double.class), row.getObject("bytes", Long.class), timeOf(readings.get(Readings.POINT_AT + name)))).one();
+}
+
+private static @Nullable Instant timeOf(@Nullable Long reading) { return reading == null ? null : Instant.ofEpochSecond(reading); }
+
+private static List<Status.Running> jobs(Handle db) {
+ return db.createQuery(JOBS).map((row, context) -> new Status.Running(Columns.texts(row, "tables"), Stage.valueOf(row.getString("stage")), row.getString("destination"), Math.max(0, row.getDouble("seconds")), row.getObject("usual", Double.class))).list();
+}
 
     private static Status.StageLoad stage(Handle db, Stage stage) {
         return db.createQuery(STAGE)

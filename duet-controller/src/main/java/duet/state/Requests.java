@@ -1,5 +1,6 @@
 package duet.state;
 
+import duet.config.Policies;
 import duet.model.Json;
 import duet.model.Request;
 import duet.model.TableName;
@@ -13,8 +14,8 @@ import org.jdbi.v3.core.Handle;
 public final class Requests {
     private final StateDatabase state;
 
-    /** A polled request, with the tables that it means, whether it drops them, and the destinations that want them. */
-    public record Admission(Request request, List<TableName> tables, boolean drop, List<String> destinations) {}
+    /** A polled request, with the tables that it means, whether it drops them, the destinations that want them, and what their policies say. */
+public record Admission(Request request, List<TableName> tables, boolean drop, List<String> destinations, Policies.Treatment treatment) {}
 
     /** How far some requests have got on the standbys. */
     public record Progress(int delivered, List<String> failures) {}
@@ -28,18 +29,21 @@ public final class Requests {
         state.write(db -> {
             List<UUID> added = db.createQuery("""
                     with added as (
-                        insert into request (id, tables, is_drop, run, requested_by, enqueued_at, priority, full_copy, epoch)
-                        select r.id, a.tables, a.drop, r.run, r.requested_by, r.enqueued_at, r.priority, r.full, :epoch
-                        from json_to_recordset(:json::json) a (request json, tables text[], drop boolean),
-                             json_to_record(a.request) r (id uuid, run text, requested_by text, enqueued_at timestamptz, priority int, "full" boolean)
-                        on conflict (id) do update set tables = excluded.tables, is_drop = excluded.is_drop, enqueued_at = excluded.enqueued_at,
-                            epoch = excluded.epoch, abandoned = null, pruned = false
-                        where request.pruned
-                        returning id, enqueued_at)
-                    insert into need
-                    select id, unnest(destinations), 0, enqueued_at
-                    from json_to_recordset(:json::json) a (request json, destinations text[]) join added on id = (request ->> 'id')::uuid
-                    returning request""")
+                                insert into request (id, tables, is_drop, run, requested_by, enqueued_at, priority, full_copy, epoch, pool, head_start)
+                                select r.id, a.tables, a.drop, r.run, r.requested_by, r.enqueued_at, r.priority, r.full, :epoch,
+                                       a.treatment ->> 'pool', (a.treatment ->> 'head_start')::interval
+                                from json_to_recordset(:json::json) a (request json, tables text[], drop boolean, treatment json),
+                                     json_to_record(a.request) r (id uuid, run text, requested_by text, enqueued_at timestamptz, priority int, "full" boolean)
+                                on conflict (id) do update
+                                set tables = excluded.tables, is_drop = excluded.is_drop, enqueued_at = excluded.enqueued_at, epoch = excluded.epoch,
+                                    pool = excluded.pool, head_start = excluded.head_start, abandoned = null, pruned = false
+                                where request.pruned
+                                returning id, enqueued_at)
+                            insert into need
+                            select id, unnest(destinations), 0, enqueued_at, enqueued_at + (treatment ->> 'lag_target')::interval
+                            from json_to_recordset(:json::json) a (request json, destinations text[], treatment json)
+                            join added on id = (request ->> 'id')::uuid
+                            returning request""")
                     .bind("json", Json.write(admissions))
                     .bind("epoch", epoch)
                     .mapTo(UUID.class)
@@ -73,7 +77,7 @@ public final class Requests {
         return state.read(db -> {
             List<String> failures = new ArrayList<>();
             int delivered = db.createQuery("""
-                    select coalesce(array_to_string(r.tables, ', ') || ': ' || r.abandoned, min(t.error) filter (where t.state = 'FAILED')) as failure,
+                    select coalesce(array_to_string(r.tables, ', ') || ': ' || r.abandoned, min(t.error) filter (where t.state = 'FAILED' or t.problem = 'HELD')) as failure,
                            count(n.task) = 0 as met
                     from request r left join need n on n.request = r.id and n.destination = any (:standbys) left join task t on t.id = n.task
                     where r.id = any (:ids) group by r.id""")
@@ -94,16 +98,16 @@ public final class Requests {
     private static void assignDumps(Handle db) {
         db.execute("""
                 with wanted as (
-                    select r.tables, max(r.priority) as priority, min(r.enqueued_at) as since, array_agg(distinct r.id) as requests,
+                    select r.tables, max(r.priority) as priority, min(r.enqueued_at - r.head_start) as since, max(r.pool) as pool, array_agg(distinct r.id) as requests,
                            (select min(id) from task t where t.stage = 'BACKUP' and t.tables = r.tables and t.state <> 'RUNNING') as existing
                     from need n join request r on r.id = n.request where n.task = 0 group by r.tables),
                 joined as (
                     update task t set state = 'WAITING', priority = greatest(t.priority, w.priority), since = least(t.since, w.since),
-                           not_before = now(), held_for = null, attempts = case when t.state = 'FAILED' then 0 else t.attempts end
+                           pool = w.pool, not_before = now(), held_for = null, attempts = case when t.state = 'FAILED' then 0 else t.attempts end
                     from wanted w where t.id = w.existing returning t.id, w.requests),
                 made as (
-                    insert into task (stage, tables, priority, since)
-                    select 'BACKUP', tables, priority, since from wanted where existing is null order by since returning id, tables),
+                    insert into task (stage, tables, priority, since, pool)
+                    select 'BACKUP', tables, priority, since, pool from wanted where existing is null order by since returning id, tables),
                 assigned as (
                     select id, unnest(requests) as request from joined
                     union all select id, unnest(requests) from made join wanted using (tables))

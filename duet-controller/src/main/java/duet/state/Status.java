@@ -1,5 +1,6 @@
 package duet.state;
 
+import duet.schedule.Lane;
 import duet.schedule.Stage;
 import java.time.Instant;
 import java.util.List;
@@ -9,16 +10,21 @@ import org.jspecify.annotations.Nullable;
  * Where everything stands. It is the JSON of `duet status`, and the source of the metrics.
  *
  * @param problems the oldest of the tasks that have failed or are in trouble
+ * @param unprotectedTables the primary's tables of which no standby has any version; null until they are counted
+ * @param skippedBytes the total of the rows that were not copied because they had not changed
  */
 public record Status(
         Leader controller,
         List<Destination> destinations,
         List<StageLoad> stages,
+        List<Running> jobs,
+        List<Lane> paused,
+        List<Spool> spools,
         List<Trouble> problems,
-        List<Notice> notices) {
-    /** With a site's name, the subject of the notice about a former primary that has not rejoined. */
-    public static final String FORMER_PRIMARY = "former primary ";
-
+        List<Notice> notices,
+        long failedTables,
+        @Nullable Long unprotectedTables,
+        long skippedBytes) {
     /** The controller. The primary and the epoch are as it last saw them. */
     public record Leader(
             boolean running,
@@ -27,21 +33,21 @@ public record Status(
             @Nullable Instant heartbeatAt,
             @Nullable Instant polledAt,
             @Nullable String primary,
-            long epoch) {}
+            long epoch,
+            @Nullable Instant promotedAt) {}
 
     /**
      * A standby or an archive.
      *
      * @param pending the requests that it has not got
+     * @param overdue those of them that are older than their lag target
      * @param lagSeconds the age of the oldest of them
+     * @param etaSeconds the time to catch up at the pace of the last minutes, if it has had one
      * @param bytes the size of an archive, once it has been measured
      */
     public record Destination(
-            String name,
-            String kind,
-            long pending,
-            double lagSeconds,
-            @Nullable Long bytes) {}
+            String name, String kind, long pending, long overdue, double lagSeconds, @Nullable Double etaSeconds,
+            @Nullable Long bytes, @Nullable Instant restorePointAt) {}
 
     /**
      * One stage. The means are over its last ten objects.
@@ -61,9 +67,18 @@ public record Status(
             double meanWaitSeconds,
             double meanDurationSeconds) {}
 
+    /** A job, with how long the same step took when its first table last had it. */
+    public record Running(List<String> tables, Stage stage, String destination, double seconds, @Nullable Double usualSeconds) {}
+
+    /** One host's spool. What is free is within both its quota and its disk's floor. */
+    public record Spool(String site, String host, long usedBytes, long freeBytes) {
+        public double share() {
+            return freeBytes == 0 ? 1 : (double) usedBytes / (usedBytes + freeBytes);
+        }
+    }
+
     /** A task with an error. */
-    public record Trouble(
-            List<String> tables, Stage stage, String destination, boolean failed, Instant since, String error) {}
+    public record Trouble(List<String> tables, Stage stage, String destination, boolean failed, Instant since, String error) {}
 
     /** Something that belongs to no task. */
     public record Notice(String subject, String message, Instant since) {}

@@ -10,6 +10,7 @@ import duet.model.Problem;
 import duet.model.TableName;
 import duet.schedule.Batch;
 import duet.schedule.Lane;
+import duet.schedule.Line;
 import duet.schedule.Planner;
 import duet.schedule.Stage;
 import duet.schedule.Task;
@@ -22,7 +23,6 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.statement.StatementContext;
 
@@ -43,26 +43,27 @@ public final class Tasks {
         this.planner = planner;
     }
 
-    /** Of these lanes, the ones that have a task that is due. */
-    public Set<Lane> lanesWithWork(List<Lane> lanes) {
-        return state.read(db -> db.createQuery("""
-                select l.stage, l.destination from unnest(:stages, :destinations) l (stage, destination),
-                lateral (select from task t
-                         where state = 'WAITING' and t.stage = l.stage and t.destination = l.destination and not_before <= now() limit 1) due""")
-                .bindArray(
-                        "stages",
-                        String.class,
-                        Lists.transform(lanes, lane -> lane.stage().name()))
-                .bindArray("destinations", String.class, Lists.transform(lanes, Lane::destination))
-                .map((row, context) -> new Lane(Stage.valueOf(row.getString(1)), row.getString(2)))
-                .set());
-    }
+/** Of these lines, the ones that are not paused and have a task that is due, with how long the first one has waited. */
+public Map<Line, Duration> linesWithWork(List<Line> lines) {
+ return state.read(db -> db.createQuery("""
+   select l.stage, l.destination, l.pool, (extract(epoch from now() - ready_at) * 1000)::bigint
+   from unnest(:stages, :destinations, :pools) l (stage, destination, pool),
+        lateral (select ready_at from task t
+                 where state = 'WAITING' and (t.stage, t.destination, t.pool) = (l.stage, l.destination, l.pool) and not_before <= now()
+                 order by priority desc, since, id limit 1) due
+   where not exists (select from pause p where (p.stage, p.destination) = (l.stage, l.destination))""")
+  .bindArray("stages", String.class, Lists.transform(lines, line -> line.lane().stage().name()))
+  .bindArray("destinations", String.class, Lists.transform(lines, line -> line.lane().destination()))
+  .bindArray("pools", String.class, Lists.transform(lines, Line::pool))
+  .map((row, context) -> Map.entry(new Line(new Lane(Stage.valueOf(row.getString(1)), row.getString(2)), row.getString(3)), Duration.ofMillis(row.getLong(4))))
+  .collectToMap(Map.Entry::getKey, Map.Entry::getValue));
+}
 
-    /** Plans at most {@code slots} jobs for a lane and marks their tasks as running. */
-    public Map<JobId, Batch> claim(Lane lane, int slots, int largeSlots) {
+    /** Plans at most {@code slots} jobs for a line and marks their tasks as running. */
+    public Map<JobId, Batch> claim(Line line, int slots, int largeSlots) { Lane lane = line.lane();
 
         return state.change(db -> {
-            List<Task> candidates = candidates(db, lane, largeSlots > 0 ? Long.MAX_VALUE : Backup.BATCH_BYTES);
+            List<Task> candidates = candidates(db, line, largeSlots > 0 ? Long.MAX_VALUE : Backup.BATCH_BYTES);
             boolean ordered = lane.stage() == Stage.BACKUP || lane.stage() == Stage.RESTORE;
             Map<JobId, Batch> claimed = new LinkedHashMap<>();
             for (Batch batch : planner.plan(
@@ -92,13 +93,12 @@ public final class Tasks {
                 .execute());
     }
 
-    private static List<Task> candidates(Handle db, Lane lane, long mostBytes) {
+    private static List<Task> candidates(Handle db, Line line, long mostBytes) {
         return db.createQuery(SELECT + """
-                where state = 'WAITING' and stage = :stage and destination = :destination and not_before <= now()
+                where state = 'WAITING' and stage = :stage and destination = :destination and pool = :pool and not_before <= now()
                   and bytes <= :mostBytes
                 order by priority desc, since, id limit :most""")
-                .bind("stage", lane.stage().name())
-                .bind("destination", lane.destination())
+                .bind("stage", line.lane().stage().name()) .bind("destination", line.lane().destination()).bind("pool", line.pool())
                 .bind("most", WINDOW)
                 .bind("mostBytes", mostBytes)
                 .map(Tasks::task)

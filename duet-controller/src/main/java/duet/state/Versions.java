@@ -58,6 +58,7 @@ public final class Versions {
     public void record(JobId job, Batch batch, List<Manifest> manifests) {
         state.write(db -> {
             add(db, manifests);
+Readings.add(db, Readings.SKIPPED_BYTES, manifests.stream().mapToLong(Manifest::reusedBytes).sum());
             List<Long> dumps = Moves.stillOwned(db, job, batch.tasks());
             db.createUpdate(
                             "update task t set folder = d.folder from unnest(:ids, :folders) d (id, folder) where t.id = d.id")
@@ -117,14 +118,14 @@ public final class Versions {
                     insert into version select * from json_populate_recordset(null::version, :json::json)
                     returning folder, sequence, tables, bytes, requests),
                 wanted as (
-                    select v.folder, n.request, n.destination, n.enqueued_at, t.priority, t.missed
+                    select v.folder, n.request, n.destination, t.since, t.priority, t.pool, t.missed
                     from (select folder, unnest(requests) as request from added) v
                     join need n using (request) join task t on t.id = n.task and t.stage = 'BACKUP'),
                 made as (
-                    insert into task (stage, destination, folder, sequence, tables, bytes, priority, since, missed)
+                    insert into task (stage, destination, folder, sequence, tables, bytes, priority, since, pool, missed)
                     select case when w.destination = any (:archives) then 'ARCHIVE' else 'TRANSPORT' end, w.destination, folder,
-                           v.sequence, v.tables, v.bytes, w.priority, w.since, w.missed
-                    from (select folder, destination, max(priority) as priority, min(enqueued_at) as since, max(missed) as missed
+                           v.sequence, v.tables, v.bytes, w.priority, w.since, w.pool, w.missed
+                    from (select folder, destination, max(priority) as priority, min(since) as since, max(pool) as pool, max(missed) as missed
                           from wanted group by folder, destination) w
                     join added v using (folder) order by v.sequence
                     returning id, folder, destination)

@@ -1,8 +1,10 @@
 -- What the table policies say about a request. Its tasks' "since" is the time of the enqueue, less the head start.
 alter table request
     add pool text not null default '',
-    add head_start interval not null default '0',
-    add lag_target interval not null default '1 hour';
+    add head_start interval not null default '0';
+
+alter table need add due_at timestamptz not null default now() + interval '1 hour';
+create index need_by_due on need (destination, due_at);
 
 alter table task
     add pool text not null default '',

@@ -84,7 +84,10 @@ public record Manifest(
         return slices().flatMap(slice -> freshChunks(slice).stream());
     }
 
-    public long rows() {
+    /** The size of the rows that it takes from earlier versions. */
+public long reusedBytes() { return tables.stream().flatMap(TableDump::chunks).filter(chunk -> !chunk.folder().equals(folder)).mapToLong(Chunk::rawBytes).sum(); }
+
+public long rows() {
         return tables.stream().mapToLong(TableDump::rows).sum();
     }
 

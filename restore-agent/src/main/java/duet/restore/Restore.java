@@ -49,8 +49,8 @@ public final class Restore {
     private final SessionPool sessions;
     private final Agents agents; private final long smallTableBytes;
 
-    /** Where a standby takes slices now, and the versions that it does not hold yet. */
-    public record Wanted(Topology topology, List<Manifest> versions) {}
+    /** Where a standby takes slices now, the versions that it does not hold yet, and what it holds of their tables. */
+public record Wanted(Topology topology, List<Manifest> versions, Map<TableName, LedgerEntry> ledger) {}
 
     public Restore(SessionPool sessions, Agents agents, long smallTableBytes) { this.smallTableBytes = smallTableBytes;
         this.sessions = sessions;
@@ -66,8 +66,7 @@ public final class Restore {
                     Topologies.read(session),
                     versions.stream()
                             .filter(version ->
-                                    !version.names().stream().allMatch(name -> Newest.holds(ledger.get(name), version)))
-                            .toList());
+                                    !version.names().stream().allMatch(name -> Newest.holds(ledger.get(name), version))) .toList(), ledger);
         });
     }
 

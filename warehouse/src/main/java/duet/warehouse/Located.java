@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import duet.model.TableName;
 import java.util.Collection;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 
@@ -55,7 +56,10 @@ public record Located(long oid, TableName root, boolean lockable, boolean partit
         return found;
     }
 
-    /** Locks tables with their partitions, but not their inheritance children, which are tables of their own. */
+    /** A name that was not found is its own root. */
+public static TableName rootOf(TableName name, Map<TableName, Located> found) { return Optional.ofNullable(found.get(name)).map(Located::root).orElse(name); }
+
+/** Locks tables with their partitions, but not their inheritance children, which are tables of their own. */
     public static void lock(Session session, Map<TableName, Located> tables, String mode) {
         String targets = tables.entrySet().stream()
                 .filter(table -> table.getValue().lockable())

@@ -17,6 +17,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BinaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Looks after an archive as a whole. It runs in an agent, so that all files have the same owner. */
 public final class Keeper {
@@ -48,8 +49,11 @@ public final class Keeper {
         }
     }
 
-    /** What an archive takes. */
-    public record Size(long bytes) {}
+    /** What an archive takes, and the time of its newest restore point. */
+public record Size(long bytes, @Nullable Instant newestPoint) {}
+
+/** Proves that this host can write to the archive. */
+public record Probe(String archive) implements Call.Order {}
 
     private Keeper() {}
 
@@ -68,7 +72,8 @@ public final class Keeper {
                 call -> archives.write(
                         call.archive(), archive -> new Expiry(archive, Instant.now(), call.dryRun()).run()));
         handlers.answer(Measure.class, call -> archives.write(call.archive(), Keeper::measure));
-        Mender.serve(handlers, archives);
+        handlers.answer(Probe.class, order -> archives.write(order.archive(), archive -> { archive.probe(); return new Call.Done(); }));
+Mender.serve(handlers, archives);
     }
 
     private static RestorePoint record(Archive archive, RecordPoint call) throws IOException {
@@ -95,6 +100,6 @@ public final class Keeper {
         for (String folder : ArchiveLayout.FOLDERS) {
             archive.plain().list(folder, file -> bytes.add(file.bytes()));
         }
-        return new Size(bytes.sum());
+        return new Size(bytes.sum(), archive.times(ArchiveLayout.POINTS).floor(Instant.MAX));
     }
 }

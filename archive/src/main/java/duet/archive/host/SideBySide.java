@@ -3,12 +3,14 @@ package duet.archive.host;
 import com.google.common.base.Throwables;
 import duet.model.Threads;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +26,11 @@ public final class SideBySide {
 
     private SideBySide() {}
 
-    /** Takes no more items after the first failure, and throws it when all threads have stopped. */
+    public static <T> void run(Collection<T> items, Consumer<T> step) {
+ try { forEach(items, step::accept); } catch (IOException e) { throw new UncheckedIOException(e); }
+}
+
+/** Takes no more items after the first failure, and throws it when all threads have stopped. */
     public static <T> void forEach(Collection<T> items, Step<T> step) throws IOException {
         Queue<T> left = new ConcurrentLinkedQueue<>(items);
         AtomicReference<@Nullable Exception> failure = new AtomicReference<>();

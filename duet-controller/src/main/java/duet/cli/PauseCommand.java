@@ -1,0 +1,63 @@
+package duet.cli;
+
+import com.google.common.base.Joiner;
+import duet.config.Config;
+import duet.model.Problem;
+import duet.schedule.Lane;
+import duet.schedule.Stage;
+import duet.state.Pauses;
+import duet.state.StateDatabase;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(name = "pause", description = "Start no more jobs: at all, in one stage, or for one destination. Running jobs finish, and requests wait.")
+class PauseCommand extends ConfiguredCommand {
+    @Option(names = "--stage", paramLabel = "STAGE", description = "Only backup, transport, restore or archive.")
+    private @Nullable Stage stage;
+
+    @Option(names = "--destination", paramLabel = "NAME", description = "Only this standby or archive.")
+    private @Nullable String destination;
+
+    @Mixin
+    private Output output;
+
+    @Command(name = "resume", description = "Undo a pause: all of it, or that of one stage or destination.")
+    static final class Resume extends PauseCommand {
+        @Override
+        void change(Pauses pauses, List<Lane> lanes) {
+            pauses.resume(lanes);
+        }
+    }
+
+    static String describe(List<Lane> lanes) {
+        return Joiner.on(", ").join(lanes);
+    }
+
+    void change(Pauses pauses, List<Lane> lanes) {
+        pauses.pause(lanes);
+    }
+
+    @Override
+    final int run(Config config) {
+        // Any site may become a standby while the pause lasts.
+        List<Lane> all = Lane.all(config.sites().keySet(), config.archives().byName().keySet());
+        List<Lane> chosen = all.stream()
+                .filter(lane -> stage == null || lane.stage() == stage)
+                .filter(lane -> destination == null || lane.destination().equals(destination))
+                .toList();
+        if (chosen.isEmpty()) {
+            throw Problem.USAGE.error("no such work. There is " + describe(all));
+        }
+        try (StateDatabase state = openState(config)) {
+            Pauses pauses = new Pauses(state);
+            change(pauses, chosen);
+            List<Lane> paused = pauses.all();
+            output.print(Map.of("paused", paused), () -> System.out.println(paused.isEmpty() ? "Nothing is paused." : "Paused: " + describe(paused)));
+        }
+        return ExitStatus.DONE;
+    }
+}

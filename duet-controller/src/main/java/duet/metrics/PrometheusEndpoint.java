@@ -1,0 +1,84 @@
+package duet.metrics;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.Multimaps;
+import com.google.common.net.HostAndPort;
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import duet.model.DuetException;
+import duet.model.Problem;
+import duet.model.Threads;
+import duet.state.Status;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.Executors;
+import java.util.function.Supplier;
+
+/** Answers /metrics and /health over HTTP. */
+public final class PrometheusEndpoint implements AutoCloseable {
+    private final HttpServer server;
+    private final Supplier<Status> status;
+    private final Duration silence;
+
+    /** {@code status} throws while it is not to be had. A queue that goes unread for {@code silence} is unhealthy. */
+    public PrometheusEndpoint(HostAndPort address, Supplier<Status> status, Duration silence) {
+        this.status = status;
+        this.silence = silence;
+        try {
+            server = HttpServer.create(new InetSocketAddress(address.getHost(), address.getPort()), 0);
+        } catch (IOException e) {
+            throw Problem.USAGE.error("prometheus: cannot listen on " + address + ": " + e.getMessage(), e);
+        }
+        server.createContext("/metrics", exchange -> answer(exchange, this::metrics));
+        server.createContext("/health", exchange -> answer(exchange, this::health));
+        server.setExecutor(Executors.newFixedThreadPool(4, Threads.named("http")));
+        server.start();
+    }
+
+    @Override
+    public void close() {
+        server.stop(0);
+    }
+
+    /** Label values are names from the configuration, which need no escaping. */
+    private String metrics() {
+        StringBuilder text = new StringBuilder();
+        Multimaps.index(StatusMetrics.of(status.get()), Series::prometheusName).asMap().forEach((name, family) -> {
+            Series first = family.iterator().next();
+            text.append("# HELP " + name + " The Graphite series " + first.path() + "\n");
+            text.append("# TYPE " + name + (first.isTotal() ? " counter\n" : " gauge\n"));
+            family.forEach(series -> text.append(name
+                    + (series.label().isEmpty() ? "" : "{" + series.label() + "=\"" + series.labelValue() + "\"}")
+                    + " " + series.value() + "\n"));
+        });
+        return text.toString();
+    }
+
+    private String health() {
+        Instant polledAt = status.get().controller().polledAt();
+        if (polledAt == null || polledAt.plus(silence).isBefore(Instant.now())) {
+            throw Problem.UNAVAILABLE.error("the primary's queue is not being read");
+        }
+        return "ok\n";
+    }
+
+    private static void answer(HttpExchange exchange, Supplier<String> page) throws IOException {
+        int code = 200;
+        String text;
+        try {
+            text = page.get();
+        } catch (DuetException e) {
+            code = 503;
+            text = e.getMessage() + "\n";
+        }
+        byte[] body = text.getBytes(UTF_8);
+        try (exchange) {
+            exchange.getResponseHeaders().set("Content-Type", "text/plain; version=0.0.4; charset=utf-8");
+            exchange.sendResponseHeaders(code, body.length);
+            exchange.getResponseBody().write(body);
+        }
+    }
+}

@@ -1,0 +1,40 @@
+package duet.state;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import com.google.common.base.Ascii;
+
+/** Something that is wrong now, or a promotion. */
+public record Alert(Kind kind, String subject, String detail) {
+    /** Stored by name, and listed in this order. */
+    public enum Kind {
+        PROMOTION("promoted"),
+        DOWN("down"),
+        FAILED("failed"),
+        HELD("held"),
+        DEADLINE("deadline missed"),
+        LAG("over the lag target"),
+        SPOOL("spool filling");
+
+        private final String phrase;
+
+        Kind(String phrase) {
+            this.phrase = phrase;
+        }
+
+        public String phrase() {
+            return phrase;
+        }
+
+        @JsonValue
+        public String label() {
+            return Ascii.toLowerCase(name());
+        }
+    }
+
+    /** What makes two alerts the same one, whatever their details. */
+    public record Key(Kind kind, String subject) {}
+
+    public Key key() {
+        return new Key(kind, subject);
+    }
+}
