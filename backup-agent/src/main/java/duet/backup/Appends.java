@@ -57,7 +57,10 @@ final class Appends {
         }
         List<Integer> files =
                 // The coordinator does not list the file that CREATE TABLE AS fills.
-session.list("select distinct segno from gp_dist_random(" + Sql.literal(table.segmentFiles()) + ") order by 1", row -> row.getInt(1));
+                session.list(
+                        "select distinct segno from gp_dist_random(" + Sql.literal(table.segmentFiles())
+                                + ") order by 1",
+                        row -> row.getInt(1));
         if (files.isEmpty() || files.size() > MOST_FILES) {
             return Optional.empty();
         }

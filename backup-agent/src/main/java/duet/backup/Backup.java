@@ -25,6 +25,7 @@ import duet.warehouse.site.SiteRecord;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -49,19 +50,25 @@ public final class Backup {
         List<TableName> copies =
                 orders.stream().flatMap(order -> order.copies().stream()).toList();
         try {
-            return sessions.call(session -> {
-                Topology topology = Topologies.read(session);
-                job.engage(agents, topology.hosts());
-                return job.guard(
-                        agents,
-                        topology,
-                        session.backendPid(),
-                        session::abort,
-                        () -> dump(session, job, topology, orders, copies, mayBeLarge, onlooker));
-            });
+            return guarded(
+                    job, (session, topology) -> dump(session, job, topology, orders, copies, mayBeLarge, onlooker));
         } catch (DuetException e) {
             throw e.problem() == Problem.BUSY && e.table().isEmpty() ? blame(copies, e) : e;
         }
+    }
+
+    /** Dumps empty temporary tables, which shows that the server's processes reach the agents on every host. */
+    public void rehearse(Job job) {
+        guarded(job, (session, topology) -> Rehearsal.run(session, job, agents, topology));
+    }
+
+    private <T> T guarded(Job job, BiFunction<Session, Topology, T> work) {
+        return sessions.call(session -> {
+            Topology topology = Topologies.read(session);
+            job.engage(agents, topology.hosts());
+            return job.guard(
+                    agents, topology, session.backendPid(), session::abort, () -> work.apply(session, topology));
+        });
     }
 
     private DumpResult dump(
@@ -69,7 +76,9 @@ public final class Backup {
             Job job,
             Topology topology,
             List<DumpOrder> orders,
-            List<TableName> copies, boolean mayBeLarge, @Nullable Onlooker onlooker) {
+            List<TableName> copies,
+            boolean mayBeLarge,
+            @Nullable Onlooker onlooker) {
         Map<TableName, Located> located = Located.find(session, copies);
         for (TableName missing : Sets.difference(Set.copyOf(copies), located.keySet())) {
             throw Problem.FAILED.error(missing, "there is no such table on " + session.label());
@@ -110,7 +119,8 @@ public final class Backup {
                                 snapshot.takenAt(),
                                 topology.segments(),
                                 session.server().encoding(),
-                                Source.COPY_TEXT), onlooker);
+                                Source.COPY_TEXT),
+                        onlooker);
         job.call(agents, topology.coordinator(), SpoolKeeper.Seal.of(manifests));
         return new DumpResult.Sealed(manifests);
     }

@@ -57,12 +57,18 @@ final class RowDump {
     private final long smallTableBytes;
     private final List<Planned> planned = new ArrayList<>();
     private final Map<TableName, Long> counted = new HashMap<>();
-    private final ListMultimap<Integer, Planned> bySegment = MultimapBuilder.treeKeys().arrayListValues().build();
+    private final ListMultimap<Integer, Planned> bySegment =
+            MultimapBuilder.treeKeys().arrayListValues().build();
     private final Map<Integer, CompletableFuture<SliceDumper.Dumped>> replies = new TreeMap<>();
     private final List<CompletableFuture<Call.Done>> announcers = new ArrayList<>();
 
     private record Planned(
-            TableName root, Physical source, Folder folder, int stream, boolean onSegment, @Nullable String filter) {
+            TableName root,
+            Physical source,
+            Folder folder,
+            int stream,
+            boolean onSegment,
+            @Nullable String filter) {
         TableName name() {
             return source.table().name();
         }
@@ -106,20 +112,42 @@ final class RowDump {
     /** Returns the rows that the server counted in each table. */
     Map<TableName, Long> copy(@Nullable Consumer<Cut> onCut) {
         List<Planned> filed = onCut == null ? copyToFiles() : List.of();
-        List<Planned> piped = planned.stream().filter(copy -> !counted.containsKey(copy.name())).toList();
-        Iterables.concat(filed, piped).forEach(copy -> segmentsOf(copy).forEach(segment -> bySegment.put(segment, copy)));
-        job.makePipes(agents, topology, piped.stream()
-                .flatMap(copy -> segmentsOf(copy).mapToObj(segment -> pipe(copy, segment)))
-                .toList());
-        bySegment.asMap().forEach((segment, copies) -> replies.put(segment, job.start(agents, topology.hostOf(segment),
-                new SliceDumper.DumpSlices(
-                        copies.stream().map(copy -> new SliceDumper.Target(pipe(copy, segment), copy.folder())).toList(),
-                        onCut != null))));
+        List<Planned> piped = planned.stream()
+                .filter(copy -> !counted.containsKey(copy.name()))
+                .toList();
+        Iterables.concat(filed, piped)
+                .forEach(copy -> segmentsOf(copy).forEach(segment -> bySegment.put(segment, copy)));
+        job.makePipes(
+                agents,
+                topology,
+                piped.stream()
+                        .flatMap(copy -> segmentsOf(copy).mapToObj(segment -> pipe(copy, segment)))
+                        .toList());
+        bySegment
+                .asMap()
+                .forEach((segment, copies) -> replies.put(
+                        segment,
+                        job.start(
+                                agents,
+                                topology.hostOf(segment),
+                                new SliceDumper.DumpSlices(
+                                        copies.stream()
+                                                .map(copy -> new SliceDumper.Target(pipe(copy, segment), copy.folder()))
+                                                .toList(),
+                                        onCut != null))));
         if (onCut != null) {
-            bySegment.keySet().forEach(segment -> announcers.add(job.fork("announce " + segment, () -> announce(segment, onCut))));
+            bySegment
+                    .keySet()
+                    .forEach(
+                            segment -> announcers.add(job.fork("announce " + segment, () -> announce(segment, onCut))));
         }
-        piped.forEach(copy -> run(List.of(copy), each -> CopySql.program(Pipe.writer(Pipe.path(
-                agents.spool(), job.id(), each.stream(), each.onSegment() ? CopySql.SEGMENT : "" + Topology.COORDINATOR)))));
+        piped.forEach(copy -> run(
+                List.of(copy),
+                each -> CopySql.program(Pipe.writer(Pipe.path(
+                        agents.spool(),
+                        job.id(),
+                        each.stream(),
+                        each.onSegment() ? CopySql.SEGMENT : "" + Topology.COORDINATOR)))));
         return counted;
     }
 
@@ -134,11 +162,14 @@ final class RowDump {
                 }));
         announcers.forEach(job::await);
         for (Planned copy : planned) {
-            long spooled = slices.get(copy.name()).stream().mapToLong(Slice::rows).sum();
+            long spooled =
+                    slices.get(copy.name()).stream().mapToLong(Slice::rows).sum();
             long written = requireNonNull(counted.get(copy.name()));
             if (spooled != written) {
-                throw Problem.FAILED.error(copy.root(), "the server wrote " + Units.count(written, "row") + " of "
-                        + copy.name() + ", the spool has " + Units.count(spooled));
+                throw Problem.FAILED.error(
+                        copy.root(),
+                        "the server wrote " + Units.count(written, "row") + " of " + copy.name() + ", the spool has "
+                                + Units.count(spooled));
             }
         }
         return slices;
@@ -147,11 +178,17 @@ final class RowDump {
     /** Starting a program costs more than copying a small table, so those go to plain files where there is ample room. */
     private List<Planned> copyToFiles() {
         List<Planned> small = planned.stream()
-                .filter(copy -> copy.source().bytes() < smallTableBytes && copy.source().table().storage() == Storage.HEAP)
+                .filter(copy -> copy.source().bytes() < smallTableBytes
+                        && copy.source().table().storage() == Storage.HEAP)
                 .toList();
-        if (small.isEmpty() || !job.call(agents, topology.coordinator(), new SpoolKeeper.AllowFiles(
-                        Lists.transform(small, copy -> pipe(copy, Topology.COORDINATOR)), MOST_GROWTH * bytesOf(small)))
-                .allowed()) {
+        if (small.isEmpty()
+                || !job.call(
+                                agents,
+                                topology.coordinator(),
+                                new SpoolKeeper.AllowFiles(
+                                        Lists.transform(small, copy -> pipe(copy, Topology.COORDINATOR)),
+                                        MOST_GROWTH * bytesOf(small)))
+                        .allowed()) {
             return List.of();
         }
         run(small, copy -> CopySql.file(pipe(copy, Topology.COORDINATOR).file(agents.spool())));
@@ -163,7 +200,12 @@ final class RowDump {
         try {
             counts = session.executeAll(copies.stream()
                             .flatMap(copy -> Stream.of(
-                                    CopySql.out(session.server(), copy.source().table(), copy.filter(), target.apply(copy), copy.onSegment()),
+                                    CopySql.out(
+                                            session.server(),
+                                            copy.source().table(),
+                                            copy.filter(),
+                                            target.apply(copy),
+                                            copy.onSegment()),
                                     sameTable(copy.source())))
                             .toList())
                     .iterator();
@@ -187,12 +229,15 @@ final class RowDump {
                 fresh = job.call(agents, host, new SliceDumper.AwaitChunks(pipe(copy, segment)));
                 fresh.chunks().forEach(chunk -> onCut.accept(new Cut(copy.name(), segment, host, chunk)));
             } while (!fresh.last());
-            onCut.accept(new Cut(copy.name(), segment, host, null)); } return new Call.Done();
+            onCut.accept(new Cut(copy.name(), segment, host, null));
+        }
+        return new Call.Done();
     }
 
     /** Locks stop neither a schema's rename nor, as it cannot be locked, a materialized view's refresh. */
     private static String sameTable(Physical source) {
-        return "select from pg_class where oid = '" + source.oid() + "' and relfilenode = pg_relation_filenode(oid) and oid = "
+        return "select from pg_class where oid = '" + source.oid()
+                + "' and relfilenode = pg_relation_filenode(oid) and oid = "
                 + Sql.literal(source.table().name().sql()) + "::regclass";
     }
 

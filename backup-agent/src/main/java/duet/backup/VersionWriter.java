@@ -1,6 +1,5 @@
 package duet.backup;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Streams;
 import duet.model.Cut;
@@ -55,11 +54,11 @@ final class VersionWriter {
                 Fingerprints.of(session, snapshot.stored().values());
         Streams.forEachPair(orders.stream(), folders.stream(), (order, folder) -> plan(order, folder, fingerprints));
         Consumer<Cut> onCut = null;
-if (onlooker != null && rows.isWorthAnnouncing()) {
- onlooker.planned(describe(Iterables.getOnlyElement(orders), folders.get(0), source, fingerprints, rows.outline()));
- onCut = onlooker::cut;
-}
-refuseHalfBuilt(orders, rows.copy(onCut));
+        if (onlooker != null && rows.isWorthAnnouncing()) {
+            onlooker.planned(describe(orders.get(0), folders.get(0), source, fingerprints, rows.outline()));
+            onCut = onlooker::cut;
+        }
+        refuseHalfBuilt(orders, rows.copy(onCut));
         session.commit();
         Turns.release(session);
 
@@ -70,7 +69,8 @@ refuseHalfBuilt(orders, rows.copy(onCut));
         return Streams.zip(
                         orders.stream(),
                         folders.stream(),
-                        (order, folder) -> describe(order, folder, source, fingerprints, slices).withViews(anyViews ? DependentViews.read(session, order.copies()) : List.of()))
+                        (order, folder) -> describe(order, folder, source, fingerprints, slices)
+                                .withViews(anyViews ? DependentViews.read(session, order.copies()) : List.of()))
                 .toList();
     }
 
@@ -140,11 +140,26 @@ refuseHalfBuilt(orders, rows.copy(onCut));
         return counted.getOrDefault(part, 0L) + (earlier == null ? 0 : earlier.rows());
     }
 
-    private Manifest describe(DumpOrder order, Folder folder, Source source, Map<TableName, String> fingerprints, ListMultimap<TableName, Slice> slices) {
-return new Manifest( Manifest.FORMAT, folder, source, order.requests(), order.copies().stream() .map(table -> describe(table, fingerprints, slices)) .toList(), order.drops(), List.of(), order.missed());
-}
+    private Manifest describe(
+            DumpOrder order,
+            Folder folder,
+            Source source,
+            Map<TableName, String> fingerprints,
+            ListMultimap<TableName, Slice> slices) {
+        return new Manifest(
+                Manifest.FORMAT,
+                folder,
+                source,
+                order.requests(),
+                order.copies().stream()
+                        .map(table -> describe(table, fingerprints, slices))
+                        .toList(),
+                order.drops(),
+                List.of(),
+                order.missed());
+    }
 
-private TableDump describe(
+    private TableDump describe(
             TableName table, Map<TableName, String> fingerprints, ListMultimap<TableName, Slice> slices) {
         Shape shape = snapshot.shapeOf(table);
         return new TableDump(

@@ -7,7 +7,9 @@ import java.util.stream.Stream;
 /** A way of reaching people. Its methods throw if it does not work. */
 public interface Channel {
     static List<Channel> all(AlertsConfig config) {
-        return Stream.<Channel>concat(config.mail().map(Mailer::new).stream(), config.webhook().map(Webhook::new).stream()).toList();
+        return Stream.<Channel>concat(
+                        config.mail().map(Mailer::new).stream(), config.webhook().map(Webhook::new).stream())
+                .toList();
     }
 
     String name();

@@ -28,19 +28,29 @@ public final class Conditions {
         List<Alert> alerts = new ArrayList<>();
         Instant promotedAt = leader.promotedAt();
         if (promotedAt != null && promotedAt.plus(NEWS_FOR).isAfter(now)) {
-            alerts.add(new Alert(Alert.Kind.PROMOTION, primary + " (epoch " + leader.epoch() + ")", "it became the primary at " + promotedAt));
+            alerts.add(new Alert(
+                    Alert.Kind.PROMOTION,
+                    primary + " (epoch " + leader.epoch() + ")",
+                    "it became the primary at " + promotedAt));
         }
         status.notices().forEach(notice -> ofNotice(notice, primary).ifPresent(alerts::add));
         status.spools().stream()
                 .filter(spool -> spool.share() >= SPOOL_FILLING)
-                .forEach(spool -> alerts.add(new Alert(Alert.Kind.SPOOL, spool.site(), "the spool on " + spool.host() + " holds "
-                        + Units.bytes(spool.usedBytes()) + ", and has room for " + Units.bytes(spool.freeBytes()) + " more")));
-        ofTasks.forEach(alert -> alerts.add(alert.subject().isEmpty() ? new Alert(alert.kind(), primary, alert.detail()) : alert));
+                .forEach(spool -> alerts.add(new Alert(
+                        Alert.Kind.SPOOL,
+                        spool.site(),
+                        "the spool on " + spool.host() + " holds " + Units.bytes(spool.usedBytes())
+                                + ", and has room for " + Units.bytes(spool.freeBytes()) + " more")));
+        ofTasks.forEach(alert ->
+                alerts.add(alert.subject().isEmpty() ? new Alert(alert.kind(), primary, alert.detail()) : alert));
         status.destinations().stream()
                 .filter(destination -> destination.overdue() > 0)
-                .forEach(destination -> alerts.add(new Alert(Alert.Kind.LAG, destination.name(), "it is late with "
-                        + Units.count(destination.overdue(), "request") + ", and its lag is "
-                        + Units.duration(Duration.ofSeconds((long) destination.lagSeconds())))));
+                .forEach(destination -> alerts.add(new Alert(
+                        Alert.Kind.LAG,
+                        destination.name(),
+                        "it is late with "
+                                + Units.count(destination.overdue(), "request") + ", and its lag is "
+                                + Units.duration(Duration.ofSeconds((long) destination.lagSeconds())))));
         return alerts;
     }
 
@@ -48,13 +58,18 @@ public final class Conditions {
     public static String summary(Status status, List<String> deliveries, List<Alert> open) {
         Long unprotected = status.unprotectedTables();
         return "In the last 24 hours:\n"
-                + (deliveries.isEmpty() ? "  Nothing was delivered.\n" : deliveries.stream().map(line -> "  " + line + "\n").collect(joining()))
+                + (deliveries.isEmpty()
+                        ? "  Nothing was delivered.\n"
+                        : deliveries.stream().map(line -> "  " + line + "\n").collect(joining()))
                 + "\nNow:\n"
                 + status.destinations().stream()
                         .map(one -> "  " + one.name() + " lacks " + Units.count(one.pending(), "request") + ".\n")
                         .collect(joining())
                 + (unprotected == null ? "" : "  Unprotected: " + Units.count(unprotected, "table") + ".\n")
-                + "\n" + (open.isEmpty() ? "No alert is open.\n" : Message.of(open, List.of()).text());
+                + "\n"
+                + (open.isEmpty()
+                        ? "No alert is open.\n"
+                        : Message.of(open, List.of()).text());
     }
 
     private static Optional<Alert> ofNotice(Status.Notice notice, String primary) {
@@ -63,9 +78,10 @@ public final class Conditions {
             return Optional.of(new Alert(Alert.Kind.DOWN, primary, notice.message()));
         }
         if (subject.startsWith(Notices.DEADLINE)) {
-            return Optional.of(new Alert(Alert.Kind.DEADLINE, subject.substring(Notices.DEADLINE.length()), notice.message()));
+            return Optional.of(
+                    new Alert(Alert.Kind.DEADLINE, subject.substring(Notices.DEADLINE.length()), notice.message()));
         }
-        
+
         return Stream.of(Notices.SITE, Notices.SEGMENTS, Notices.SPOOL, Notices.ARCHIVE, Notices.FORMER_PRIMARY)
                 .filter(subject::startsWith)
                 .findFirst()

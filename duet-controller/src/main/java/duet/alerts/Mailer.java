@@ -64,12 +64,19 @@ record Mailer(AlertsConfig.Mail config) implements Channel {
 
     private Transport connect(Session session) throws MessagingException {
         Transport server = session.getTransport("smtp");
-        server.connect(config.host(), config.port(), config.user().orElse(null), config.password().map(Secret::value).orElse(null));
+        server.connect(
+                config.host(),
+                config.port(),
+                config.user().orElse(null),
+                config.password().map(Secret::value).orElse(null));
         return server;
     }
 
     private DuetException failure(MessagingException cause) {
-        return Problem.UNAVAILABLE.error("cannot send mail through " + config.host() + ":" + config.port() + ": "
-                + String.valueOf(Throwables.getRootCause(cause).getMessage()).strip(), cause);
+        return Problem.UNAVAILABLE.error(
+                "cannot send mail through " + config.host() + ":" + config.port() + ": "
+                        + String.valueOf(Throwables.getRootCause(cause).getMessage())
+                                .strip(),
+                cause);
     }
 }

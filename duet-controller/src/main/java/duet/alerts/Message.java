@@ -22,32 +22,46 @@ public record Message(String title, String text, List<Alert> raised, List<Alert.
         List<String> titles = new ArrayList<>();
         StringBuilder text = new StringBuilder();
         for (Alert.Kind kind : Alert.Kind.values()) {
-            List<Alert> alerts = raised.stream().filter(alert -> alert.kind() == kind).toList();
+            List<Alert> alerts =
+                    raised.stream().filter(alert -> alert.kind() == kind).toList();
             if (!alerts.isEmpty()) {
                 titles.add(kind.phrase() + ": " + Units.some(Lists.transform(alerts, Alert::subject)));
                 text.append(paragraph(kind.phrase(), Lists.transform(alerts, Message::line)));
             }
         }
         for (Alert.Kind kind : Alert.Kind.values()) {
-            List<String> subjects = cleared.stream().filter(key -> key.kind() == kind).map(Alert.Key::subject).toList();
+            List<String> subjects = cleared.stream()
+                    .filter(key -> key.kind() == kind)
+                    .map(Alert.Key::subject)
+                    .toList();
             if (!subjects.isEmpty()) {
                 text.append(paragraph("recovered from: " + kind.phrase(), subjects));
             }
         }
         if (!cleared.isEmpty()) {
-            titles.add("recovered: " + Units.some(cleared.stream().map(Alert.Key::subject).distinct().toList()));
+            titles.add("recovered: "
+                    + Units.some(
+                            cleared.stream().map(Alert.Key::subject).distinct().toList()));
         }
         return new Message(oneLine("Duet: " + String.join("; ", titles)), text + "See: duet status\n", raised, cleared);
     }
 
     private static String line(Alert alert) {
-        return alert.detail().startsWith(alert.subject() + ":") ? alert.detail() : alert.subject() + ": " + alert.detail();
+        return alert.detail().startsWith(alert.subject() + ":")
+                ? alert.detail()
+                : alert.subject() + ": " + alert.detail();
     }
 
     private static String paragraph(String heading, List<String> lines) {
         return Ascii.toUpperCase(heading) + " (" + Units.count(lines.size()) + ")\n"
-                + lines.stream().limit(MOST_LISTED).map(line -> "  " + oneLine(line) + "\n").collect(joining())
-                + (lines.size() > MOST_LISTED ? "  and " + Units.count((long) lines.size() - MOST_LISTED) + " more\n" : "") + "\n";
+                + lines.stream()
+                        .limit(MOST_LISTED)
+                        .map(line -> "  " + oneLine(line) + "\n")
+                        .collect(joining())
+                + (lines.size() > MOST_LISTED
+                        ? "  and " + Units.count((long) lines.size() - MOST_LISTED) + " more\n"
+                        : "")
+                + "\n";
     }
 
     /** A table's name may hold line breaks. */

@@ -43,13 +43,19 @@ public final class Notifier {
         Set<Alert.Key> changed = Sets.symmetricDifference(present.keySet(), told);
         changedAt.keySet().retainAll(changed);
         changed.forEach(key -> changedAt.putIfAbsent(key, now));
-        Set<Alert.Key> settled = Maps.filterValues(changedAt, since -> !since.plus(settle).isAfter(now)).keySet();
+        Set<Alert.Key> settled = Maps.filterValues(
+                        changedAt, since -> !since.plus(settle).isAfter(now))
+                .keySet();
         boolean urgent = changed.stream().anyMatch(key -> key.kind() == Alert.Kind.PROMOTION);
         if (!urgent && (settled.isEmpty() || now.isBefore(quietUntil))) {
             return;
         }
-        List<Alert> raised = present.values().stream().filter(alert -> !told.contains(alert.key())).toList();
-        List<Alert.Key> cleared = Sets.intersection(settled, told).stream().sorted(comparing(Alert.Key::subject)).toList();
+        List<Alert> raised = present.values().stream()
+                .filter(alert -> !told.contains(alert.key()))
+                .toList();
+        List<Alert.Key> cleared = Sets.intersection(settled, told).stream()
+                .sorted(comparing(Alert.Key::subject))
+                .toList();
         channel.accept(Message.of(raised, cleared));
         told = Set.copyOf(Sets.union(present.keySet(), Sets.difference(told, settled)));
         changedAt.keySet().retainAll(Sets.difference(told, present.keySet()));

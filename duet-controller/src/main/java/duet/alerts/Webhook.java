@@ -19,8 +19,10 @@ import java.util.function.Supplier;
 /** Posts each message as JSON. Errors name only the URL's host, since the rest may be a token. */
 record Webhook(Secret url) implements Channel {
     private static final Duration PATIENCE = Duration.ofSeconds(20);
-    private static final Supplier<HttpClient> CLIENT = Suppliers.memoize(
-            () -> HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(PATIENCE).build());
+    private static final Supplier<HttpClient> CLIENT = Suppliers.memoize(() -> HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .connectTimeout(PATIENCE)
+            .build());
 
     @Override
     public String name() {
@@ -29,7 +31,8 @@ record Webhook(Secret url) implements Channel {
 
     @Override
     public void send(Message message) {
-        HttpRequest request = request().header("Content-Type", "application/json")
+        HttpRequest request = request()
+                .header("Content-Type", "application/json")
                 .POST(HttpRequest.BodyPublishers.ofString(Json.write(message)))
                 .build();
         int status;
@@ -39,17 +42,22 @@ record Webhook(Secret url) implements Channel {
                             .orTimeout(PATIENCE.toMillis(), TimeUnit.MILLISECONDS))
                     .statusCode();
         } catch (DuetException e) {
-            throw Problem.UNAVAILABLE.error("cannot reach the webhook at " + request.uri().getHost() + ": " + e.getMessage());
+            throw Problem.UNAVAILABLE.error(
+                    "cannot reach the webhook at " + request.uri().getHost() + ": " + e.getMessage());
         }
         if (status / 100 != 2) {
-            throw Problem.UNAVAILABLE.error("the webhook at " + request.uri().getHost() + " answered with status " + status);
+            throw Problem.UNAVAILABLE.error(
+                    "the webhook at " + request.uri().getHost() + " answered with status " + status);
         }
     }
 
     @Override
     public void probe() {
         URI uri = request().build().uri();
-        Ports.probe("the webhook", uri.getHost(), uri.getPort() > 0 ? uri.getPort() : Ascii.equalsIgnoreCase(uri.getScheme(), "https") ? 443 : 80);
+        Ports.probe(
+                "the webhook",
+                uri.getHost(),
+                uri.getPort() > 0 ? uri.getPort() : Ascii.equalsIgnoreCase(uri.getScheme(), "https") ? 443 : 80);
     }
 
     private HttpRequest.Builder request() {

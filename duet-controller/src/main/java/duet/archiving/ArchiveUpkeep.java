@@ -74,7 +74,8 @@ public final class ArchiveUpkeep {
         return call(new Keeper.Expire(archive, dryRun));
     }
 
-    public Keeper.Size measure() { return call(new Keeper.Measure(archive));
+    public Keeper.Size measure() {
+        return call(new Keeper.Measure(archive));
     }
 
     public void mend(Damage damage, String from) {

@@ -50,10 +50,12 @@ public final class FirstConfig {
     private static Database parse(String option, String uri) {
         Matcher parts = ADDRESS.matcher(uri);
         if (!parts.matches()) {
-            throw Problem.USAGE.error(option + ": expected postgresql://user@host:port/database, with no parameter but sslmode");
+            throw Problem.USAGE.error(
+                    option + ": expected postgresql://user@host:port/database, with no parameter but sslmode");
         }
         if (parts.group("password") != null) {
-            throw Problem.USAGE.error(option + ": other users can see a password on the command line. Put it in ~/.pgpass.");
+            throw Problem.USAGE.error(
+                    option + ": other users can see a password on the command line. Put it in ~/.pgpass.");
         }
         return new Database(
                 "the database of " + option,
@@ -74,7 +76,8 @@ public final class FirstConfig {
             // The program's parent, the shell's, is the server process.
             session.execute("begin; create temp table host_facts (n serial, line text);"
                     + " copy host_facts (line) from program 'id -un; dirname \"$(readlink /proc/$PPID/exe)\"; echo ~'");
-            List<String> facts = session.list("select line from pg_temp.host_facts order by n", row -> row.getString(1));
+            List<String> facts =
+                    session.list("select line from pg_temp.host_facts order by n", row -> row.getString(1));
             session.rollback();
             SetMultimap<Integer, String> hosts = Topologies.possibleHosts(session);
             return """
@@ -90,7 +93,9 @@ public final class FirstConfig {
                       spool: {path: %s}
                     """.formatted(
                             name,
-                            session.dialect().hasSegments() ? Units.count(hosts.keySet().size() - 1L, "segment") : "PostgreSQL",
+                            session.dialect().hasSegments()
+                                    ? Units.count(hosts.keySet().size() - 1L, "segment")
+                                    : "PostgreSQL",
                             String.join(" ", new TreeSet<>(hosts.values())),
                             yaml(database),
                             Json.write(facts.get(0)),
@@ -102,8 +107,11 @@ public final class FirstConfig {
 
     /** A JSON string is a YAML string too. */
     private static String yaml(Database database) {
-        return "{host: " + Json.write(database.host()) + ", port: " + database.port() + ", name: " + Json.write(database.name())
+        return "{host: " + Json.write(database.host()) + ", port: " + database.port() + ", name: "
+                + Json.write(database.name())
                 + ", user: " + Json.write(database.user())
-                + Optional.ofNullable(database.parameters().get("sslmode")).map(mode -> ", sslmode: " + mode).orElse("") + "}";
+                + Optional.ofNullable(database.parameters().get("sslmode"))
+                        .map(mode -> ", sslmode: " + mode)
+                        .orElse("") + "}";
     }
 }

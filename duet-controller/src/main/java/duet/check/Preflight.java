@@ -29,26 +29,48 @@ public final class Preflight {
 
     public List<Check> run(Consumer<Check> onEach) {
         Checks checks = new Checks(onEach);
-        checks.run("state", "database", "Correct state_database, or create the database and run: duet init", this::state);
-        List<SiteChecks> reached = sites.all().stream().map(site -> new SiteChecks(sites, site, checks)).filter(SiteChecks::logIn).toList();
-        List<Site> ready = reached.stream().filter(SiteChecks::tryHosts).map(SiteChecks::site).toList();
+        checks.run(
+                "state", "database", "Correct state_database, or create the database and run: duet init", this::state);
+        List<SiteChecks> reached = sites.all().stream()
+                .map(site -> new SiteChecks(sites, site, checks))
+                .filter(SiteChecks::logIn)
+                .toList();
+        List<Site> ready = reached.stream()
+                .filter(SiteChecks::tryHosts)
+                .map(SiteChecks::site)
+                .toList();
         for (Site from : ready) {
             // After a promotion any site may send to any other.
-            ready.stream().filter(to -> !to.equals(from)).forEach(to -> checks.run(
-                    "routes", from.name() + " to " + to.name(),
-                    "Open the way between these hosts, or correct jump_hosts. A jump host must allow TCP forwarding",
-                    () -> Routes.probe(sites, from, to)));
+            ready.stream()
+                    .filter(to -> !to.equals(from))
+                    .forEach(to -> checks.run(
+                            "routes",
+                            from.name() + " to " + to.name(),
+                            "Open the way between these hosts, or correct jump_hosts. A jump host must allow TCP forwarding",
+                            () -> Routes.probe(sites, from, to)));
         }
-        reached.stream().skip(1).forEach(other -> new SiteDifferences(reached.get(0).site(), other.site()).addTo(checks));
-        config.archives().byName().forEach((name, location) -> checks.run(
-                "archive", name + " from here", "Let this user read it, as listing and restoring do. For a new archive, run: duet init",
-                () -> Archive.read(location, archive -> "readable")));
-        config.graphite().ifPresent(graphite -> checks.run("graphite", graphite.host(), "Start carbon, or correct graphite.host and port", () -> {
-            Ports.probe("Graphite", graphite.host(), graphite.port());
-            return "it takes connections";
-        }));
-        Channel.all(config.alerts()).forEach(channel -> checks.run(
-                "alerts", "by " + channel.name(), "Correct alerts." + channel.name(), () -> tryChannel(channel)));
+        reached.stream()
+                .skip(1)
+                .forEach(other -> new SiteDifferences(reached.get(0).site(), other.site()).addTo(checks));
+        config.archives()
+                .byName()
+                .forEach((name, location) -> checks.run(
+                        "archive",
+                        name + " from here",
+                        "Let this user read it, as listing and restoring do. For a new archive, run: duet init",
+                        () -> Archive.read(location, archive -> "readable")));
+        config.graphite()
+                .ifPresent(graphite -> checks.run(
+                        "graphite", graphite.host(), "Start carbon, or correct graphite.host and port", () -> {
+                            Ports.probe("Graphite", graphite.host(), graphite.port());
+                            return "it takes connections";
+                        }));
+        Channel.all(config.alerts())
+                .forEach(channel -> checks.run(
+                        "alerts",
+                        "by " + channel.name(),
+                        "Correct alerts." + channel.name(),
+                        () -> tryChannel(channel)));
         return checks.results();
     }
 

@@ -32,19 +32,24 @@ public final class Routes {
         SetMultimap<Integer, String> targets = to.sessions().call(Topologies::possibleHosts);
         Topology target = to.topology();
         Set<List<String>> links = sources.keySet().stream()
-                .flatMap(segment -> Sets.cartesianProduct(sources.get(segment), targets.get(target.segmentFor(segment))).stream())
+                .flatMap(segment ->
+                        Sets.cartesianProduct(sources.get(segment), targets.get(target.segmentFor(segment))).stream())
                 .collect(toSet());
         Queue<String> failures = new ConcurrentLinkedQueue<>();
-        SideBySide.run(links, link -> tryRoute(sites, from, link.get(0), to, link.get(1), TRIES)
-                .ifPresent(why -> failures.add(link.get(0) + " to " + link.get(1) + " (" + why + ")")));
+        SideBySide.run(
+                links,
+                link -> tryRoute(sites, from, link.get(0), to, link.get(1), TRIES)
+                        .ifPresent(why -> failures.add(link.get(0) + " to " + link.get(1) + " (" + why + ")")));
         if (!failures.isEmpty()) {
-            throw Problem.UNAVAILABLE.error(failures.size() + " of " + Units.count(links.size(), "route") + " failed: " + Units.some(failures));
+            throw Problem.UNAVAILABLE.error(
+                    failures.size() + " of " + Units.count(links.size(), "route") + " failed: " + Units.some(failures));
         }
         return Units.count(links.size(), "route");
     }
 
     /** A controller may sweep the probe's pipe away. */
-    private static Optional<String> tryRoute(Sites sites, Site from, String fromHost, Site to, String toHost, int tries) {
+    private static Optional<String> tryRoute(
+            Sites sites, Site from, String fromHost, Site to, String toHost, int tries) {
         try (Job job = sites.newProbe()) {
             Transfer.probe(job, from.agents(), fromHost, to.agents(), toHost);
             return Optional.empty();

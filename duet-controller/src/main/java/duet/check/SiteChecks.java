@@ -21,13 +21,19 @@ import java.util.function.Function;
 record SiteChecks(Sites sites, Site site, Checks checks) {
     boolean logIn() {
         String key = "sites." + site.name() + ".database";
-        boolean allowed = checks.run("login", site.name(), "Correct " + key + ", and let this host in through pg_hba.conf", () -> site.sessions().call(session -> {
-            String user = site.config().database().user();
-            if (!session.one("select current_setting('is_superuser')::boolean", row -> row.getBoolean(1))) {
-                throw Problem.REFUSED.error(user + " is no superuser, which COPY with a program needs. Run: alter role " + Sql.identifier(user) + " superuser");
-            }
-            return "as the superuser " + user;
-        }));
+        boolean allowed = checks.run(
+                "login",
+                site.name(),
+                "Correct " + key + ", and let this host in through pg_hba.conf",
+                () -> site.sessions().call(session -> {
+                    String user = site.config().database().user();
+                    if (!session.one("select current_setting('is_superuser')::boolean", row -> row.getBoolean(1))) {
+                        throw Problem.REFUSED.error(
+                                user + " is no superuser, which COPY with a program needs. Run: alter role "
+                                        + Sql.identifier(user) + " superuser");
+                    }
+                    return "as the superuser " + user;
+                }));
         if (allowed) {
             checks.run("role", site.name(), () -> site.record().describe());
             checks.run("segments", site.name(), "Recover them with gprecoverseg", () -> {
@@ -40,7 +46,8 @@ record SiteChecks(Sites sites, Site site, Checks checks) {
 
     /** Returns whether every host has an agent. */
     boolean tryHosts() {
-        Set<String> hosts = new TreeSet<>(site.sessions().call(Topologies::possibleHosts).values());
+        Set<String> hosts =
+                new TreeSet<>(site.sessions().call(Topologies::possibleHosts).values());
         AtomicBoolean all = new AtomicBoolean(true);
         SideBySide.run(hosts, host -> {
             if (!tryHost(host)) {
@@ -48,12 +55,20 @@ record SiteChecks(Sites sites, Site site, Checks checks) {
             }
         });
         if (all.get()) {
-            checks.run("copy", site.name(), "Make sites." + site.name() + ".ssh_user the user that the database runs as, and the spool a local disk",
+            checks.run(
+                    "copy",
+                    site.name(),
+                    "Make sites." + site.name()
+                            + ".ssh_user the user that the database runs as, and the spool a local disk",
                     () -> probe(job -> {
                         site.backup().rehearse(job);
                         return "every server process reaches its host's agent";
                     }));
-            checks.run("pg_dump", site.name(), "Set sites." + site.name() + ".bin to the folder of the server's own pg_dump, and let it log in from the coordinator's host",
+            checks.run(
+                    "pg_dump",
+                    site.name(),
+                    "Set sites." + site.name()
+                            + ".bin to the folder of the server's own pg_dump, and let it log in from the coordinator's host",
                     () -> probe(job -> {
                         SchemaCarrier.programs(job, site).run("pg_dumpall", List.of("--roles-only"));
                         return "it runs and logs in";
@@ -64,26 +79,40 @@ record SiteChecks(Sites sites, Site site, Checks checks) {
 
     private boolean tryHost(String host) {
         String subject = host + " of " + site.name();
-        boolean started = checks.run("agent", subject,
-                "The host needs Duet's key in authorized_keys, Java 17, and a spool that sites." + site.name() + ".ssh_user can make or owns",
+        boolean started = checks.run(
+                "agent",
+                subject,
+                "The host needs Duet's key in authorized_keys, Java 17, and a spool that sites." + site.name()
+                        + ".ssh_user can make or owns",
                 () -> probe(job -> {
                     job.engage(site.agents(), List.of(host));
                     return "it starts";
                 }));
         if (started) {
-            checks.run("spool", subject, "Free the disk, or change quota or min_free under sites." + site.name() + ".spool", () -> probe(job -> {
-                long room = job.call(site.agents(), host, new SpoolKeeper.ListSpool()).room();
-                if (room == 0) {
-                    throw Problem.SPOOL_FULL.error(site.agents().spool().path() + " has no room");
-                }
-                return "room for " + Units.bytes(room);
-            }));
-            sites.config().archives().byName().keySet().forEach(archive -> checks.run(
-                    "archive", archive + " from " + subject, "Mount it, or open the way to it, on this host. For a new archive, run: duet init",
+            checks.run(
+                    "spool",
+                    subject,
+                    "Free the disk, or change quota or min_free under sites." + site.name() + ".spool",
                     () -> probe(job -> {
-                        job.call(site.agents(), host, new Keeper.Probe(archive));
-                        return "writable";
-                    })));
+                        long room = job.call(site.agents(), host, new SpoolKeeper.ListSpool())
+                                .room();
+                        if (room == 0) {
+                            throw Problem.SPOOL_FULL.error(site.agents().spool().path() + " has no room");
+                        }
+                        return "room for " + Units.bytes(room);
+                    }));
+            sites.config()
+                    .archives()
+                    .byName()
+                    .keySet()
+                    .forEach(archive -> checks.run(
+                            "archive",
+                            archive + " from " + subject,
+                            "Mount it, or open the way to it, on this host. For a new archive, run: duet init",
+                            () -> probe(job -> {
+                                job.call(site.agents(), host, new Keeper.Probe(archive));
+                                return "writable";
+                            })));
         }
         return started;
     }

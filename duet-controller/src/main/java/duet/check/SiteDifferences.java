@@ -26,26 +26,38 @@ record SiteDifferences(Site one, Site other) {
 
     void addTo(Checks checks) {
         String subject = one.name() + " and " + other.name();
-        checks.run("version", subject, "Run the same engine and major version in both", () -> same(site -> {
-            Server server = site.sessions().call(Session::server);
-            return Map.of("the server", server.dialect() + " of PostgreSQL " + server.versionNumber() / 10_000);
-        }));
-        checks.run("encoding", subject, "Create the standby's database again, in the primary's encoding",
-                () -> same(site -> Map.of("the encoding", site.sessions().call(Session::server).encoding())));
+        checks.run(
+                "version",
+                subject,
+                "Run the same engine and major version in both",
+                () -> same(site -> {
+                    Server server = site.sessions().call(Session::server);
+                    return Map.of("the server", server.dialect() + " of PostgreSQL " + server.versionNumber() / 10_000);
+                }));
+        checks.run(
+                "encoding",
+                subject,
+                "Create the standby's database again, in the primary's encoding",
+                () -> same(site -> Map.of(
+                        "the encoding", site.sessions().call(Session::server).encoding())));
         checks.run("extensions", subject, "Install their packages on that site's hosts", () -> {
             requireExtensions(one, other);
             requireExtensions(other, one);
             return "each can have the other's";
         });
-        checks.run(Preflight.SETTINGS, subject, "Copies work as it is, but ETL may behave differently after a failover. Set them alike",
+        checks.run(
+                Preflight.SETTINGS,
+                subject,
+                "Copies work as it is, but ETL may behave differently after a failover. Set them alike",
                 () -> same(site -> pairs(site, SETTINGS)));
     }
 
     private String same(Function<Site, Map<String, String>> facts) {
-        String differences = Maps.difference(facts.apply(one), facts.apply(other)).entriesDiffering().entrySet().stream()
-                .map(fact -> fact.getKey() + " is '" + fact.getValue().leftValue() + "' in " + one.name() + " and '"
-                        + fact.getValue().rightValue() + "' in " + other.name())
-                .collect(joining("; "));
+        String differences =
+                Maps.difference(facts.apply(one), facts.apply(other)).entriesDiffering().entrySet().stream()
+                        .map(fact -> fact.getKey() + " is '" + fact.getValue().leftValue() + "' in " + one.name()
+                                + " and '" + fact.getValue().rightValue() + "' in " + other.name())
+                        .collect(joining("; "));
         if (!differences.isEmpty()) {
             throw Problem.REFUSED.error(differences);
         }
@@ -54,8 +66,12 @@ record SiteDifferences(Site one, Site other) {
 
     private static void requireExtensions(Site of, Site in) {
         Set<String> lacking = Sets.difference(
-                pairs(of, "select extname || ' ' || extversion, '' from pg_extension").keySet(),
-                pairs(in, "select name || ' ' || version, '' from pg_available_extension_versions union select extname || ' ' || extversion, '' from pg_extension").keySet());
+                pairs(of, "select extname || ' ' || extversion, '' from pg_extension")
+                        .keySet(),
+                pairs(
+                                in,
+                                "select name || ' ' || version, '' from pg_available_extension_versions union select extname || ' ' || extversion, '' from pg_extension")
+                        .keySet());
         if (!lacking.isEmpty()) {
             throw Problem.REFUSED.error("site " + in.name() + " cannot create " + String.join(", ", lacking));
         }

@@ -25,9 +25,7 @@ final class CancelCommand extends ConfiguredCommand {
         try (StateDatabase state = openState(config)) {
             Backlog backlog = new Backlog(state);
             List<Backlog.Affected> chosen = backlog.cancel(tables, true);
-            if (!chosen.isEmpty()
-                    && confirmation.allows("Give up "
-                            + RetryCommand.tablesOf(chosen) + "?")) {
+            if (!chosen.isEmpty() && confirmation.allows("Give up " + RetryCommand.tablesOf(chosen) + "?")) {
                 return RetryCommand.report(output, backlog.cancel(tables, false), tables, "cancelled");
             }
             return RetryCommand.report(output, chosen, tables, "would cancel");

@@ -10,7 +10,9 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "check", description = "Try all that a job needs, on every host and route, and say what to do about each failure.")
+@Command(
+        name = "check",
+        description = "Try all that a job needs, on every host and route, and say what to do about each failure.")
 final class CheckCommand extends ConfiguredCommand {
     @Option(names = "--send-alert", description = "Also send a test message by mail and to the webhook.")
     private boolean sendAlert;
@@ -26,10 +28,15 @@ final class CheckCommand extends ConfiguredCommand {
                     System.out.println(line(check));
                 }
             });
-            List<Check> wanting = checks.stream().filter(check -> !check.passed()).toList();
-            output.print(checks, () -> System.out.println(wanting.isEmpty()
-                    ? "\nAll " + Units.count(checks.size(), "check") + " passed."
-                    : "\n" + wanting.size() + " of " + Units.count(checks.size(), "check") + " did not pass."));
+            List<Check> wanting =
+                    checks.stream().filter(check -> !check.passed()).toList();
+            output.print(
+                    checks,
+                    () -> System.out.println(
+                            wanting.isEmpty()
+                                    ? "\nAll " + Units.count(checks.size(), "check") + " passed."
+                                    : "\n" + wanting.size() + " of " + Units.count(checks.size(), "check")
+                                            + " did not pass."));
             if (wanting.isEmpty()) {
                 return ExitStatus.DONE;
             }
@@ -42,7 +49,9 @@ final class CheckCommand extends ConfiguredCommand {
     }
 
     private static String line(Check check) {
-        return (check.passed() ? Terminal.green("ok     ") : isDifference(check) ? Terminal.yellow("DIFFERS") : Terminal.red("FAILED "))
+        return (check.passed()
+                        ? Terminal.green("ok     ")
+                        : isDifference(check) ? Terminal.yellow("DIFFERS") : Terminal.red("FAILED "))
                 + " " + Grid.printable(check.kind() + " " + check.subject() + ": " + check.detail());
     }
 }

@@ -18,9 +18,13 @@ abstract class ConfiguredCommand implements Callable<Integer> {
     abstract int run(Config config);
 
     @Override
-    public Integer call() { return run(Config.load(configFile(), this::lacks)); }
+    public Integer call() {
+        return run(Config.load(configFile(), this::lacks));
+    }
 
-final Path configFile() { return ((Main) spec.root().userObject()).configFile(); }
+    final Path configFile() {
+        return ((Main) spec.root().userObject()).configFile();
+    }
 
     /** A file or variable that the configuration names is missing. */
     void lacks(DuetException missing) {

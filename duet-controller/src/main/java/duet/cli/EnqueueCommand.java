@@ -36,10 +36,13 @@ final class EnqueueCommand extends ConfiguredCommand {
     @Parameters(paramLabel = "TABLE", description = "schema.table, with double quotes as in SQL.")
     private List<TableName> tables = List.of();
 
-    @Option(names = "--file", paramLabel = "FILE", description = "The tables in this file, one on each line, or with - those on standard input.")
-private @Nullable Path file;
+    @Option(
+            names = "--file",
+            paramLabel = "FILE",
+            description = "The tables in this file, one on each line, or with - those on standard input.")
+    private @Nullable Path file;
 
-@Option(names = "--schema", paramLabel = "NAME", description = "Every table of this schema.")
+    @Option(names = "--schema", paramLabel = "NAME", description = "Every table of this schema.")
     private List<String> schemas = List.of();
 
     @Option(
@@ -62,8 +65,12 @@ private @Nullable Path file;
 
     @Override
     int run(Config config) {
-        if (tables.isEmpty() && file == null && schemas.isEmpty() && !all) { throw Problem.USAGE.error("name the tables to enqueue, or give --file, --schema or --all"); }
-List<TableName> named = file == null ? tables : Stream.concat(tables.stream(), TableList.read(file).stream()).toList();
+        if (tables.isEmpty() && file == null && schemas.isEmpty() && !all) {
+            throw Problem.USAGE.error("name the tables to enqueue, or give --file, --schema or --all");
+        }
+        List<TableName> named = file == null
+                ? tables
+                : Stream.concat(tables.stream(), TableList.read(file).stream()).toList();
         try (Sites sites = openSites(config)) {
             Roles roles = sites.roles();
             List<List<TableName>> requests = new ArrayList<>();
@@ -117,7 +124,13 @@ List<TableName> named = file == null ? tables : Stream.concat(tables.stream(), T
                     .filter(table -> table.schema().equals(schema))
                     .toList();
             if (members.isEmpty()) {
-                throw Problem.FAILED.error(session.label() + " has no schema " + spelling + " with tables in it" + Spelling.suggest(schema, existing.stream().map(TableName::schema).distinct().toList()));
+                throw Problem.FAILED.error(session.label() + " has no schema " + spelling + " with tables in it"
+                        + Spelling.suggest(
+                                schema,
+                                existing.stream()
+                                        .map(TableName::schema)
+                                        .distinct()
+                                        .toList()));
             }
             chosen.addAll(members);
         }

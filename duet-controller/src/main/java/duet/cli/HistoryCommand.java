@@ -40,7 +40,8 @@ final class HistoryCommand extends ConfiguredCommand {
             List<History.Step> steps = new History(state).steps(Optional.ofNullable(table), limit);
             if (steps.isEmpty() && table != null) {
                 throw Problem.FAILED.error(
-                        "there is no history of " + table + " (a partition's is under its root's name)" + Spelling.suggest(table, new History(state).deliveredTables()));
+                        "there is no history of " + table + " (a partition's is under its root's name)"
+                                + Spelling.suggest(table, new History(state).deliveredTables()));
             }
             output.print(steps, () -> {
                 Grid grid = new Grid(
@@ -56,25 +57,49 @@ final class HistoryCommand extends ConfiguredCommand {
                         Grid.seconds(step.waitSeconds()),
                         Grid.seconds(step.durationSeconds()),
                         step.message()));
-                grid.print(); if (table != null) { printTimes(steps); }
+                grid.print();
+                if (table != null) {
+                    printTimes(steps);
+                }
             });
         }
         return ExitStatus.DONE;
     }
 
-/** For each version and each destination that has it, where the time since its request was polled went. */
-private static void printTimes(List<History.Step> steps) {
- Grid grid = new Grid("VERSION", "DESTINATION", "WAITING", "BACKUP", "TRANSPORT", "RESTORE", "ARCHIVE", "TOTAL");
- ListMultimap<String, History.Step> done = Multimaps.index(steps.stream().filter(step -> step.outcome().equals("done")).toList(), step -> String.valueOf(step.version()));
- for (History.Step last : done.values()) {
-  if (last.stage() == Stage.RESTORE || last.stage() == Stage.ARCHIVE) {
-   List<History.Step> way = done.get(String.valueOf(last.version())).stream().filter(step -> step.stage() == Stage.BACKUP || step.destination().equals(last.destination())).toList();
-   double waiting = way.stream().mapToDouble(History.Step::waitSeconds).sum();
-   Function<Stage, String> took = stage -> way.stream().filter(step -> step.stage() == stage).map(History.Step::durationSeconds).reduce(Double::sum).map(Grid::seconds).orElse("");
-   grid.add(last.version(), last.destination(), Grid.seconds(waiting), took.apply(Stage.BACKUP), took.apply(Stage.TRANSPORT), took.apply(Stage.RESTORE), took.apply(Stage.ARCHIVE),
-     Grid.seconds(waiting + way.stream().mapToDouble(History.Step::durationSeconds).sum()));
-  }
- }
- System.out.println("\n" + grid);
-}
+    /** For each version and each destination that has it, where the time since its request was polled went. */
+    private static void printTimes(List<History.Step> steps) {
+        Grid grid = new Grid("VERSION", "DESTINATION", "WAITING", "BACKUP", "TRANSPORT", "RESTORE", "ARCHIVE", "TOTAL");
+        ListMultimap<String, History.Step> done = Multimaps.index(
+                steps.stream().filter(step -> step.outcome().equals("done")).toList(),
+                step -> String.valueOf(step.version()));
+        for (History.Step last : done.values()) {
+            if (last.stage() == Stage.RESTORE || last.stage() == Stage.ARCHIVE) {
+                List<History.Step> way = done.get(String.valueOf(last.version())).stream()
+                        .filter(step -> step.stage() == Stage.BACKUP
+                                || step.destination().equals(last.destination()))
+                        .toList();
+                double waiting =
+                        way.stream().mapToDouble(History.Step::waitSeconds).sum();
+                Function<Stage, String> took = stage -> way.stream()
+                        .filter(step -> step.stage() == stage)
+                        .map(History.Step::durationSeconds)
+                        .reduce(Double::sum)
+                        .map(Grid::seconds)
+                        .orElse("");
+                grid.add(
+                        last.version(),
+                        last.destination(),
+                        Grid.seconds(waiting),
+                        took.apply(Stage.BACKUP),
+                        took.apply(Stage.TRANSPORT),
+                        took.apply(Stage.RESTORE),
+                        took.apply(Stage.ARCHIVE),
+                        Grid.seconds(waiting
+                                + way.stream()
+                                        .mapToDouble(History.Step::durationSeconds)
+                                        .sum()));
+            }
+        }
+        System.out.println("\n" + grid);
+    }
 }

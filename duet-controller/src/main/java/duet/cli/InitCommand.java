@@ -23,31 +23,52 @@ final class InitCommand extends ConfiguredCommand {
     private boolean dryRun;
 
     @CommandLine.ArgGroup(exclusive = false, heading = "%nTo write a first configuration, and install nothing:%n")
-private @Nullable Addresses addresses;
+    private @Nullable Addresses addresses;
 
-static final class Addresses {
-@Option(names = "--primary", required = true, paramLabel = "URI", description = "The warehouse that ETL writes to, as postgresql://user@host:port/database.")
-private String primary;
+    static final class Addresses {
+        @Option(
+                names = "--primary",
+                required = true,
+                paramLabel = "URI",
+                description = "The warehouse that ETL writes to, as postgresql://user@host:port/database.")
+        private String primary;
 
-@Option(names = "--standby", required = true, paramLabel = "URI", description = "The other one.")
-private String standby;
+        @Option(names = "--standby", required = true, paramLabel = "URI", description = "The other one.")
+        private String standby;
 
-@Option(names = "--state", paramLabel = "URI", description = "The state database. Default: postgresql://duet@localhost/duet.")
-private String state = "postgresql://duet@localhost/duet";
-}
+        @Option(
+                names = "--state",
+                paramLabel = "URI",
+                description = "The state database. Default: postgresql://duet@localhost/duet.")
+        private String state = "postgresql://duet@localhost/duet";
+    }
 
-@Override public Integer call() {
- if (addresses == null) { return super.call(); }
- Path file = configFile();
- if (!dryRun && Files.exists(file)) { throw Problem.USAGE.error(file + " exists already. Name another file with --config, or see the text with --dry-run."); }
- String text = FirstConfig.of(addresses.primary, addresses.standby, addresses.state);
- if (dryRun) { System.out.print(text); return ExitStatus.DONE; }
- try { Files.writeString(file, text, StandardOpenOption.CREATE_NEW); } catch (IOException e) { throw Problem.FAILED.error("cannot write " + file + ": " + e, e); }
- System.err.println("Wrote " + file + ". Read it through, and then run: duet init, duet check, duet run");
- return ExitStatus.DONE;
-}
+    @Override
+    public Integer call() {
+        if (addresses == null) {
+            return super.call();
+        }
+        Path file = configFile();
+        if (!dryRun && Files.exists(file)) {
+            throw Problem.USAGE.error(
+                    file + " exists already. Name another file with --config, or see the text with --dry-run.");
+        }
+        String text = FirstConfig.of(addresses.primary, addresses.standby, addresses.state);
+        if (dryRun) {
+            System.out.print(text);
+            return ExitStatus.DONE;
+        }
+        try {
+            Files.writeString(file, text, StandardOpenOption.CREATE_NEW);
+        } catch (IOException e) {
+            throw Problem.FAILED.error("cannot write " + file + ": " + e, e);
+        }
+        System.err.println("Wrote " + file + ". Read it through, and then run: duet init, duet check, duet run");
+        return ExitStatus.DONE;
+    }
 
-@Override int run(Config config) {
+    @Override
+    int run(Config config) {
         try (Sites sites = openSites(config)) {
             Installer installer = new Installer(sites);
             if (dryRun) {

@@ -17,18 +17,26 @@ import org.slf4j.LoggerFactory;
 public final class Logging extends ContextAwareBase implements Configurator {
     private static final String APPENDER = "stderr";
 
-/** One object on each line from now on, with a job's tables and versions under "mdc". */
-static void useJson() {
- LoggerContext context = (LoggerContext) LoggerFactory.getILoggerFactory();
- JsonEncoder encoder = new JsonEncoder();
- encoder.setContext(context);
- encoder.setWithFormattedMessage(true); encoder.setWithMessage(false); encoder.setWithArguments(false); encoder.setWithContext(false);
- encoder.setWithSequenceNumber(false); encoder.setWithNanoseconds(false); encoder.setWithThrowable(Boolean.getBoolean("duet.debug"));
- encoder.start();
- ((ConsoleAppender<ILoggingEvent>) context.getLogger(Logger.ROOT_LOGGER_NAME).getAppender(APPENDER)).setEncoder(encoder);
-}
+    /** One object on each line from now on, with a job's tables and versions under "mdc". */
+    static void useJson() {
+        LoggerContext context = (LoggerContext) LoggerFactory.getILoggerFactory();
+        JsonEncoder encoder = new JsonEncoder();
+        encoder.setContext(context);
+        encoder.setWithFormattedMessage(true);
+        encoder.setWithMessage(false);
+        encoder.setWithArguments(false);
+        encoder.setWithContext(false);
+        encoder.setWithSequenceNumber(false);
+        encoder.setWithNanoseconds(false);
+        encoder.setWithThrowable(Boolean.getBoolean("duet.debug"));
+        encoder.start();
+        ((ConsoleAppender<ILoggingEvent>)
+                        context.getLogger(Logger.ROOT_LOGGER_NAME).getAppender(APPENDER))
+                .setEncoder(encoder);
+    }
 
-@Override public ExecutionStatus configure(LoggerContext context) {
+    @Override
+    public ExecutionStatus configure(LoggerContext context) {
         PatternLayoutEncoder encoder = new PatternLayoutEncoder();
         encoder.setContext(context);
         // A cause's own message may quote a row, so causes are printed only on request.
@@ -37,7 +45,8 @@ static void useJson() {
                 + (debug ? "" : "%nopex"));
         encoder.setCharset(UTF_8);
         encoder.start();
-        ConsoleAppender<ILoggingEvent> console = new ConsoleAppender<>(); console.setName(APPENDER);
+        ConsoleAppender<ILoggingEvent> console = new ConsoleAppender<>();
+        console.setName(APPENDER);
         console.setContext(context);
         console.setTarget("System.err");
         console.setEncoder(encoder);

@@ -35,12 +35,17 @@ public final class Main {
     private static final List<Class<?>> COMMANDS = List.of(
             DemoCommand.class,
             SandboxCommand.class,
-            InitCommand.class, CheckCommand.class, RunCommand.class,
+            InitCommand.class,
+            CheckCommand.class,
+            RunCommand.class,
             EnqueueCommand.class,
             StatusCommand.class,
             HistoryCommand.class,
             RetryCommand.class,
-            CancelCommand.class, ReleaseCommand.class, PauseCommand.class, PauseCommand.Resume.class,
+            CancelCommand.class,
+            ReleaseCommand.class,
+            PauseCommand.class,
+            PauseCommand.Resume.class,
             SyncSchemaCommand.class,
             ReconcileCommand.class,
             VerifyCommand.class,
@@ -48,11 +53,14 @@ public final class Main {
             SwitchoverCommand.class,
             RejoinCommand.class,
             DrillCommand.class,
-            ArchiveCommand.class, CompletionCommand.class, ManCommand.class);
+            ArchiveCommand.class,
+            CompletionCommand.class,
+            ManCommand.class);
 
     private static final Set<Class<?>> DESCRIBE_ALL = Set.of(CompletionCommand.class, ManCommand.class);
 
-@Option( names = "--config",
+    @Option(
+            names = "--config",
             paramLabel = "FILE",
             scope = CommandLine.ScopeType.INHERIT,
             description = "The configuration. Default: the file that DUET_CONFIG names.")
@@ -74,7 +82,7 @@ public final class Main {
                         && command.getAnnotation(Command.class).name().equals(arguments[0]))
                 .toList();
         (named.isEmpty() || DESCRIBE_ALL.containsAll(named) ? COMMANDS : named).forEach(duet::addSubcommand);
-Examples.addTo(duet);
+        Examples.addTo(duet);
         return duet.setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .registerConverter(TableName.class, Main::tableName)

@@ -23,7 +23,8 @@ final class ManCommand implements Runnable {
         // The empty escape keeps a line that starts with a dot or a quote from being a request.
         command.getUsageMessage(CommandLine.Help.Ansi.OFF)
                 .lines()
-                .forEach(line -> System.out.println("\\&" + line.replace("\\", "\\e").replace("-", "\\-").replace("'", "\\(aq")));
+                .forEach(line -> System.out.println(
+                        "\\&" + line.replace("\\", "\\e").replace("-", "\\-").replace("'", "\\(aq")));
         System.out.println(".fi");
         command.getSubcommands().values().forEach(ManCommand::print);
     }

@@ -19,7 +19,8 @@ final class NamedTables {
         List<TableName> unknown =
                 names.stream().filter(name -> !found.containsKey(name)).toList();
         if (!unknown.isEmpty()) {
-            throw Problem.FAILED.error(primary.label() + " has no table " + Units.some(unknown) + Spelling.suggest(unknown.get(0), UserTables.list(primary)));
+            throw Problem.FAILED.error(primary.label() + " has no table " + Units.some(unknown)
+                    + Spelling.suggest(unknown.get(0), UserTables.list(primary)));
         }
         return found;
     }

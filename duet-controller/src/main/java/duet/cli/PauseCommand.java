@@ -14,7 +14,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "pause", description = "Start no more jobs: at all, in one stage, or for one destination. Running jobs finish, and requests wait.")
+@Command(
+        name = "pause",
+        description =
+                "Start no more jobs: at all, in one stage, or for one destination. Running jobs finish, and requests wait.")
 class PauseCommand extends ConfiguredCommand {
     @Option(names = "--stage", paramLabel = "STAGE", description = "Only backup, transport, restore or archive.")
     private @Nullable Stage stage;
@@ -44,7 +47,8 @@ class PauseCommand extends ConfiguredCommand {
     @Override
     final int run(Config config) {
         // Any site may become a standby while the pause lasts.
-        List<Lane> all = Lane.all(config.sites().keySet(), config.archives().byName().keySet());
+        List<Lane> all =
+                Lane.all(config.sites().keySet(), config.archives().byName().keySet());
         List<Lane> chosen = all.stream()
                 .filter(lane -> stage == null || lane.stage() == stage)
                 .filter(lane -> destination == null || lane.destination().equals(destination))
@@ -56,7 +60,9 @@ class PauseCommand extends ConfiguredCommand {
             Pauses pauses = new Pauses(state);
             change(pauses, chosen);
             List<Lane> paused = pauses.all();
-            output.print(Map.of("paused", paused), () -> System.out.println(paused.isEmpty() ? "Nothing is paused." : "Paused: " + describe(paused)));
+            output.print(
+                    Map.of("paused", paused),
+                    () -> System.out.println(paused.isEmpty() ? "Nothing is paused." : "Paused: " + describe(paused)));
         }
         return ExitStatus.DONE;
     }

@@ -13,9 +13,12 @@ final class ProgressBar implements AutoCloseable {
     private final Stopwatch watch = Stopwatch.createStarted();
     private Duration lastLine = Duration.ZERO;
 
-    static String bar(double share) { int filled = (int) (WIDTH * share); return "[" + "#".repeat(filled) + "-".repeat(WIDTH - filled) + "]"; }
+    static String bar(double share) {
+        int filled = (int) (WIDTH * share);
+        return "[" + "#".repeat(filled) + "-".repeat(WIDTH - filled) + "]";
+    }
 
-void show(long done, long total, String unit) {
+    void show(long done, long total, String unit) {
         Duration elapsed = watch.elapsed();
         String text = Units.count(done) + " of " + Units.count(total) + " " + unit + ", " + Units.duration(elapsed)
                 + (done == 0 || done == total

@@ -12,7 +12,9 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "release", description = "Let versions through that were held because they shrank by more than max_shrink.")
+@Command(
+        name = "release",
+        description = "Let versions through that were held because they shrank by more than max_shrink.")
 final class ReleaseCommand extends ConfiguredCommand {
     @Parameters(paramLabel = "TABLE", description = "Default: all that are held.")
     private List<TableName> tables = List.of();
@@ -31,8 +33,14 @@ final class ReleaseCommand extends ConfiguredCommand {
             if (held.isEmpty() && !tables.isEmpty()) {
                 throw Problem.FAILED.error("no version of " + Units.some(tables) + " is held");
             }
-            boolean allowed = !held.isEmpty() && confirmation.allows("Replace the standbys' rows of " + RetryCommand.tablesOf(held) + " with fewer?");
-            return RetryCommand.report(output, allowed ? holds.release(tables, false) : held, tables, allowed ? "released" : "would release");
+            boolean allowed = !held.isEmpty()
+                    && confirmation.allows(
+                            "Replace the standbys' rows of " + RetryCommand.tablesOf(held) + " with fewer?");
+            return RetryCommand.report(
+                    output,
+                    allowed ? holds.release(tables, false) : held,
+                    tables,
+                    allowed ? "released" : "would release");
         }
     }
 }

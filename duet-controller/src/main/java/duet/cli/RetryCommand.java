@@ -29,9 +29,14 @@ final class RetryCommand extends ConfiguredCommand {
         }
     }
 
-    static String tablesOf(List<Backlog.Affected> tasks) { return Grid.printable(Units.some(tasks.stream().flatMap(task -> task.tables().stream()).distinct().toList())); }
+    static String tablesOf(List<Backlog.Affected> tasks) {
+        return Grid.printable(Units.some(tasks.stream()
+                .flatMap(task -> task.tables().stream())
+                .distinct()
+                .toList()));
+    }
 
-/** Prints what a command acted on, and returns its exit status. */
+    /** Prints what a command acted on, and returns its exit status. */
     static int report(Output output, List<Backlog.Affected> affected, List<TableName> named, String verb) {
         if (affected.isEmpty() && !named.isEmpty()) {
             throw Problem.FAILED.error("nothing is waiting or has failed for " + Units.some(named));

@@ -15,12 +15,19 @@ import picocli.CommandLine.Option;
 final class RunCommand extends ConfiguredCommand {
     private static final Duration STOP_LIMIT = Duration.ofSeconds(20);
 
-    enum LogFormat { TEXT, JSON }
+    enum LogFormat {
+        TEXT,
+        JSON
+    }
 
-@Option(names = "--log-format", paramLabel = "FORMAT", description = "text or json. Default: text.")
-private LogFormat logFormat = LogFormat.TEXT;
+    @Option(names = "--log-format", paramLabel = "FORMAT", description = "text or json. Default: text.")
+    private LogFormat logFormat = LogFormat.TEXT;
 
-@Override int run(Config config) { if (logFormat == LogFormat.JSON) { Logging.useJson(); }
+    @Override
+    int run(Config config) {
+        if (logFormat == LogFormat.JSON) {
+            Logging.useJson();
+        }
         // A controller with a dead thread would go on leading and do nothing. Restarting it is the repair.
         Thread.setDefaultUncaughtExceptionHandler((thread, error) -> {
             if (error instanceof Error) {

@@ -56,5 +56,4 @@ final class StatusCommand extends ConfiguredCommand {
             RollCall.of(sites).forEach(line -> System.out.println("  " + Grid.printable(line)));
         }
     }
-
 }

@@ -11,9 +11,9 @@ import java.util.List;
 
 /** The status, for people. */
 final class StatusScreen {
-private static final int MOST_JOBS = 16;
+    private static final int MOST_JOBS = 16;
 
-private StatusScreen() {}
+    private StatusScreen() {}
 
     static void print(Status status) {
         Status.Leader leader = status.controller();
@@ -26,10 +26,16 @@ private StatusScreen() {}
         if (leader.running() && leader.primary() != null) {
             System.out.println("Primary:    " + leader.primary() + ", epoch " + leader.epoch());
         }
-        if (!status.paused().isEmpty()) { System.out.println(Terminal.yellow("PAUSED:     " + PauseCommand.describe(status.paused()) + ". To go on, run: duet resume")); }
-Long unprotected = status.unprotectedTables();
-if (unprotected != null && unprotected > 0) { System.out.println(Terminal.yellow("No standby has " + Units.count(unprotected, "table") + ". See: duet reconcile --dry-run")); }
-Grid destinations = new Grid("DESTINATION", "KIND", "PENDING", "LAG", "ETA", "SIZE");
+        if (!status.paused().isEmpty()) {
+            System.out.println(Terminal.yellow(
+                    "PAUSED:     " + PauseCommand.describe(status.paused()) + ". To go on, run: duet resume"));
+        }
+        Long unprotected = status.unprotectedTables();
+        if (unprotected != null && unprotected > 0) {
+            System.out.println(Terminal.yellow(
+                    "No standby has " + Units.count(unprotected, "table") + ". See: duet reconcile --dry-run"));
+        }
+        Grid destinations = new Grid("DESTINATION", "KIND", "PENDING", "LAG", "ETA", "SIZE");
         status.destinations()
                 .forEach(one -> destinations.add(
                         one.name(),
@@ -38,7 +44,8 @@ Grid destinations = new Grid("DESTINATION", "KIND", "PENDING", "LAG", "ETA", "SI
                         one.kind().startsWith("former")
                                 ? "gets nothing"
                                 : one.pending() == 0 ? "none" : Grid.seconds(one.lagSeconds()),
-                        one.etaSeconds() == null ? "" : Grid.seconds(one.etaSeconds()), one.bytes() == null ? "" : Units.bytes(one.bytes())));
+                        one.etaSeconds() == null ? "" : Grid.seconds(one.etaSeconds()),
+                        one.bytes() == null ? "" : Units.bytes(one.bytes())));
         System.out.println();
         destinations.print();
         Grid stages = new Grid("STAGE", "WAITING", "RUNNING", "RETRYING", "FAILED", "DONE", "MEAN WAIT", "MEAN TIME");
@@ -54,7 +61,10 @@ Grid destinations = new Grid("DESTINATION", "KIND", "PENDING", "LAG", "ETA", "SI
                         Grid.seconds(one.meanDurationSeconds())));
         System.out.println();
         stages.print();
-        if (!status.jobs().isEmpty()) { printJobs(status.jobs()); } List<String> troubles = troubles(status);
+        if (!status.jobs().isEmpty()) {
+            printJobs(status.jobs());
+        }
+        List<String> troubles = troubles(status);
         if (!troubles.isEmpty()) {
             System.out.println("\n" + Terminal.red("Needs attention:") + "\n" + String.join("\n", troubles));
         }
@@ -77,17 +87,23 @@ Grid destinations = new Grid("DESTINATION", "KIND", "PENDING", "LAG", "ETA", "SI
         return Lists.transform(lines, Grid::printable);
     }
 
-
-/** Progress is an estimate, from the time that the same step took last. */
-private static void printJobs(List<Status.Running> jobs) {
- Grid grid = new Grid("RUNNING", "TABLE", "FOR", "PROGRESS", "");
- for (Status.Running job : Iterables.limit(jobs, MOST_JOBS)) {
-  Double usual = job.usualSeconds();
-  double share = usual == null ? 0 : Math.min(0.99, job.seconds() / usual);
-  grid.add(new Lane(job.stage(), job.destination()), Units.some(job.tables()), Grid.seconds(job.seconds()),
-    usual == null ? "unknown" : job.seconds() > usual ? "took " + Grid.seconds(usual) + " last time" : "about " + Math.round(100 * share) + "%",
-    usual == null || !Terminal.isPresent() ? "" : ProgressBar.bar(share));
- }
- System.out.println("\n" + grid);
-}
+    /** Progress is an estimate, from the time that the same step took last. */
+    private static void printJobs(List<Status.Running> jobs) {
+        Grid grid = new Grid("RUNNING", "TABLE", "FOR", "PROGRESS", "");
+        for (Status.Running job : Iterables.limit(jobs, MOST_JOBS)) {
+            Double usual = job.usualSeconds();
+            double share = usual == null ? 0 : Math.min(0.99, job.seconds() / usual);
+            grid.add(
+                    new Lane(job.stage(), job.destination()),
+                    Units.some(job.tables()),
+                    Grid.seconds(job.seconds()),
+                    usual == null
+                            ? "unknown"
+                            : job.seconds() > usual
+                                    ? "took " + Grid.seconds(usual) + " last time"
+                                    : "about " + Math.round(100 * share) + "%",
+                    usual == null || !Terminal.isPresent() ? "" : ProgressBar.bar(share));
+        }
+        System.out.println("\n" + grid);
+    }
 }

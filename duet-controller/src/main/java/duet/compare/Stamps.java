@@ -27,7 +27,8 @@ public final class Stamps {
                     stamps.put(table, found.stamp());
                 }
             });
-            new Inspector(site, true, Map.of(), opaque, guard).inspected()
+            new Inspector(site, true, Map.of(), opaque, guard)
+                    .inspected()
                     .forEach((table, found) -> stamps.put(table, found.stamp() + new TreeMap<>(found.hashes())));
         }
         return stamps;

@@ -15,17 +15,32 @@ import java.util.Optional;
  * @param summaryAt by the controller's clock
  */
 public record AlertsConfig(
-        Optional<Mail> mail, Optional<Secret> webhook, Duration settle, Duration spacing, Optional<LocalTime> summaryAt) {
-    private static final Value<String> ADDRESS = Value.matching("an address such as oncall@example.com", "[^\\s@<>,;]+@[\\w.-]+");
+        Optional<Mail> mail,
+        Optional<Secret> webhook,
+        Duration settle,
+        Duration spacing,
+        Optional<LocalTime> summaryAt) {
+    private static final Value<String> ADDRESS =
+            Value.matching("an address such as oncall@example.com", "[^\\s@<>,;]+@[\\w.-]+");
 
     /** An SMTP server, and the ends of a message. */
-    public record Mail(String host, int port, String security, Optional<String> user, Optional<Secret> password, String from, List<String> to) {}
+    public record Mail(
+            String host,
+            int port,
+            String security,
+            Optional<String> user,
+            Optional<Secret> password,
+            String from,
+            List<String> to) {}
 
     static AlertsConfig read(Section section) {
         return new AlertsConfig(
                 section.optionalSection("mail", AlertsConfig::readMail),
-                section.optionalSection("webhook", webhook -> webhook.secret("url")
-                        .orElseThrow(() -> webhook.error("url_file", "expected this key or url_env, since a URL may hold a token"))),
+                section.optionalSection(
+                        "webhook",
+                        webhook -> webhook.secret("url")
+                                .orElseThrow(() -> webhook.error(
+                                        "url_file", "expected this key or url_env, since a URL may hold a token"))),
                 section.get("settle", Value.DURATION, Duration.ofSeconds(30)),
                 section.get("spacing", Value.DURATION, Duration.ofMinutes(5)),
                 section.optional("summary_at", Value.TIME));

@@ -46,7 +46,10 @@ public record Config(
         TablePatterns tables,
         long smallTableBytes,
         FailoverConfig failover,
-        Policies policies, Optional<GraphiteConfig> graphite, Optional<HostAndPort> prometheus, AlertsConfig alerts) {
+        Policies policies,
+        Optional<GraphiteConfig> graphite,
+        Optional<HostAndPort> prometheus,
+        AlertsConfig alerts) {
     private static final int MOST_BYTES = 256 << 10;
 
     public static Config load(Path file) {
@@ -61,8 +64,7 @@ public record Config(
             return Section.read(
                     file,
                     onMissing,
-                    new Yaml(new LoaderOptions())
-                            .compose(SavedText.open(in, MOST_BYTES, file + ": a configuration")),
+                    new Yaml(new LoaderOptions()).compose(SavedText.open(in, MOST_BYTES, file + ": a configuration")),
                     root -> read(root));
         } catch (NoSuchFileException e) {
             throw Problem.USAGE.error(file + ": there is no such configuration file", e);
@@ -75,12 +77,19 @@ public record Config(
         }
     }
 
-    public int threadsOf(Stage stage, String pool) { return policies.pools().getOrDefault(pool, requireNonNull(threads.get(stage))); }
+    public int threadsOf(Stage stage, String pool) {
+        return policies.pools().getOrDefault(pool, requireNonNull(threads.get(stage)));
+    }
 
-/** In all pools together. */
-public int threadsOf(Stage stage) { return pools().stream().mapToInt(pool -> threadsOf(stage, pool)).sum(); }
+    /** In all pools together. */
+    public int threadsOf(Stage stage) {
+        return pools().stream().mapToInt(pool -> threadsOf(stage, pool)).sum();
+    }
 
-public List<String> pools() { return Stream.concat(Stream.of(Policies.COMMON_POOL), policies.pools().keySet().stream()).toList(); }
+    public List<String> pools() {
+        return Stream.concat(Stream.of(Policies.COMMON_POOL), policies.pools().keySet().stream())
+                .toList();
+    }
 
     private static Config read(Section root) {
         Database state = root.section("state_database", section -> readDatabase("the state database", section));
@@ -116,9 +125,13 @@ public List<String> pools() { return Stream.concat(Stream.of(Policies.COMMON_POO
                 root.section("tables", TablePatterns::read),
                 root.get("small_table", Value.SIZE, 8L << 20),
                 root.section("failover", FailoverConfig::read),
-                Policies.read(root), root.optionalSection("graphite", GraphiteConfig::read),
-root.optionalSection("prometheus", section -> HostAndPort.fromParts(section.get("address", Value.HOST, "127.0.0.1"), section.require("port", Value.PORT))),
-root.section("alerts", AlertsConfig::read));
+                Policies.read(root),
+                root.optionalSection("graphite", GraphiteConfig::read),
+                root.optionalSection(
+                        "prometheus",
+                        section -> HostAndPort.fromParts(
+                                section.get("address", Value.HOST, "127.0.0.1"), section.require("port", Value.PORT))),
+                root.section("alerts", AlertsConfig::read));
     }
 
     private static LocalCredentials readSsh(Section ssh) {

@@ -40,14 +40,16 @@ public record Policies(List<Policy> rules, Map<String, Integer> pools, Duration 
                 ? new Value<>("a name that is listed under pools", text -> Optional.empty())
                 : Value.oneOf(pools.keySet());
         return new Policies(
-                root.sections("policies", policy -> new Policy(
-                        TablePatterns.readRequired(policy),
-                        policy.optional("priority", Value.number(-1000, 1000)),
-                        policy.optional("lag_target", Value.PERIOD),
-                        policy.optional("pool", pool),
-                        policy.optionalSection("deadline", Deadline::read),
-                        policy.optional("watch", Value.PERIOD_OR_NEVER),
-                        policy.optional("max_shrink", Value.PERCENTAGE))),
+                root.sections(
+                        "policies",
+                        policy -> new Policy(
+                                TablePatterns.readRequired(policy),
+                                policy.optional("priority", Value.number(-1000, 1000)),
+                                policy.optional("lag_target", Value.PERIOD),
+                                policy.optional("pool", pool),
+                                policy.optionalSection("deadline", Deadline::read),
+                                policy.optional("watch", Value.PERIOD_OR_NEVER),
+                                policy.optional("max_shrink", Value.PERCENTAGE))),
                 pools,
                 root.get("lag_target", Value.PERIOD, Duration.ofHours(1)),
                 root.get("ageing", Value.PERIOD, Duration.ofMinutes(5)));
@@ -59,9 +61,15 @@ public record Policies(List<Policy> rules, Map<String, Integer> pools, Duration 
                 .map(table -> setting(table, Policy::lagTarget).orElse(lagTarget))
                 .min(Comparator.naturalOrder())
                 .orElse(lagTarget);
-        int priority = tables.stream().mapToInt(table -> setting(table, Policy::priority).orElse(0)).max().orElse(0);
+        int priority = tables.stream()
+                .mapToInt(table -> setting(table, Policy::priority).orElse(0))
+                .max()
+                .orElse(0);
         return new Treatment(
-                tables.stream().flatMap(table -> setting(table, Policy::pool).stream()).findFirst().orElse(COMMON_POOL),
+                tables.stream()
+                        .flatMap(table -> setting(table, Policy::pool).stream())
+                        .findFirst()
+                        .orElse(COMMON_POOL),
                 lagTarget.minus(target).plus(ageing.multipliedBy(priority)),
                 target);
     }
@@ -75,6 +83,9 @@ public record Policies(List<Policy> rules, Map<String, Integer> pools, Duration 
 
     /** The different values that the policies have for a key. */
     public <T> List<T> values(Function<Policy, Optional<T>> key) {
-        return rules.stream().flatMap(rule -> key.apply(rule).stream()).distinct().toList();
+        return rules.stream()
+                .flatMap(rule -> key.apply(rule).stream())
+                .distinct()
+                .toList();
     }
 }

@@ -9,6 +9,7 @@ public record Schedule(Duration poll, Optional<Duration> syncSchema, Optional<Du
         return new Schedule(
                 section.get("poll", Value.PERIOD, Duration.ofMillis(100)),
                 section.get("sync_schema", Value.PERIOD_OR_NEVER, Optional.of(Duration.ofHours(1))),
-                section.get("reconcile", Value.PERIOD_OR_NEVER, Optional.of(Duration.ofDays(1))), section.get("coverage", Value.PERIOD, Duration.ofMinutes(1)));
+                section.get("reconcile", Value.PERIOD_OR_NEVER, Optional.of(Duration.ofDays(1))),
+                section.get("coverage", Value.PERIOD, Duration.ofMinutes(1)));
     }
 }

@@ -144,8 +144,8 @@ final class Section {
     }
 
     private String misspelling(String missing) {
-return Spelling.nearest(missing, Sets.difference(entries.keySet(), asked))
-.map(key -> ". Is the key '" + key + "' a misspelling of it?")
+        return Spelling.nearest(missing, Sets.difference(entries.keySet(), asked))
+                .map(key -> ". Is the key '" + key + "' a misspelling of it?")
                 .orElse("");
     }
 

@@ -37,7 +37,8 @@ public record SiteConfig(String name, Database database, SiteHosts hosts, TableP
                         spool -> new SpoolSettings(
                                 spool.require("path", Value.REMOTE_PATH),
                                 spool.get("quota", Value.SIZE, 1L << 40),
-                                spool.get("min_free", Value.SIZE, 10L << 30))), site.get("bandwidth", Value.BANDWIDTH, 0L));
+                                spool.get("min_free", Value.SIZE, 10L << 30))),
+                site.get("bandwidth", Value.BANDWIDTH, 0L));
         if (hosts.controllerUsesJumpHosts() && hosts.jumpHosts().isEmpty()) {
             throw site.error("controller_uses_jump_hosts", "expected the site to have jump_hosts");
         }

@@ -11,7 +11,9 @@ public final class Spelling {
 
     /** A sentence to append to an error, or nothing if no candidate is near. */
     public static String suggest(Object mistyped, Collection<?> candidates) {
-        return nearest(mistyped, candidates).map(word -> ". Did you mean " + word + "?").orElse("");
+        return nearest(mistyped, candidates)
+                .map(word -> ". Did you mean " + word + "?")
+                .orElse("");
     }
 
     static Optional<String> nearest(Object mistyped, Collection<?> candidates) {

@@ -32,13 +32,16 @@ public record TablePatterns(List<Glob> include, List<Glob> exclude) {
     }
 
     /** A policy's, which has its patterns under {@code tables}. */
-static TablePatterns readRequired(Section section) {
- TablePatterns patterns = new TablePatterns(section.list("tables", GLOB), section.list("exclude", GLOB));
- if (patterns.include.isEmpty()) { throw section.error("tables", "expected a list of patterns, such as ['mart.*']"); }
- return patterns;
-}
+    static TablePatterns readRequired(Section section) {
+        TablePatterns patterns = new TablePatterns(section.list("tables", GLOB), section.list("exclude", GLOB));
+        if (patterns.include.isEmpty()) {
+            throw section.error("tables", "expected a list of patterns, such as ['mart.*']");
+        }
+        return patterns;
+    }
 
-public boolean matches(TableName table) { return (include.isEmpty() || include.stream().anyMatch(glob -> glob.matches(table)))
+    public boolean matches(TableName table) {
+        return (include.isEmpty() || include.stream().anyMatch(glob -> glob.matches(table)))
                 && exclude.stream().noneMatch(glob -> glob.matches(table));
     }
 

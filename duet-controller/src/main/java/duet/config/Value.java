@@ -31,21 +31,31 @@ public record Value<T>(String expected, Function<String, Optional<T>> parser) {
     static final Value<Long> SIZE = withUnit(
             "a size such as 512MB or 2TB",
             Map.of("b", 1L, "kb", 1L << 10, "mb", 1L << 20, "gb", 1L << 30, "tb", 1L << 40));
-    static final Value<Long> BANDWIDTH = new Value<>("bytes a second, such as 100MB/s, and at least 100kB/s", text -> SIZE.parser.apply(text.replaceFirst("(?i) ?/s$", "")).filter(rate -> rate >= 100 << 10));
-public static final Value<Duration> DURATION = withUnit(
+    static final Value<Long> BANDWIDTH = new Value<>(
+            "bytes a second, such as 100MB/s, and at least 100kB/s",
+            text -> SIZE.parser.apply(text.replaceFirst("(?i) ?/s$", "")).filter(rate -> rate >= 100 << 10));
+    public static final Value<Duration> DURATION = withUnit(
                     "a duration such as 500ms, 30s, 5m, 2h or 7d",
                     Map.of("ms", 1L, "s", 1000L, "m", 60_000L, "min", 60_000L, "h", 3_600_000L, "d", 86_400_000L))
             .then(millis -> Optional.of(Duration.ofMillis(millis)).filter(duration -> duration.toDays() <= 36_500));
-    static final Value<Integer> PERCENTAGE = matching("a share from 0% to 100%", "(100|\\d{1,2}) ?%").then(text -> Optional.of(Integer.valueOf(text.replaceAll("\\D", ""))));
-static final Value<LocalTime> TIME = matching("a time of day such as 08:00", "([01]?\\d|2[0-3]):[0-5]\\d").then(text -> Optional.of(LocalTime.parse(Strings.padStart(text, 5, '0'))));
-static final Value<ZoneId> ZONE = new Value<>("a time zone such as Europe/London or UTC", text -> oneOf(ZoneId.getAvailableZoneIds()).parser.apply(text).map(ZoneId::of));
-static final Value<Duration> PERIOD = atLeast(Duration.ofMillis(10));
-static final Value<Optional<Duration>> PERIOD_OR_NEVER = PERIOD.orNever();
+    static final Value<Integer> PERCENTAGE = matching("a share from 0% to 100%", "(100|\\d{1,2}) ?%")
+            .then(text -> Optional.of(Integer.valueOf(text.replaceAll("\\D", ""))));
+    static final Value<LocalTime> TIME = matching("a time of day such as 08:00", "([01]?\\d|2[0-3]):[0-5]\\d")
+            .then(text -> Optional.of(LocalTime.parse(Strings.padStart(text, 5, '0'))));
+    static final Value<ZoneId> ZONE = new Value<>(
+            "a time zone such as Europe/London or UTC",
+            text -> oneOf(ZoneId.getAvailableZoneIds()).parser.apply(text).map(ZoneId::of));
+    static final Value<Duration> PERIOD = atLeast(Duration.ofMillis(10));
+    static final Value<Optional<Duration>> PERIOD_OR_NEVER = PERIOD.orNever();
 
-/** Empty for never. */
-Value<Optional<T>> orNever() {
-return new Value<>(expected + ", or never", text -> Ascii.equalsIgnoreCase(text, "never") ? Optional.of(Optional.empty()) : Optional.of(parser.apply(text)).filter(Optional::isPresent));
-}
+    /** Empty for never. */
+    Value<Optional<T>> orNever() {
+        return new Value<>(
+                expected + ", or never",
+                text -> Ascii.equalsIgnoreCase(text, "never")
+                        ? Optional.of(Optional.empty())
+                        : Optional.of(parser.apply(text)).filter(Optional::isPresent));
+    }
 
     static Value<Duration> atLeast(Duration least) {
         return new Value<>(

@@ -46,7 +46,7 @@ final class Alerting {
         AlertRecords records = new AlertRecords(state);
         Housekeeping housekeeping = new Housekeeping(state);
         chores.every(LOOK, "alerts", () -> stateDatabase(Optional.empty()));
-Duration look = Comparators.max(Duration.ofSeconds(1), Comparators.min(LOOK, alerts.settle()));
+        Duration look = Comparators.max(Duration.ofSeconds(1), Comparators.min(LOOK, alerts.settle()));
         for (Channel channel : channels) {
             Notifier notifier = notifier(channel, records.toldTo(channel.name()));
             AtomicReference<Set<Alert.Key>> stored = new AtomicReference<>(notifier.told());
@@ -59,7 +59,9 @@ Duration look = Comparators.max(Duration.ofSeconds(1), Comparators.min(LOOK, ale
                     stored.set(notifier.told());
                 }
                 String summary = "summary by " + channel.name();
-                if (alerts.summaryAt().filter(time -> housekeeping.isDue(summary, Chores.since(time))).isPresent()) {
+                if (alerts.summaryAt()
+                        .filter(time -> housekeeping.isDue(summary, Chores.since(time)))
+                        .isPresent()) {
                     channel.send(Message.plain("daily summary", Conditions.summary(status, records.lastDay(), open)));
                     housekeeping.ran(summary);
                 }
@@ -71,7 +73,10 @@ Duration look = Comparators.max(Duration.ofSeconds(1), Comparators.min(LOOK, ale
     synchronized void stateDatabase(Optional<String> trouble) {
         for (Notifier notifier : ofState) {
             try {
-                notifier.update(Instant.now(), trouble.map(detail -> new Alert(Alert.Kind.DOWN, "the state database", detail)).stream().toList());
+                notifier.update(
+                        Instant.now(),
+                        trouble.map(detail -> new Alert(Alert.Kind.DOWN, "the state database", detail)).stream()
+                                .toList());
             } catch (DuetException e) {
                 LOG.debug("could not send an alert", e);
             }

@@ -38,7 +38,8 @@ final class ArchiveChores {
     private final ArchiveLocation location;
     private final ArchiveUpkeep upkeep;
     private final Housekeeping housekeeping;
-    private final Notices notices; private final Readings readings;
+    private final Notices notices;
+    private final Readings readings;
 
     ArchiveChores(Sites sites, Roles roles, StateDatabase state, String archive) {
         this.archive = archive;
@@ -46,7 +47,8 @@ final class ArchiveChores {
         location = config.archives().get(archive);
         upkeep = new ArchiveUpkeep(sites, roles.primary(), archive);
         housekeeping = new Housekeeping(state);
-        notices = new Notices(state); readings = new Readings(state);
+        notices = new Notices(state);
+        readings = new Readings(state);
     }
 
     void start(Chores chores) {
@@ -99,7 +101,8 @@ final class ArchiveChores {
                 archive,
                 point.name(),
                 Units.count(point.tables().size(), "table"));
-        notePoint(point.at()); String subject = "backup in " + archive;
+        notePoint(point.at());
+        String subject = "backup in " + archive;
         if (point.lacking().isEmpty()) {
             notices.withdraw(subject);
         } else {
@@ -122,10 +125,11 @@ final class ArchiveChores {
 
     private void measure() {
         Keeper.Size size = upkeep.measure();
-housekeeping.recordSize(archive, size.bytes());
-Optional.ofNullable(size.newestPoint()).ifPresent(this::notePoint); }
-
-private void notePoint(Instant time) { readings.record(Readings.POINT_AT + archive, time.getEpochSecond());
+        housekeeping.recordSize(archive, size.bytes());
+        Optional.ofNullable(size.newestPoint()).ifPresent(this::notePoint);
     }
 
+    private void notePoint(Instant time) {
+        readings.record(Readings.POINT_AT + archive, time.getEpochSecond());
+    }
 }

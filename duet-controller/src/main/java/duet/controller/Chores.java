@@ -83,5 +83,4 @@ final class Chores implements AutoCloseable {
         ZonedDateTime today = now.with(time);
         return Duration.between(today.isAfter(now) ? today.minusDays(1) : today, now);
     }
-
 }

@@ -26,30 +26,38 @@ import org.slf4j.LoggerFactory;
 public final class Controller {
     private static final Logger LOG = LoggerFactory.getLogger(Controller.class);
     private static final Duration PAUSE = Duration.ofSeconds(1);
-    
 
     private final Config config;
     private final CompletableFuture<String> stopped = new CompletableFuture<>();
-    private final Alerting alerting; private volatile @Nullable StateDatabase openState; private String lastComplaint = "";
+    private final Alerting alerting;
+    private volatile @Nullable StateDatabase openState;
+    private String lastComplaint = "";
 
     public Controller(Config config) {
-        this.config = config; alerting = new Alerting(config);
+        this.config = config;
+        alerting = new Alerting(config);
     }
 
     /** Returns after {@link #stop}. Throws if the state database cannot be used at the start. */
     public void run() {
         Migrations.apply(config.stateDatabase());
-Optional<PrometheusEndpoint> endpoint = config.prometheus().map(address -> new PrometheusEndpoint(address, this::status, config.timeouts().silence()));
-serve();
-endpoint.ifPresent(PrometheusEndpoint::close);
-LOG.info("stopped"); }
+        Optional<PrometheusEndpoint> endpoint = config.prometheus()
+                .map(address -> new PrometheusEndpoint(
+                        address, this::status, config.timeouts().silence()));
+        serve();
+        endpoint.ifPresent(PrometheusEndpoint::close);
+        LOG.info("stopped");
+    }
 
-private void serve() {
-while (!stopped.isDone()) {
+    private void serve() {
+        while (!stopped.isDone()) {
             String run = JobId.random().value();
             try (StateDatabase state = new StateDatabase(config.stateDatabase(), Leadership.APPLICATION + run, run);
                     Leadership leadership = new Leadership(state, run)) {
-                openState = state; while (!stopped.isDone() && !leadership.tryToLead(config.timeouts().silence())) { alerting.stateDatabase(Optional.empty());
+                openState = state;
+                while (!stopped.isDone()
+                        && !leadership.tryToLead(config.timeouts().silence())) {
+                    alerting.stateDatabase(Optional.empty());
                     complain("another controller leads; waiting to take over");
                     pause(stopped);
                 }
@@ -57,14 +65,23 @@ while (!stopped.isDone()) {
                     lead(state, leadership, Leadership.APPLICATION + run);
                 }
             } catch (DuetException e) {
-                complain(e.getMessage()); alerting.stateDatabase(Optional.of(e.getMessage())); pause(stopped);
-                migrateIfWiped(); } finally { openState = null; } } }
+                complain(e.getMessage());
+                alerting.stateDatabase(Optional.of(e.getMessage()));
+                pause(stopped);
+                migrateIfWiped();
+            } finally {
+                openState = null;
+            }
+        }
+    }
 
-private Status status() {
- StateDatabase state = openState;
- if (state == null) { throw Problem.UNAVAILABLE.error("the state database is away"); }
- return new Reports(state).status(config);
-}
+    private Status status() {
+        StateDatabase state = openState;
+        if (state == null) {
+            throw Problem.UNAVAILABLE.error("the state database is away");
+        }
+        return new Reports(state).status(config);
+    }
 
     public void stop() {
         stopped.complete("Duet is stopping");
@@ -82,11 +99,9 @@ private Status status() {
                 }
             });
             config.graphite()
-                    .ifPresent(graphite -> chores.every(
-                            graphite.interval(),
-                            "graphite",
-                            new GraphiteFeed(graphite, this::status)));
-alerting.start(chores, state);
+                    .ifPresent(graphite ->
+                            chores.every(graphite.interval(), "graphite", new GraphiteFeed(graphite, this::status)));
+            alerting.start(chores, state);
             while (!deposed.isDone()) {
                 try (Sites sites = new Sites(config, applicationName)) {
                     Roles roles = sites.roles();

@@ -45,17 +45,24 @@ final class Coverage implements Runnable {
     public void run() {
         // A site that is away has a notice of its own.
         quietly(() -> tables = roles.primary().sessions().call(UserTables::list));
-        roles.standbys().forEach(standby -> quietly(() -> snapshots.put(standby.name(), standby.sessions().call(Ledger::snapshots))));
+        roles.standbys()
+                .forEach(standby -> quietly(
+                        () -> snapshots.put(standby.name(), standby.sessions().call(Ledger::snapshots))));
         if (snapshots.size() == roles.standbys().size()) {
-            new Readings(state).record(Readings.UNPROTECTED, tables.stream()
-                    .filter(config.tables()::matches)
-                    .filter(table -> snapshots.values().stream().noneMatch(held -> held.containsKey(table)))
-                    .count());
+            new Readings(state)
+                    .record(
+                            Readings.UNPROTECTED,
+                            tables.stream()
+                                    .filter(config.tables()::matches)
+                                    .filter(table ->
+                                            snapshots.values().stream().noneMatch(held -> held.containsKey(table)))
+                                    .count());
         }
         Map<String, String> missed = new HashMap<>();
         Multimaps.index(tables, table -> config.policies().setting(table, Policies.Policy::deadline))
                 .asMap()
-                .forEach((deadline, due) -> deadline.ifPresent(one -> roles.standbys().forEach(standby -> judge(one, due, standby, missed))));
+                .forEach((deadline, due) -> deadline.ifPresent(
+                        one -> roles.standbys().forEach(standby -> judge(one, due, standby, missed))));
         new Notices(state).replaceAll(Notices.DEADLINE, missed);
     }
 
@@ -65,11 +72,13 @@ final class Coverage implements Runnable {
         Set<TableName> owed = new Debts(state).enqueuedBefore(standby.name(), time);
         List<TableName> late = due.stream()
                 .filter(standby.config().tables()::matches)
-                .filter(table -> owed.contains(table) || held.getOrDefault(table, Instant.MIN).isBefore(time.minus(deadline.within())))
+                .filter(table -> owed.contains(table)
+                        || held.getOrDefault(table, Instant.MIN).isBefore(time.minus(deadline.within())))
                 .toList();
         if (!late.isEmpty()) {
             missed.merge(
-                    Notices.DEADLINE + LocalDate.ofInstant(time, deadline.zone()) + " " + deadline + " on " + standby.name(),
+                    Notices.DEADLINE + LocalDate.ofInstant(time, deadline.zone()) + " " + deadline + " on "
+                            + standby.name(),
                     "still lacks " + Units.some(late),
                     (one, other) -> one + "; " + other);
         }

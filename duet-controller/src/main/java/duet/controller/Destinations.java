@@ -48,7 +48,7 @@ final class Destinations {
     }
 
     List<Lane> lanes() {
-return Lane.all(Lists.transform(roles.standbys(), Site::name), archives);
+        return Lane.all(Lists.transform(roles.standbys(), Site::name), archives);
     }
 
     /** Lets the dumps that make up for evicted versions go ahead, for each destination that answers again. */

@@ -37,7 +37,8 @@ final class Dispatcher implements Runnable, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
     private static final Duration LOOK_AGAIN = Duration.ofMillis(100);
     private static final Duration STOP_LIMIT = Duration.ofSeconds(10);
-    private static final Duration ARCHIVE_GIVES_WAY = Duration.ofSeconds(10); private static final Duration BETWEEN_PROBES = Duration.ofSeconds(1);
+    private static final Duration ARCHIVE_GIVES_WAY = Duration.ofSeconds(10);
+    private static final Duration BETWEEN_PROBES = Duration.ofSeconds(1);
 
     private final Config config;
     private final Tasks tasks;
@@ -54,12 +55,14 @@ final class Dispatcher implements Runnable, AutoCloseable {
     private final AtomicBoolean orphansPossible = new AtomicBoolean(true);
     private boolean closed;
 
-private record Running(Line line, Batch batch) {}
+    private record Running(Line line, Batch batch) {}
 
     Dispatcher(Config config, StateDatabase state, List<Lane> lanes, StageWork work, Setbacks setbacks) {
         this.config = config;
         this.tasks = new Tasks(state, new Planner(Backup.BATCH_BYTES));
-        lines = lanes.stream().flatMap(lane -> config.pools().stream().map(pool -> new Line(lane, pool))).toList();
+        lines = lanes.stream()
+                .flatMap(lane -> config.pools().stream().map(pool -> new Line(lane, pool)))
+                .toList();
         this.work = work;
         this.setbacks = setbacks;
         pools = Maps.toMap(
@@ -81,7 +84,8 @@ private record Running(Line line, Batch batch) {}
             if (orphansPossible.getAndSet(false)) {
                 tasks.releaseAllBut(running.keySet().stream().map(Job::id).toList());
             }
-            Map<Line, Duration> withWork = tasks.linesWithWork(lines); lines.forEach(line -> Optional.ofNullable(withWork.get(line)).ifPresent(waited -> fill(line, waited)));
+            Map<Line, Duration> withWork = tasks.linesWithWork(lines);
+            lines.forEach(line -> Optional.ofNullable(withWork.get(line)).ifPresent(waited -> fill(line, waited)));
         } catch (RuntimeException e) {
             orphansPossible.set(true);
             throw e;
@@ -107,39 +111,51 @@ private record Running(Line line, Batch batch) {}
         });
     }
 
-private synchronized void fill(Line line, Duration waited) {
- int slots = slotsFor(line);
- if (slots > 0 && !closed && !givesWay(line, waited)) {
-  // Large tables leave one thread free, so that a backlog of them holds up no small one.
-  int large = count(other -> other.batch().large() && other.line().sharesThreadsWith(line));
-  tasks.claim(line, slots, Math.max(1, threadsOf(line) - 1) - large).forEach((id, batch) -> {
-    Job job = new Job(id, config.timeouts().job());
-    running.put(job, new Running(line, batch));
-    requireNonNull(pools.get(line.lane().stage())).execute(() -> perform(job, batch));
-  });
- }
-}
+    private synchronized void fill(Line line, Duration waited) {
+        int slots = slotsFor(line);
+        if (slots > 0 && !closed && !givesWay(line, waited)) {
+            // Large tables leave one thread free, so that a backlog of them holds up no small one.
+            int large = count(other -> other.batch().large() && other.line().sharesThreadsWith(line));
+            tasks.claim(line, slots, Math.max(1, threadsOf(line) - 1) - large).forEach((id, batch) -> {
+                Job job = new Job(id, config.timeouts().job());
+                running.put(job, new Running(line, batch));
+                requireNonNull(pools.get(line.lane().stage())).execute(() -> perform(job, batch));
+            });
+        }
+    }
 
-/** A burst reaches the standbys sooner if it need not share the hosts with its own archiving. */
-private boolean givesWay(Line line, Duration waited) {
- return line.lane().stage() == Stage.ARCHIVE && waited.compareTo(ARCHIVE_GIVES_WAY) < 0
-   && count(other -> other.line().lane().stage() != Stage.ARCHIVE && !ailing.containsKey(other.line().lane())) > 0;
-}
+    /** A burst reaches the standbys sooner if it need not share the hosts with its own archiving. */
+    private boolean givesWay(Line line, Duration waited) {
+        return line.lane().stage() == Stage.ARCHIVE
+                && waited.compareTo(ARCHIVE_GIVES_WAY) < 0
+                && count(other -> other.line().lane().stage() != Stage.ARCHIVE
+                                && !ailing.containsKey(other.line().lane()))
+                        > 0;
+    }
 
-/** A lane leaves a thread for each other lane of its stage, so that a slow destination holds up no other. */
-private int slotsFor(Line line) {
- int others = (int) lines.stream().filter(line::sharesThreadsWith).count() - 1;
- Instant nextProbe = ailing.get(line.lane());
- int share = nextProbe == null ? Math.max(1, threadsOf(line) - others) : Instant.now().isBefore(nextProbe) ? 0 : 1;
- return Math.min(threadsOf(line) - count(other -> other.line().sharesThreadsWith(line)), share - count(other -> other.line().equals(line)));
-}
+    /** A lane leaves a thread for each other lane of its stage, so that a slow destination holds up no other. */
+    private int slotsFor(Line line) {
+        int others = (int) lines.stream().filter(line::sharesThreadsWith).count() - 1;
+        Instant nextProbe = ailing.get(line.lane());
+        int share = nextProbe == null
+                ? Math.max(1, threadsOf(line) - others)
+                : Instant.now().isBefore(nextProbe) ? 0 : 1;
+        return Math.min(
+                threadsOf(line) - count(other -> other.line().sharesThreadsWith(line)),
+                share - count(other -> other.line().equals(line)));
+    }
 
-private int threadsOf(Line line) { return config.threadsOf(line.lane().stage(), line.pool()); }
+    private int threadsOf(Line line) {
+        return config.threadsOf(line.lane().stage(), line.pool());
+    }
 
-private int count(Predicate<Running> chosen) { return (int) running.values().stream().filter(chosen).count(); }
+    private int count(Predicate<Running> chosen) {
+        return (int) running.values().stream().filter(chosen).count();
+    }
 
     private void perform(Job job, Batch batch) {
-        boolean recorded = false; LogContext.enter(batch);
+        boolean recorded = false;
+        LogContext.enter(batch);
         try (job) {
             try {
                 work.perform(job, batch);

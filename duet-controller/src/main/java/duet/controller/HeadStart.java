@@ -90,13 +90,15 @@ final class HeadStart {
     private boolean send() {
         try {
             Topology topology = standby.topology();
-            long openSlices = outline.slices().filter(slice -> slice.chunks().isEmpty()).count();
+            long openSlices =
+                    outline.slices().filter(slice -> slice.chunks().isEmpty()).count();
             while (openSlices > 0) {
                 List<Cut> cuts = new ArrayList<>();
                 Queues.drainUninterruptibly(dumped, cuts, 1, Duration.ofMillis(200));
                 dumped.drainTo(cuts);
                 List<Slice> slices = cuts.stream()
-                        .flatMap(cut -> Stream.ofNullable(cut.chunk()).map(chunk -> new Slice(cut.segment(), cut.host(), List.of(chunk))))
+                        .flatMap(cut -> Stream.ofNullable(cut.chunk())
+                                .map(chunk -> new Slice(cut.segment(), cut.host(), List.of(chunk))))
                         .toList();
                 sending.requireAlive();
                 Transfer.push(sending, slices, primary.agents(), standby.agents(), topology);
@@ -125,7 +127,11 @@ final class HeadStart {
         return job.fork("head start", work).handle((result, thrown) -> {
             job.close();
             if (thrown != null) {
-                LOG.info("{}: no head start on {}: {}", Units.some(outline.names()), standby.name(), DuetException.from(thrown).getMessage());
+                LOG.info(
+                        "{}: no head start on {}: {}",
+                        Units.some(outline.names()),
+                        standby.name(),
+                        DuetException.from(thrown).getMessage());
             }
             return Optional.ofNullable(result);
         });

@@ -36,7 +36,8 @@ final class HeadStarts {
         public void planned(Manifest outline) {
             for (Site standby : roles.standbys()) {
                 if (destinations.contains(standby.name())) {
-                    HeadStart start = byStandby.computeIfAbsent(standby.name(), name -> new HeadStart(sites, roles.primary(), standby, outline));
+                    HeadStart start = byStandby.computeIfAbsent(
+                            standby.name(), name -> new HeadStart(sites, roles.primary(), standby, outline));
                     if (start.version().equals(outline.folder())) {
                         started.add(start);
                         start.over().thenRun(() -> byStandby.remove(standby.name(), start));
@@ -83,7 +84,8 @@ final class HeadStarts {
 
     private Optional<HeadStart> find(String standby, List<Manifest> versions) {
         return Optional.ofNullable(byStandby.get(standby))
-                .filter(start -> versions.stream().anyMatch(version -> version.folder().equals(start.version())));
+                .filter(start ->
+                        versions.stream().anyMatch(version -> version.folder().equals(start.version())));
     }
 
     @CanIgnoreReturnValue

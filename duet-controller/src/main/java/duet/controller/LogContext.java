@@ -4,6 +4,7 @@ import com.google.common.base.Joiner;
 import duet.model.VersionId;
 import duet.schedule.Batch;
 import java.util.List;
+import org.slf4j.MDC;
 
 /** What a pool's thread is working on. Every line that it logs as JSON carries this. */
 final class LogContext {

@@ -27,7 +27,8 @@ import java.util.UUID;
 final class Poller implements Runnable {
     private static final Duration NOTE_POLL_EVERY = Duration.ofSeconds(1);
 
-    private final Roles roles; private final Policies policies;
+    private final Roles roles;
+    private final Policies policies;
     private final Requests requests;
     private final Notices notices;
     private final Destinations destinations;
@@ -37,7 +38,8 @@ final class Poller implements Runnable {
     private volatile Instant polledAt = Instant.EPOCH;
     private String digest = "";
 
-    Poller(Roles roles, Policies policies, StateDatabase state, Destinations destinations, Runnable onNewWork) { this.policies = policies;
+    Poller(Roles roles, Policies policies, StateDatabase state, Destinations destinations, Runnable onNewWork) {
+        this.policies = policies;
         this.roles = roles;
         this.requests = new Requests(state);
         this.notices = new Notices(state);
@@ -109,7 +111,8 @@ final class Poller implements Runnable {
                 request,
                 roots,
                 request.drop() && names.containsAll(roots),
-                roots.isEmpty() ? List.of() : destinations.wanting(roots), policies.treatmentOf(roots));
+                roots.isEmpty() ? List.of() : destinations.wanting(roots),
+                policies.treatmentOf(roots));
     }
 
     private List<TableName> namesIn(Request request) {

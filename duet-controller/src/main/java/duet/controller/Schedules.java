@@ -81,7 +81,7 @@ final class Schedules {
             List<Finding> findings = new ArrayList<>();
             for (Site standby : roles.standbys()) {
                 try (Job job = sites.newJob()) {
-                    
+
                     findings.addAll(new Comparison(roles.towards(standby), false)
                             .guardedBy(roles.primary().guardFor(job))
                             .ofAll(sites.config().tables(), percent -> {}));

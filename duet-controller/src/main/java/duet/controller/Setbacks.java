@@ -53,7 +53,10 @@ final class Setbacks {
                     Verdict verdict = judge(task, failure.problem());
                     return Map.entry(
                             verdict,
-                            asSentence(failure.getMessage()) + (failure.problem() == Problem.HELD ? "To let it through, run: duet release" : config.retries().explain(task, verdict)));
+                            asSentence(failure.getMessage())
+                                    + (failure.problem() == Problem.HELD
+                                            ? "To let it through, run: duet release"
+                                            : config.retries().explain(task, verdict)));
                 })
                 .asMap()
                 .forEach((outcome, tasks) -> {
@@ -62,7 +65,11 @@ final class Setbacks {
                                     .anyMatch(task -> task.troubles().problem() != failure.problem()
                                             || task.troubles().deferrals() % DEFERRALS_PER_WARNING == 0)) {
                         LOG.warn(
-                                "{}{}: {}{}", batch.lane(), Batch.versionsOf(tasks).isEmpty() ? "" : ", version " + Units.some(Batch.versionsOf(tasks)),
+                                "{}{}: {}{}",
+                                batch.lane(),
+                                Batch.versionsOf(tasks).isEmpty()
+                                        ? ""
+                                        : ", version " + Units.some(Batch.versionsOf(tasks)),
                                 failure.table().isPresent() ? "" : Units.some(Batch.tablesOf(tasks)) + ": ",
                                 outcome.getValue());
                     }

@@ -17,11 +17,15 @@ final class ShrinkGuard {
     static void check(Policies policies, Site standby, Manifest version, Map<TableName, LedgerEntry> ledger) {
         for (TableDump table : version.tables()) {
             LedgerEntry held = ledger.get(table.name());
-            int percent = policies.setting(table.name(), Policies.Policy::maxShrink).orElse(100);
+            int percent =
+                    policies.setting(table.name(), Policies.Policy::maxShrink).orElse(100);
             if (held != null && 100 * (held.rows() - table.rows()) > percent * held.rows()) {
-                throw Problem.HELD.error(table.name(), "version " + version.version() + " has " + Units.count(table.rows(), "row")
-                        + ", and site " + standby.name() + " keeps version " + held.version() + " with " + Units.count(held.rows())
-                        + ": it shrank by more than " + percent + "%");
+                throw Problem.HELD.error(
+                        table.name(),
+                        "version " + version.version() + " has " + Units.count(table.rows(), "row")
+                                + ", and site " + standby.name() + " keeps version " + held.version() + " with "
+                                + Units.count(held.rows())
+                                + ": it shrank by more than " + percent + "%");
             }
         }
     }

@@ -49,13 +49,15 @@ final class StageWork {
     private final Config config;
     private final StateDatabase state;
     private final Versions versions;
-    private final Outcomes outcomes; private final HeadStarts headStarts;
+    private final Outcomes outcomes;
+    private final HeadStarts headStarts;
 
     StageWork(Sites sites, Roles roles, StateDatabase state) {
         this.sites = sites;
         this.roles = roles;
         this.config = sites.config();
-        this.state = state; headStarts = new HeadStarts(sites, roles);
+        this.state = state;
+        headStarts = new HeadStarts(sites, roles);
         versions = new Versions(state, config.archives().byName().keySet());
         outcomes = new Outcomes(state, config.retries().attempts());
     }
@@ -68,7 +70,8 @@ final class StageWork {
             case RESTORE -> restore(job, batch);
             case ARCHIVE -> archive(job, batch);
         };
-        if (!done.isEmpty()) { LogContext.versions(Lists.transform(done, Manifest::version));
+        if (!done.isEmpty()) {
+            LogContext.versions(Lists.transform(done, Manifest::version));
             LOG.info(
                     "{}: {} done in {}: version {}, {}",
                     Units.some(batch.tables()),
@@ -81,14 +84,29 @@ final class StageWork {
 
     private List<Manifest> backUp(Job job, Batch batch) {
         // A version that may be held back must not lock its tables on a standby.
-boolean guarded = batch.tables().stream().anyMatch(table -> config.policies().setting(table, Policies.Policy::maxShrink).isPresent());
-List<String> idle = batch.large() && !guarded ? new DumpOrders(state).idleDestinations(batch) : List.of();
-HeadStarts.Following following = headStarts.towards(idle);
-try { return dump(job, batch, idle.isEmpty() ? null : following); } catch (RuntimeException e) { following.abandon(); throw e; }
-}
+        boolean guarded = batch.tables().stream()
+                .anyMatch(table -> config.policies()
+                        .setting(table, Policies.Policy::maxShrink)
+                        .isPresent());
+        List<String> idle = batch.large() && !guarded ? new DumpOrders(state).idleDestinations(batch) : List.of();
+        HeadStarts.Following following = headStarts.towards(idle);
+        try {
+            return dump(job, batch, idle.isEmpty() ? null : following);
+        } catch (RuntimeException e) {
+            following.abandon();
+            throw e;
+        }
+    }
 
-private List<Manifest> dump(Job job, Batch batch, @Nullable Onlooker onlooker) {
-DumpResult result = roles.primary().backup().dump( job, new DumpOrders(state) .of(batch, roles.epoch(), config.timeouts().rebuild()), batch.large(), onlooker);
+    private List<Manifest> dump(Job job, Batch batch, @Nullable Onlooker onlooker) {
+        DumpResult result = roles.primary()
+                .backup()
+                .dump(
+                        job,
+                        new DumpOrders(state)
+                                .of(batch, roles.epoch(), config.timeouts().rebuild()),
+                        batch.large(),
+                        onlooker);
         if (result instanceof DumpResult.Sealed sealed) {
             versions.record(job.id(), batch, sealed.manifests());
             return sealed.manifests();
@@ -105,8 +123,11 @@ DumpResult result = roles.primary().backup().dump( job, new DumpOrders(state) .o
         Site standby = sites.get(batch.lane().destination());
         Restore.Wanted wanted = standby.restore().wanted(versions.of(batch.tasks()));
         Set<Folder> released = new Holds(state).released(batch.tasks());
-wanted.versions().stream().filter(version -> !released.contains(version.folder())).forEach(version -> ShrinkGuard.check(config.policies(), standby, version, wanted.ledger()));
-headStarts.awaitSent(job, standby.name(), wanted.versions()); Transfer.send(job, wanted.versions(), roles.primary().agents(), standby.agents(), wanted.topology());
+        wanted.versions().stream()
+                .filter(version -> !released.contains(version.folder()))
+                .forEach(version -> ShrinkGuard.check(config.policies(), standby, version, wanted.ledger()));
+        headStarts.awaitSent(job, standby.name(), wanted.versions());
+        Transfer.send(job, wanted.versions(), roles.primary().agents(), standby.agents(), wanted.topology());
         Set<Folder> sent = wanted.versions().stream().map(Manifest::folder).collect(toSet());
         outcomes.arrived(
                 job.id(),
@@ -131,7 +152,9 @@ headStarts.awaitSent(job, standby.name(), wanted.versions()); Transfer.send(job,
                         .filter(grace -> task.troubles().hasHad(Problem.BUSY, grace))
                         .isPresent())
                 .toList());
-        Restored restored = headStarts.commit(job, standby.name(), manifests).orElseGet(() -> standby.restore().apply(job, manifests, overdue));
+        Restored restored = headStarts
+                .commit(job, standby.name(), manifests)
+                .orElseGet(() -> standby.restore().apply(job, manifests, overdue));
         for (String note : restored.notes()) {
             LOG.warn("{}: {}", standby.name(), note);
             new Notices(state).post("load " + Json.digest(note).substring(0, 8) + " on " + standby.name(), note);

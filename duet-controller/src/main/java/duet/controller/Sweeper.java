@@ -25,7 +25,9 @@ final class Sweeper implements Runnable {
 
     private final Sites sites;
     private final Site site;
-    private final SpoolUse use; private final Readings readings; private final Map<String, Status.Spool> measured = new HashMap<>();
+    private final SpoolUse use;
+    private final Readings readings;
+    private final Map<String, Status.Spool> measured = new HashMap<>();
     private final LongSupplier activity;
     private final Stopwatch sinceSwept = Stopwatch.createStarted();
     private final Set<String> hosts = new TreeSet<>();
@@ -36,7 +38,8 @@ final class Sweeper implements Runnable {
         this.sites = sites;
         this.site = site;
         this.use = new SpoolUse(state);
-        this.activity = activity; readings = new Readings(state);
+        this.activity = activity;
+        readings = new Readings(state);
     }
 
     @Override
@@ -52,7 +55,9 @@ final class Sweeper implements Runnable {
         attempt(() -> hosts.addAll(site.topology().hosts()), failures);
         wasEmpty = true;
         hosts.forEach(host -> attempt(() -> sweep(host), failures));
-        measured.keySet().retainAll(hosts); readings.recordSpools(site.name(), List.copyOf(measured.values())); if (!failures.isEmpty()) {
+        measured.keySet().retainAll(hosts);
+        readings.recordSpools(site.name(), List.copyOf(measured.values()));
+        if (!failures.isEmpty()) {
             wasEmpty = false;
             throw failures.get(0);
         }
@@ -63,8 +68,8 @@ final class Sweeper implements Runnable {
     private void sweep(String host) {
         try (Job job = sites.newJob()) {
             SpoolKeeper.Listing listing = job.call(site.agents(), host, new SpoolKeeper.ListSpool());
-measured.put(host, new Status.Spool(site.name(), host, listing.used(), listing.room()));
-SpoolKeeper.Contents listed = listing.contents();
+            measured.put(host, new Status.Spool(site.name(), host, listing.used(), listing.room()));
+            SpoolKeeper.Contents listed = listing.contents();
             if (!listed.isEmpty()) {
                 wasEmpty = false;
                 job.call(site.agents(), host, new SpoolKeeper.Sweep(use.dead(site.name(), listed)));

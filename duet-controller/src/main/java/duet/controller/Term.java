@@ -60,8 +60,11 @@ final class Term {
             poller.run();
             new Backlog(state).keepOnly(poller.queued(), roles.epoch(), destinations.names());
             new Backlog(state).keepPools(config.pools());
-roles.primary().sessions().call(session -> Promotion.timeOf(session, roles.epoch())).ifPresent(time -> new Readings(state).record(Readings.PROMOTED_AT, time.getEpochSecond()));
-chores.gently(config.schedule().poll(), "queue", poller);
+            roles.primary()
+                    .sessions()
+                    .call(session -> Promotion.timeOf(session, roles.epoch()))
+                    .ifPresent(time -> new Readings(state).record(Readings.PROMOTED_AT, time.getEpochSecond()));
+            chores.gently(config.schedule().poll(), "queue", poller);
             for (Site standby : roles.standbys()) {
                 chores.gently(
                         SECOND,
@@ -90,7 +93,10 @@ chores.gently(config.schedule().poll(), "queue", poller);
                     SECOND,
                     Notices.SPOOL + site.name(),
                     new Sweeper(sites, site, state, () -> dispatcher.jobsEnded() + pruner.pruned()));
-chores.every(SECOND.multipliedBy(5), Notices.SEGMENTS + site.name(), () -> site.sessions().run(Topologies::requireAllUp));
+            chores.every(
+                    SECOND.multipliedBy(5),
+                    Notices.SEGMENTS + site.name(),
+                    () -> site.sessions().run(Topologies::requireAllUp));
         }
         for (Site former : roles.former()) {
             Stream.of(Notices.SPOOL, Notices.SEGMENTS, "upkeep of ", "schema sync to ", "pending requests of ")
@@ -104,9 +110,12 @@ chores.every(SECOND.multipliedBy(5), Notices.SEGMENTS + site.name(), () -> site.
                 .byName()
                 .keySet()
                 .forEach(archive -> new ArchiveChores(sites, roles, state, archive).start(chores));
-        config.policies().values(Policies.Policy::watch).stream().flatMap(Optional::stream).forEach(period -> chores.every(period, "watch of " + Units.duration(period), new Watcher(sites, roles.primary(), period)));
-chores.gently(config.schedule().coverage(), "coverage", new Coverage(config, roles, state));
-chores.every(SECOND, "reconcile", schedules::reconcileIfDue);
+        config.policies().values(Policies.Policy::watch).stream()
+                .flatMap(Optional::stream)
+                .forEach(period -> chores.every(
+                        period, "watch of " + Units.duration(period), new Watcher(sites, roles.primary(), period)));
+        chores.gently(config.schedule().coverage(), "coverage", new Coverage(config, roles, state));
+        chores.every(SECOND, "reconcile", schedules::reconcileIfDue);
         chores.every(SECOND.multipliedBy(3), "evicted versions", () -> destinations.welcomeBack(new Backlog(state)));
         chores.every(Duration.ofMinutes(10), "history", new Housekeeping(state)::forgetTheDistantPast);
     }

@@ -34,17 +34,22 @@ final class Watcher implements Runnable {
     @Override
     public void run() {
         List<TableName> watched = primary.sessions().call(UserTables::list).stream()
-                .filter(table -> sites.config().policies().setting(table, Policies.Policy::watch).equals(Optional.of(Optional.of(period))))
+                .filter(table -> sites.config()
+                        .policies()
+                        .setting(table, Policies.Policy::watch)
+                        .equals(Optional.of(Optional.of(period))))
                 .toList();
         Map<TableName, String> seen;
         try (Job job = sites.newJob()) {
             seen = Stamps.of(primary, watched, primary.guardFor(job));
         }
         Map<TableName, String> still = Maps.difference(seen, lastSeen).entriesInCommon();
-        Map<TableName, String> due = Map.copyOf(Maps.filterEntries(still, entry -> !entry.getValue().equals(enqueued.get(entry.getKey()))));
+        Map<TableName, String> due =
+                Map.copyOf(Maps.filterEntries(still, entry -> !entry.getValue().equals(enqueued.get(entry.getKey()))));
         if (!due.isEmpty()) {
-            primary.sessions().run(session -> RequestQueue.add(
-                    session, due.keySet().stream().map(List::of).toList(), RequestQueue.UNATTENDED, 0, false));
+            primary.sessions()
+                    .run(session -> RequestQueue.add(
+                            session, due.keySet().stream().map(List::of).toList(), RequestQueue.UNATTENDED, 0, false));
         }
         enqueued.keySet().retainAll(Set.copyOf(watched));
         enqueued.putAll(due);

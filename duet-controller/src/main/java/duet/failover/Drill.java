@@ -64,7 +64,8 @@ public final class Drill {
             // After a promotion any site may send to any other.
             active.stream()
                     .filter(to -> !to.equals(from))
-                    .forEach(to -> checks.run("routes", from.name() + " to " + to.name(), () -> Routes.probe(sites, from, to)));
+                    .forEach(to -> checks.run(
+                            "routes", from.name() + " to " + to.name(), () -> Routes.probe(sites, from, to)));
         }
         roles.standbys().forEach(standby -> checks.run("coverage", standby.name(), () -> examine(standby)));
         sites.config()
@@ -83,7 +84,7 @@ public final class Drill {
                 roles.epoch(),
                 checks.allPassed(),
                 coverage,
-checks.results());
+                checks.results());
     }
 
     private String requireController() {
@@ -180,5 +181,4 @@ checks.results());
         Collections.shuffle(shuffled);
         return shuffled.stream().limit(sampleSize).sorted().toList();
     }
-
 }

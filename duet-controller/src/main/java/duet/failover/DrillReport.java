@@ -1,5 +1,6 @@
 package duet.failover;
 
+import duet.check.Check;
 import duet.compare.Finding;
 import duet.model.TableName;
 import java.time.Instant;
@@ -38,7 +39,4 @@ public record DrillReport(
      */
     public record AtRisk(
             TableName table, Finding.Kind kind, @Nullable Instant snapshotAt) {}
-
-    /** One thing that was tried. */
-    public record Check(String kind, String subject, boolean passed, double seconds, String detail) {}
 }

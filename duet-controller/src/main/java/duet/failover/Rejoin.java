@@ -167,7 +167,9 @@ public final class Rejoin {
                             Lists.transform(
                                     tables,
                                     table -> new DumpOrder(
-                                            List.of(table), List.of(), List.of(), List.of(), false, Map.of(), false)), true, null);
+                                            List.of(table), List.of(), List.of(), List.of(), false, Map.of(), false)),
+                            true,
+                            null);
             if (result instanceof DumpResult.Sealed sealed) {
                 Topology topology = site.topology();
                 for (String archive : sites.config().archives().byName().keySet()) {

@@ -24,8 +24,10 @@ public final class GraphiteFeed implements Runnable {
         StatusMetrics.of(status.get()).forEach(series -> registry.registerGauge(series.graphiteName(), series::value));
         // On its own the reporter would neither time out nor say that it failed.
         Ports.probe("Graphite", config.host(), config.port());
-Graphite carbon = new Graphite(config.host(), config.port());
-        try (GraphiteReporter reporter = GraphiteReporter.forRegistry(registry).prefixedWith(config.prefix()).build(carbon)) {
+        Graphite carbon = new Graphite(config.host(), config.port());
+        try (GraphiteReporter reporter = GraphiteReporter.forRegistry(registry)
+                .prefixedWith(config.prefix())
+                .build(carbon)) {
             reporter.report();
         }
     }

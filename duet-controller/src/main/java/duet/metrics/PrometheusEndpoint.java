@@ -46,14 +46,18 @@ public final class PrometheusEndpoint implements AutoCloseable {
     /** Label values are names from the configuration, which need no escaping. */
     private String metrics() {
         StringBuilder text = new StringBuilder();
-        Multimaps.index(StatusMetrics.of(status.get()), Series::prometheusName).asMap().forEach((name, family) -> {
-            Series first = family.iterator().next();
-            text.append("# HELP " + name + " The Graphite series " + first.path() + "\n");
-            text.append("# TYPE " + name + (first.isTotal() ? " counter\n" : " gauge\n"));
-            family.forEach(series -> text.append(name
-                    + (series.label().isEmpty() ? "" : "{" + series.label() + "=\"" + series.labelValue() + "\"}")
-                    + " " + series.value() + "\n"));
-        });
+        Multimaps.index(StatusMetrics.of(status.get()), Series::prometheusName)
+                .asMap()
+                .forEach((name, family) -> {
+                    Series first = family.iterator().next();
+                    text.append("# HELP " + name + " The Graphite series " + first.path() + "\n");
+                    text.append("# TYPE " + name + (first.isTotal() ? " counter\n" : " gauge\n"));
+                    family.forEach(series -> text.append(name
+                            + (series.label().isEmpty()
+                                    ? ""
+                                    : "{" + series.label() + "=\"" + series.labelValue() + "\"}")
+                            + " " + series.value() + "\n"));
+                });
         return text.toString();
     }
 

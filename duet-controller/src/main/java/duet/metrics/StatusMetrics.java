@@ -16,7 +16,8 @@ final class StatusMetrics {
     static List<Series> of(Status status) {
         List<Series> series = new ArrayList<>();
         for (Status.StageLoad load : status.stages()) {
-            BiConsumer<String, @Nullable Number> stage = adder(series, "stage", load.stage().label());
+            BiConsumer<String, @Nullable Number> stage =
+                    adder(series, "stage", load.stage().label());
             stage.accept("objects.*.waiting", load.waiting());
             stage.accept("objects.*.running", load.running());
             stage.accept("objects.*.done", load.done());
@@ -39,8 +40,12 @@ final class StatusMetrics {
         }
         Multimaps.index(status.spools(), Status.Spool::site).asMap().forEach((name, spools) -> {
             BiConsumer<String, @Nullable Number> site = adder(series, "site", name);
-            site.accept("spool.*.used_bytes", spools.stream().mapToLong(Status.Spool::usedBytes).sum());
-            site.accept("spool.*.fullest_ratio", spools.stream().mapToDouble(Status.Spool::share).max().orElse(0));
+            site.accept(
+                    "spool.*.used_bytes",
+                    spools.stream().mapToLong(Status.Spool::usedBytes).sum());
+            site.accept(
+                    "spool.*.fullest_ratio",
+                    spools.stream().mapToDouble(Status.Spool::share).max().orElse(0));
         });
         BiConsumer<String, @Nullable Number> all = adder(series, "", "");
         all.accept("failed_tables", status.failedTables());
@@ -64,6 +69,8 @@ final class StatusMetrics {
     }
 
     private static @Nullable Long ageOf(@Nullable Instant time) {
-        return time == null ? null : Math.max(0, Duration.between(time, Instant.now()).toSeconds());
+        return time == null
+                ? null
+                : Math.max(0, Duration.between(time, Instant.now()).toSeconds());
     }
 }

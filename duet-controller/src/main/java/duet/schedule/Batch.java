@@ -23,9 +23,14 @@ public record Batch(Lane lane, List<List<Task>> units, boolean large) {
     }
 
     /** None, if they are dumps. */
-public static List<VersionId> versionsOf(Collection<Task> tasks) { return tasks.stream().flatMap(task -> Stream.ofNullable(task.folder())).map(Folder::version).toList(); }
+    public static List<VersionId> versionsOf(Collection<Task> tasks) {
+        return tasks.stream()
+                .flatMap(task -> Stream.ofNullable(task.folder()))
+                .map(Folder::version)
+                .toList();
+    }
 
-public static SortedSet<TableName> tablesOf(Collection<Task> tasks) {
+    public static SortedSet<TableName> tablesOf(Collection<Task> tasks) {
         return tasks.stream().flatMap(task -> task.tables().stream()).collect(toCollection(TreeSet::new));
     }
 }

@@ -15,7 +15,8 @@ public record RetryPolicy(int attempts, Duration firstDelay, Duration longestDel
             case UNAVAILABLE, USAGE ->
                 new Verdict.Defer(doubled(Duration.ofMillis(500), deferrals, Duration.ofSeconds(10)));
             case SPOOL_FULL -> new Verdict.Defer(doubled(firstDelay, deferrals, longestDelay));
-            case HELD -> new Verdict.Defer(longestDelay); case INCOMPLETE -> new Verdict.Redump();
+            case HELD -> new Verdict.Defer(longestDelay);
+            case INCOMPLETE -> new Verdict.Redump();
             case DAMAGED ->
                 switch (task.stage()) {
                     case BACKUP -> retry(task, Stage.BACKUP);

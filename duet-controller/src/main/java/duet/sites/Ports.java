@@ -11,6 +11,11 @@ public final class Ports {
 
     private Ports() {}
 
-public static void probe(String service, String host, int port) {
-try (Socket socket = new Socket()) { socket.connect(new InetSocketAddress(host, port), CONNECT_MILLIS); } catch (IOException e) {
-throw Problem.UNAVAILABLE.error("cannot reach " + service + " at " + host + ":" + port + ": " + e, e); } } }
+    public static void probe(String service, String host, int port) {
+        try (Socket socket = new Socket()) {
+            socket.connect(new InetSocketAddress(host, port), CONNECT_MILLIS);
+        } catch (IOException e) {
+            throw Problem.UNAVAILABLE.error("cannot reach " + service + " at " + host + ":" + port + ": " + e, e);
+        }
+    }
+}

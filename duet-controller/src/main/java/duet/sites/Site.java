@@ -30,13 +30,16 @@ public record Site(SiteConfig config, SessionPool sessions, Agents agents, long 
     }
 
     public Restore restore() {
-        return new Restore(sessions, agents, smallTableBytes); }
+        return new Restore(sessions, agents, smallTableBytes);
+    }
 
-public Backup backup() { return new Backup(sessions, agents, smallTableBytes); }
+    public Backup backup() {
+        return new Backup(sessions, agents, smallTableBytes);
+    }
 
-/** Has a session ended if this process falls silent while the job lasts. */
-public Consumer<Session> guardFor(Job job) {
- String coordinator = topology().coordinator();
- return session -> job.call(agents, coordinator, new Jobs.GuardBackend(job.id(), session.backendPid()));
-}
+    /** Has a session ended if this process falls silent while the job lasts. */
+    public Consumer<Session> guardFor(Job job) {
+        String coordinator = topology().coordinator();
+        return session -> job.call(agents, coordinator, new Jobs.GuardBackend(job.id(), session.backendPid()));
+    }
 }

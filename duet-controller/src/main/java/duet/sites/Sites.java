@@ -52,7 +52,8 @@ public final class Sites implements AutoCloseable {
                         new Site(
                                 site,
                                 new SessionPool(reach(site), applicationName, sessions),
-                                new Agents(name, site.hosts(), launcher), config.smallTableBytes())));
+                                new Agents(name, site.hosts(), launcher),
+                                config.smallTableBytes())));
     }
 
     public Config config() {
@@ -66,8 +67,8 @@ public final class Sites implements AutoCloseable {
     public Site get(String name) {
         Site site = byName.get(name);
         if (site == null) {
-            throw Problem.USAGE.error(
-                    "there is no site named " + name + "; the configuration has " + String.join(", ", byName.keySet()) + Spelling.suggest(name, byName.keySet()));
+            throw Problem.USAGE.error("there is no site named " + name + "; the configuration has "
+                    + String.join(", ", byName.keySet()) + Spelling.suggest(name, byName.keySet()));
         }
         return site;
     }
@@ -77,9 +78,11 @@ public final class Sites implements AutoCloseable {
     }
 
     /** A job that only finds out whether something works. */
-public Job newProbe() { return new Job(JobId.random(), config.timeouts().silence().multipliedBy(3)); }
+    public Job newProbe() {
+        return new Job(JobId.random(), config.timeouts().silence().multipliedBy(3));
+    }
 
-/** Asks all sites at once. The primary is the one that says so, unless another knows of a later epoch. */
+    /** Asks all sites at once. The primary is the one that says so, unless another knows of a later epoch. */
     public Roles roles() {
         Map<String, CompletableFuture<SiteRecord>> answers = Maps.toMap(
                 byName.keySet(),

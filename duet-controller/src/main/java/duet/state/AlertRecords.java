@@ -29,7 +29,8 @@ public final class AlertRecords {
     /** Trouble with dumps has an empty subject. */
     public List<Alert> ofTasks() {
         return state.read(db -> db.createQuery(TROUBLED)
-                .map((row, context) -> new Alert(Alert.Kind.valueOf(row.getString(1)), row.getString(2), row.getString(3)))
+                .map((row, context) ->
+                        new Alert(Alert.Kind.valueOf(row.getString(1)), row.getString(2), row.getString(3)))
                 .list());
     }
 
@@ -44,7 +45,8 @@ public final class AlertRecords {
             db.execute("delete from alert where channel = ?", channel);
             db.execute(
                     "insert into alert select ?, upper(kind), subject from json_to_recordset(?::json) k (kind text, subject text)",
-                    channel, Json.write(told));
+                    channel,
+                    Json.write(told));
         });
     }
 

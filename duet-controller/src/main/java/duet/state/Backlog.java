@@ -113,13 +113,14 @@ public final class Backlog {
     }
 
     /** Moves the work of pools that have left the configuration to the common one. */
-public void keepPools(Collection<String> pools) {
- state.write(db -> db.createUpdate("""
+    public void keepPools(Collection<String> pools) {
+        state.write(db ->
+                db.createUpdate("""
    with requests as (update request set pool = '' where not pruned and pool <> all (:pools))
    update task set pool = '' where pool <> all (:pools)""").bindArray("pools", String.class, pools).execute());
-}
+    }
 
-public void welcomeBack(String destination) {
+    public void welcomeBack(String destination) {
         state.write(db -> db.createUpdate(
                         "update task set held_for = null, error = null, not_before = now() where held_for = :destination")
                 .bind("destination", destination)

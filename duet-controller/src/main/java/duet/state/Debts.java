@@ -42,11 +42,16 @@ public final class Debts {
     }
 
     /** The tables of the requests from before a time that a destination still lacks. */
-public Set<TableName> enqueuedBefore(String destination, Instant time) {
- return state.read(db -> db.select("select distinct unnest(tables) from task where id in (select task from need where destination = ? and enqueued_at < ?)", destination, time.atOffset(ZoneOffset.UTC)).map((row, context) -> TableName.parse(row.getString(1))).set());
-}
+    public Set<TableName> enqueuedBefore(String destination, Instant time) {
+        return state.read(db -> db.select(
+                        "select distinct unnest(tables) from task where id in (select task from need where destination = ? and enqueued_at < ?)",
+                        destination,
+                        time.atOffset(ZoneOffset.UTC))
+                .map((row, context) -> TableName.parse(row.getString(1)))
+                .set());
+    }
 
-/** The tables that any destination still lacks. */
+    /** The tables that any destination still lacks. */
     public List<TableName> tables() {
         return state.read(
                 db -> db.createQuery("select distinct unnest(tables) from task where id in (select task from need)")

@@ -80,18 +80,20 @@ public final class DumpOrders {
     }
 
     /** The standbys that wait for this dump, and have neither trouble, nor large work, nor a version of its tables to load first. */
-public List<String> idleDestinations(Batch batch) {
- return state.read(db -> db.createQuery("""
+    public List<String> idleDestinations(Batch batch) {
+        return state.read(db -> db.createQuery("""
    select destination from need where task = any (:ids)
    except select destination from pause
    except select destination from task
           where stage = 'ARCHIVE' or tables && :tables or bytes > :large or problem = 'UNAVAILABLE'""")
-   .bindArray("ids", Long.class, Lists.transform(batch.tasks(), Task::id))
-   .bindArray("tables", TableName.class, batch.tables())
-   .bind("large", Backup.BATCH_BYTES).mapTo(String.class).list());
-}
+                .bindArray("ids", Long.class, Lists.transform(batch.tasks(), Task::id))
+                .bindArray("tables", TableName.class, batch.tables())
+                .bind("large", Backup.BATCH_BYTES)
+                .mapTo(String.class)
+                .list());
+    }
 
-/** Of a drop and a copy of the same table, the later request decides. */
+    /** Of a drop and a copy of the same table, the later request decides. */
     private static DumpOrder order(
             List<Task> unit,
             List<Wish> oldestFirst,

@@ -17,8 +17,17 @@ public final class History {
 
     /** One attempt at one stage, or what became of a task instead. */
     public record Step(
-            Instant finishedAt, List<String> tables, Stage stage, String destination, @Nullable String version, String outcome,
-            long rows, long bytes, double waitSeconds, double durationSeconds, @Nullable String message) {}
+            Instant finishedAt,
+            List<String> tables,
+            Stage stage,
+            String destination,
+            @Nullable String version,
+            String outcome,
+            long rows,
+            long bytes,
+            double waitSeconds,
+            double durationSeconds,
+            @Nullable String message) {}
 
     public History(StateDatabase state) {
         this.state = state;
@@ -37,7 +46,9 @@ public final class History {
                         Stage.valueOf(row.getString("stage")),
                         row.getString("destination"),
                         row.getString("version"),
-                        row.getString("outcome").equals("WAITING") ? "error" : Ascii.toLowerCase(row.getString("outcome")),
+                        row.getString("outcome").equals("WAITING")
+                                ? "error"
+                                : Ascii.toLowerCase(row.getString("outcome")),
                         row.getLong("row_count"),
                         row.getLong("bytes"),
                         Math.max(0, row.getDouble("wait")),
@@ -47,6 +58,8 @@ public final class History {
     }
 
     public List<String> deliveredTables() {
-        return state.read(db -> db.createQuery("select distinct table_name from delivered").mapTo(String.class).list());
+        return state.read(db -> db.createQuery("select distinct table_name from delivered")
+                .mapTo(String.class)
+                .list());
     }
 }

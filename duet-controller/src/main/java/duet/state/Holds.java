@@ -30,7 +30,8 @@ public final class Holds {
         return state.change(db -> {
             Map<Long, Backlog.Affected> held = Backlog.find(db, "problem = 'HELD' and not released", tables);
             if (!dryRun) {
-                db.createUpdate("update task set released = true, not_before = now(), problem = null, error = null where id = any (:ids)")
+                db.createUpdate(
+                                "update task set released = true, not_before = now(), problem = null, error = null where id = any (:ids)")
                         .bindArray("ids", Long.class, held.keySet())
                         .execute();
             }

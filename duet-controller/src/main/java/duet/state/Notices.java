@@ -6,17 +6,17 @@ import java.util.Map;
 /** What the operator should know that belongs to no task. `duet status` shows them. */
 public final class Notices {
     /** The subject under which no site is found to be the primary. */
-public static final String PRIMARY = "primary";
+    public static final String PRIMARY = "primary";
 
-// The subjects that alerts go by. The name of a site, an archive or a deadline follows.
-public static final String SITE = "site ";
-public static final String FORMER_PRIMARY = "former primary ";
-public static final String SEGMENTS = "segments of ";
-public static final String SPOOL = "spool of ";
-public static final String ARCHIVE = "archive ";
-public static final String DEADLINE = "deadline ";
+    // The subjects that alerts go by. The name of a site, an archive or a deadline follows.
+    public static final String SITE = "site ";
+    public static final String FORMER_PRIMARY = "former primary ";
+    public static final String SEGMENTS = "segments of ";
+    public static final String SPOOL = "spool of ";
+    public static final String ARCHIVE = "archive ";
+    public static final String DEADLINE = "deadline ";
 
-private final StateDatabase state;
+    private final StateDatabase state;
 
     public Notices(StateDatabase state) {
         this.state = state;
@@ -34,12 +34,16 @@ private final StateDatabase state;
     }
 
     /** Makes these the only notices whose subjects have the prefix. */
-public void replaceAll(String prefix, Map<String, String> messages) {
- state.write(db -> db.createUpdate("delete from notice where starts_with(subject, :prefix) and subject <> all (:kept)").bind("prefix", prefix).bindArray("kept", String.class, messages.keySet()).execute());
- messages.forEach(this::post);
-}
+    public void replaceAll(String prefix, Map<String, String> messages) {
+        state.write(db -> db.createUpdate(
+                        "delete from notice where starts_with(subject, :prefix) and subject <> all (:kept)")
+                .bind("prefix", prefix)
+                .bindArray("kept", String.class, messages.keySet())
+                .execute());
+        messages.forEach(this::post);
+    }
 
-/** Records the primary, unless the state has already seen a later epoch. */
+    /** Records the primary, unless the state has already seen a later epoch. */
     public void recordPrimary(String site, long epoch) {
         state.write(db -> {
             if (db.execute("update controller set primary_site = ?, epoch = ? where epoch <= ?", site, epoch, epoch)

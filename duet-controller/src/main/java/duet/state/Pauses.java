@@ -29,16 +29,21 @@ public final class Pauses {
     }
 
     static List<Lane> all(Handle db) {
-        return db.createQuery("select stage, destination from pause")
+        return db
+                .createQuery("select stage, destination from pause")
                 .map((row, context) -> new Lane(Stage.valueOf(row.getString(1)), row.getString(2)))
-                .list().stream()
+                .list()
+                .stream()
                 .sorted(comparing(Lane::stage).thenComparing(Lane::destination))
                 .toList();
     }
 
     private void change(String sql, List<Lane> lanes) {
         state.write(db -> db.createUpdate(sql)
-                .bindArray("stages", String.class, Lists.transform(lanes, lane -> lane.stage().name()))
+                .bindArray(
+                        "stages",
+                        String.class,
+                        Lists.transform(lanes, lane -> lane.stage().name()))
                 .bindArray("destinations", String.class, Lists.transform(lanes, Lane::destination))
                 .execute());
     }

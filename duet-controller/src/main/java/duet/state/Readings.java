@@ -24,7 +24,9 @@ public final class Readings {
 
     public void record(String name, long value) {
         state.write(db -> db.execute(
-                "insert into reading values (?, ?) on conflict (name) do update set value = excluded.value", name, value));
+                "insert into reading values (?, ?) on conflict (name) do update set value = excluded.value",
+                name,
+                value));
     }
 
     /** Replaces what is known of a site's spools. */
@@ -39,7 +41,9 @@ public final class Readings {
 
     static void add(Handle db, String name, long amount) {
         db.execute(
-                "insert into reading values (?, ?) on conflict (name) do update set value = reading.value + excluded.value", name, amount);
+                "insert into reading values (?, ?) on conflict (name) do update set value = reading.value + excluded.value",
+                name,
+                amount);
     }
 
     static Map<String, Long> all(Handle db) {
@@ -51,7 +55,8 @@ public final class Readings {
     static List<Status.Spool> spools(Handle db, Collection<String> sites) {
         return db.createQuery("select site, host, used, room from spool where site = any (:sites) order by 1, 2")
                 .bindArray("sites", String.class, List.copyOf(sites))
-                .map((row, context) -> new Status.Spool(row.getString(1), row.getString(2), row.getLong(3), row.getLong(4)))
+                .map((row, context) ->
+                        new Status.Spool(row.getString(1), row.getString(2), row.getLong(3), row.getLong(4)))
                 .list();
     }
 }

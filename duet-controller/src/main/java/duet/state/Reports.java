@@ -30,7 +30,7 @@ public final class Reports {
                   from (select * from step where stage = :stage and outcome = 'DONE' order by id desc limit 10) s) recent
             left join total on total.stage = :stage""";
 
-private static final String DESTINATION = """
+    private static final String DESTINATION = """
             select count(*) as pending, count(*) filter (where due_at < now()) as overdue,
                    extract(epoch from now() - min(enqueued_at)) as lag,
                    (select bytes from archive_size where archive = :name),
@@ -40,7 +40,7 @@ private static final String DESTINATION = """
                        where destination = :name and finished_at > now() - interval '5 min') as eta
             from need where destination = :name""";
 
-private static final String JOBS = """
+    private static final String JOBS = """
             select tables, stage, destination, seconds,
                    (select (array_agg(extract(epoch from finished_at - started_at)::float8 order by id desc))[1]
                     from (select * from step where tables @> j.tables[1:1] offset 0) s
@@ -57,7 +57,8 @@ private static final String JOBS = """
 
     public Status status(Config config) {
         return state.read(db -> {
-            Map<String, Long> readings = Readings.all(db); Status.Leader leader = leader(db, config.timeouts().silence());
+            Map<String, Long> readings = Readings.all(db);
+            Status.Leader leader = leader(db, config.timeouts().silence());
             List<Status.Destination> destinations = new ArrayList<>();
             config.sites().keySet().stream()
                     .filter(site -> !site.equals(requireNonNullElse(leader.primary(), config.firstPrimary())))
@@ -71,11 +72,16 @@ private static final String JOBS = """
                     leader,
                     destinations,
                     Arrays.stream(Stage.values()).map(stage -> stage(db, stage)).toList(),
-                    jobs(db), Pauses.all(db),
-Readings.spools(db, Sets.filter(config.sites().keySet(), site -> !isFormerPrimary(db, site))),
-problems(db), notices(db),
-db.select("select count(distinct name) from task, unnest(tables) name where state = 'FAILED'").mapTo(Long.class).one(),
-readings.get(Readings.UNPROTECTED), readings.getOrDefault(Readings.SKIPPED_BYTES, 0L));
+                    jobs(db),
+                    Pauses.all(db),
+                    Readings.spools(db, Sets.filter(config.sites().keySet(), site -> !isFormerPrimary(db, site))),
+                    problems(db),
+                    notices(db),
+                    db.select("select count(distinct name) from task, unnest(tables) name where state = 'FAILED'")
+                            .mapTo(Long.class)
+                            .one(),
+                    readings.get(Readings.UNPROTECTED),
+                    readings.getOrDefault(Readings.SKIPPED_BYTES, 0L));
         });
     }
 
@@ -100,21 +106,41 @@ readings.get(Readings.UNPROTECTED), readings.getOrDefault(Readings.SKIPPED_BYTES
                         Columns.instant(row, "heartbeat_at"),
                         Columns.instant(row, "polled_at"),
                         row.getString("primary_site"),
-                        row.getLong("epoch"), timeOf(Readings.all(db).get(Readings.PROMOTED_AT))))
+                        row.getLong("epoch"),
+                        timeOf(Readings.all(db).get(Readings.PROMOTED_AT))))
                 .one();
     }
 
-private static Status.Destination destination(Handle db, String name, String kind, Map<String, Long> readings) {
- return db.createQuery(DESTINATION).bind("name", name).bind("stage", kind.equals("archive") ? "ARCHIVE" : "RESTORE")
-  .map((row, context) -> new Status.Destination(name, kind, row.getLong("pending"), row.getLong("overdue"), Math.max(0, row.getDouble("lag")),
-     row.getLong("pending") == 0 ? null : row.getObject("eta", Double.class), row.getObject("bytes", Long.class), timeOf(readings.get(Readings.POINT_AT + name)))).one();
-}
+    private static Status.Destination destination(Handle db, String name, String kind, Map<String, Long> readings) {
+        return db.createQuery(DESTINATION)
+                .bind("name", name)
+                .bind("stage", kind.equals("archive") ? "ARCHIVE" : "RESTORE")
+                .map((row, context) -> new Status.Destination(
+                        name,
+                        kind,
+                        row.getLong("pending"),
+                        row.getLong("overdue"),
+                        Math.max(0, row.getDouble("lag")),
+                        row.getLong("pending") == 0 ? null : row.getObject("eta", Double.class),
+                        row.getObject("bytes", Long.class),
+                        timeOf(readings.get(Readings.POINT_AT + name))))
+                .one();
+    }
 
-private static @Nullable Instant timeOf(@Nullable Long reading) { return reading == null ? null : Instant.ofEpochSecond(reading); }
+    private static @Nullable Instant timeOf(@Nullable Long reading) {
+        return reading == null ? null : Instant.ofEpochSecond(reading);
+    }
 
-private static List<Status.Running> jobs(Handle db) {
- return db.createQuery(JOBS).map((row, context) -> new Status.Running(Columns.texts(row, "tables"), Stage.valueOf(row.getString("stage")), row.getString("destination"), Math.max(0, row.getDouble("seconds")), row.getObject("usual", Double.class))).list();
-}
+    private static List<Status.Running> jobs(Handle db) {
+        return db.createQuery(JOBS)
+                .map((row, context) -> new Status.Running(
+                        Columns.texts(row, "tables"),
+                        Stage.valueOf(row.getString("stage")),
+                        row.getString("destination"),
+                        Math.max(0, row.getDouble("seconds")),
+                        row.getObject("usual", Double.class)))
+                .list();
+    }
 
     private static Status.StageLoad stage(Handle db, Stage stage) {
         return db.createQuery(STAGE)

@@ -15,7 +15,12 @@ public final class Requests {
     private final StateDatabase state;
 
     /** A polled request, with the tables that it means, whether it drops them, the destinations that want them, and what their policies say. */
-public record Admission(Request request, List<TableName> tables, boolean drop, List<String> destinations, Policies.Treatment treatment) {}
+    public record Admission(
+            Request request,
+            List<TableName> tables,
+            boolean drop,
+            List<String> destinations,
+            Policies.Treatment treatment) {}
 
     /** How far some requests have got on the standbys. */
     public record Progress(int delivered, List<String> failures) {}

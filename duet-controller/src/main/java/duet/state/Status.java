@@ -46,8 +46,14 @@ public record Status(
      * @param bytes the size of an archive, once it has been measured
      */
     public record Destination(
-            String name, String kind, long pending, long overdue, double lagSeconds, @Nullable Double etaSeconds,
-            @Nullable Long bytes, @Nullable Instant restorePointAt) {}
+            String name,
+            String kind,
+            long pending,
+            long overdue,
+            double lagSeconds,
+            @Nullable Double etaSeconds,
+            @Nullable Long bytes,
+            @Nullable Instant restorePointAt) {}
 
     /**
      * One stage. The means are over its last ten objects.
@@ -68,7 +74,12 @@ public record Status(
             double meanDurationSeconds) {}
 
     /** A job, with how long the same step took when its first table last had it. */
-    public record Running(List<String> tables, Stage stage, String destination, double seconds, @Nullable Double usualSeconds) {}
+    public record Running(
+            List<String> tables,
+            Stage stage,
+            String destination,
+            double seconds,
+            @Nullable Double usualSeconds) {}
 
     /** One host's spool. What is free is within both its quota and its disk's floor. */
     public record Spool(String site, String host, long usedBytes, long freeBytes) {
@@ -78,7 +89,8 @@ public record Status(
     }
 
     /** A task with an error. */
-    public record Trouble(List<String> tables, Stage stage, String destination, boolean failed, Instant since, String error) {}
+    public record Trouble(
+            List<String> tables, Stage stage, String destination, boolean failed, Instant since, String error) {}
 
     /** Something that belongs to no task. */
     public record Notice(String subject, String message, Instant since) {}

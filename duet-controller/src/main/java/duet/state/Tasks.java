@@ -43,24 +43,33 @@ public final class Tasks {
         this.planner = planner;
     }
 
-/** Of these lines, the ones that are not paused and have a task that is due, with how long the first one has waited. */
-public Map<Line, Duration> linesWithWork(List<Line> lines) {
- return state.read(db -> db.createQuery("""
+    /** Of these lines, the ones that are not paused and have a task that is due, with how long the first one has waited. */
+    public Map<Line, Duration> linesWithWork(List<Line> lines) {
+        return state.read(db -> db.createQuery("""
    select l.stage, l.destination, l.pool, (extract(epoch from now() - ready_at) * 1000)::bigint
    from unnest(:stages, :destinations, :pools) l (stage, destination, pool),
         lateral (select ready_at from task t
                  where state = 'WAITING' and (t.stage, t.destination, t.pool) = (l.stage, l.destination, l.pool) and not_before <= now()
                  order by priority desc, since, id limit 1) due
    where not exists (select from pause p where (p.stage, p.destination) = (l.stage, l.destination))""")
-  .bindArray("stages", String.class, Lists.transform(lines, line -> line.lane().stage().name()))
-  .bindArray("destinations", String.class, Lists.transform(lines, line -> line.lane().destination()))
-  .bindArray("pools", String.class, Lists.transform(lines, Line::pool))
-  .map((row, context) -> Map.entry(new Line(new Lane(Stage.valueOf(row.getString(1)), row.getString(2)), row.getString(3)), Duration.ofMillis(row.getLong(4))))
-  .collectToMap(Map.Entry::getKey, Map.Entry::getValue));
-}
+                .bindArray(
+                        "stages",
+                        String.class,
+                        Lists.transform(lines, line -> line.lane().stage().name()))
+                .bindArray(
+                        "destinations",
+                        String.class,
+                        Lists.transform(lines, line -> line.lane().destination()))
+                .bindArray("pools", String.class, Lists.transform(lines, Line::pool))
+                .map((row, context) -> Map.entry(
+                        new Line(new Lane(Stage.valueOf(row.getString(1)), row.getString(2)), row.getString(3)),
+                        Duration.ofMillis(row.getLong(4))))
+                .collectToMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
 
     /** Plans at most {@code slots} jobs for a line and marks their tasks as running. */
-    public Map<JobId, Batch> claim(Line line, int slots, int largeSlots) { Lane lane = line.lane();
+    public Map<JobId, Batch> claim(Line line, int slots, int largeSlots) {
+        Lane lane = line.lane();
 
         return state.change(db -> {
             List<Task> candidates = candidates(db, line, largeSlots > 0 ? Long.MAX_VALUE : Backup.BATCH_BYTES);
@@ -98,7 +107,9 @@ public Map<Line, Duration> linesWithWork(List<Line> lines) {
                 where state = 'WAITING' and stage = :stage and destination = :destination and pool = :pool and not_before <= now()
                   and bytes <= :mostBytes
                 order by priority desc, since, id limit :most""")
-                .bind("stage", line.lane().stage().name()) .bind("destination", line.lane().destination()).bind("pool", line.pool())
+                .bind("stage", line.lane().stage().name())
+                .bind("destination", line.lane().destination())
+                .bind("pool", line.pool())
                 .bind("most", WINDOW)
                 .bind("mostBytes", mostBytes)
                 .map(Tasks::task)

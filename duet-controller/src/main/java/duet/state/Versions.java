@@ -58,7 +58,10 @@ public final class Versions {
     public void record(JobId job, Batch batch, List<Manifest> manifests) {
         state.write(db -> {
             add(db, manifests);
-Readings.add(db, Readings.SKIPPED_BYTES, manifests.stream().mapToLong(Manifest::reusedBytes).sum());
+            Readings.add(
+                    db,
+                    Readings.SKIPPED_BYTES,
+                    manifests.stream().mapToLong(Manifest::reusedBytes).sum());
             List<Long> dumps = Moves.stillOwned(db, job, batch.tasks());
             db.createUpdate(
                             "update task t set folder = d.folder from unnest(:ids, :folders) d (id, folder) where t.id = d.id")

@@ -46,11 +46,12 @@ public final class DuetException extends RuntimeException {
     }
 
     /** The same failure, blamed on a table if all the suspects are that one. */
-public DuetException aboutTheOnly(Collection<TableName> suspects) {
- return Set.copyOf(suspects).size() == 1 ? about(suspects.iterator().next()) : this;
-}
+    public DuetException aboutTheOnly(Collection<TableName> suspects) {
+        return Set.copyOf(suspects).size() == 1 ? about(suspects.iterator().next()) : this;
+    }
 
-@Override public String getMessage() {
+    @Override
+    public String getMessage() {
         return requireNonNull(super.getMessage());
     }
 }

@@ -59,9 +59,11 @@ public record Manifest(
         return folder.version();
     }
 
-    public Manifest withViews(List<Shape> dependent) { return new Manifest(format, folder, source, requests, tables, drops, dependent, missed); }
+    public Manifest withViews(List<Shape> dependent) {
+        return new Manifest(format, folder, source, requests, tables, drops, dependent, missed);
+    }
 
-/** Every table that it copies or drops. */
+    /** Every table that it copies or drops. */
     public List<TableName> names() {
         return Stream.concat(
                         tables.stream().map(TableDump::name), drops.stream().map(Drop::table))
@@ -85,9 +87,15 @@ public record Manifest(
     }
 
     /** The size of the rows that it takes from earlier versions. */
-public long reusedBytes() { return tables.stream().flatMap(TableDump::chunks).filter(chunk -> !chunk.folder().equals(folder)).mapToLong(Chunk::rawBytes).sum(); }
+    public long reusedBytes() {
+        return tables.stream()
+                .flatMap(TableDump::chunks)
+                .filter(chunk -> !chunk.folder().equals(folder))
+                .mapToLong(Chunk::rawBytes)
+                .sum();
+    }
 
-public long rows() {
+    public long rows() {
         return tables.stream().mapToLong(TableDump::rows).sum();
     }
 

@@ -21,8 +21,8 @@ public enum Problem {
     /** The standby lacks a role, type, function or the like, which a schema sync may bring. */
     MISSING_PREREQUISITE,
     /** A version shrank by more than its policy allows, and waits for an operator. */
-HELD,
-/** Trying again cannot help. */
+    HELD,
+    /** Trying again cannot help. */
     REFUSED,
     /** Anything else. Tried again with back-off, a limited number of times. */
     FAILED;

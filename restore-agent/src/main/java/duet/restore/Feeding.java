@@ -43,9 +43,13 @@ final class Feeding {
     List<String> unpack(List<Filling> fillings) {
         List<SliceFeeder.Feed> feeds = fillings.stream()
                 .map(filling -> new SliceFeeder.Feed(
-                        new Pipe(job.id(), job.nextStream(), Topology.COORDINATOR), filling.chunks().toList(), true))
+                        new Pipe(job.id(), job.nextStream(), Topology.COORDINATOR),
+                        filling.chunks().toList(),
+                        true))
                 .toList();
-        return !feeds.isEmpty() && job.call(agents, topology.coordinator(), new SliceFeeder.UnpackSlices(feeds, archive())).whole()
+        return !feeds.isEmpty()
+                        && job.call(agents, topology.coordinator(), new SliceFeeder.UnpackSlices(feeds, archive()))
+                                .whole()
                 ? feeds.stream().map(feed -> feed.pipe().file(agents.spool())).toList()
                 : List.of();
     }
@@ -57,18 +61,28 @@ final class Feeding {
         filling.slices().forEach(slice -> chunks.putAll(topology.segmentFor(slice.segment()), slice.chunks()));
         if (!filling.slices().isEmpty()) {
             (onSegments(filling) ? IntStream.range(0, topology.segments()) : IntStream.of(Topology.COORDINATOR))
-                    .forEach(segment -> bySegment.put(segment, new Planned(filling.table().name(),
-                            new SliceFeeder.Feed(new Pipe(job.id(), stream, segment), chunks.get(segment), true))));
+                    .forEach(segment -> bySegment.put(
+                            segment,
+                            new Planned(
+                                    filling.table().name(),
+                                    new SliceFeeder.Feed(
+                                            new Pipe(job.id(), stream, segment), chunks.get(segment), true))));
         }
         return stream;
     }
 
     void start() {
-        job.makePipes(agents, topology, bySegment.values().stream().map(planned -> planned.feed().pipe()).toList());
+        job.makePipes(
+                agents,
+                topology,
+                bySegment.values().stream()
+                        .map(planned -> planned.feed().pipe())
+                        .toList());
         for (int segment : bySegment.keySet()) {
-            replies.add(supply instanceof Supply.Arriving arriving
-                    ? job.fork("feed " + segment, () -> follow(arriving.inflow(), segment))
-                    : feed(segment, Lists.transform(bySegment.get(segment), Planned::feed)));
+            replies.add(
+                    supply instanceof Supply.Arriving arriving
+                            ? job.fork("feed " + segment, () -> follow(arriving.inflow(), segment))
+                            : feed(segment, Lists.transform(bySegment.get(segment), Planned::feed)));
         }
     }
 
@@ -82,8 +96,10 @@ final class Feeding {
             Optional<Chunk> chunk;
             do {
                 chunk = inflow.next(planned.part(), segment);
-                SliceFeeder.Fed fed = job.await(feed(segment,
-                        List.of(new SliceFeeder.Feed(planned.feed().pipe(), chunk.stream().toList(), chunk.isEmpty()))));
+                SliceFeeder.Fed fed = job.await(feed(
+                        segment,
+                        List.of(new SliceFeeder.Feed(
+                                planned.feed().pipe(), chunk.stream().toList(), chunk.isEmpty()))));
                 if (!fed.whole()) {
                     return fed;
                 }

@@ -20,11 +20,15 @@ record Filling(TableName root, StoredTable table, List<Slice> slices, int source
         return slices.stream().mapToLong(Slice::rows).sum();
     }
 
-    Stream<Chunk> chunks() { return slices.stream().flatMap(slice -> slice.chunks().stream()); }
+    Stream<Chunk> chunks() {
+        return slices.stream().flatMap(slice -> slice.chunks().stream());
+    }
 
-long rawBytes() { return chunks().mapToLong(Chunk::rawBytes).sum(); }
+    long rawBytes() {
+        return chunks().mapToLong(Chunk::rawBytes).sum();
+    }
 
-boolean isPerSegment() {
+    boolean isPerSegment() {
         return slices.stream().anyMatch(slice -> slice.segment() != Topology.COORDINATOR);
     }
 }

@@ -53,7 +53,8 @@ public final class Inflow {
     /** Waits for a slice's next chunk, and is empty at its end. A segment may wait for about as long as it has worked. */
     Optional<Chunk> next(TableName part, int segment) {
         Key key = new Key(part, segment);
-        long allowance = PATIENCE.toNanos() + Math.min(0, sinceStart.get().elapsed().toNanos() - 2 * waitedNanos.get(segment));
+        long allowance =
+                PATIENCE.toNanos() + Math.min(0, sinceStart.get().elapsed().toNanos() - 2 * waitedNanos.get(segment));
         Stopwatch watch = Stopwatch.createStarted();
         List<Cut> next = new ArrayList<>();
         if (Queues.drainUninterruptibly(queueOf(key), next, 1, Duration.ofNanos(Math.max(0, allowance))) == 0) {
@@ -79,9 +80,12 @@ public final class Inflow {
         version.tables().stream()
                 .flatMap(table -> table.parts().stream())
                 .forEach(part -> part.slices()
-                        .forEach(slice -> listed.putAll(new Key(part.table(), slice.segment()), version.freshChunks(slice))));
+                        .forEach(slice ->
+                                listed.putAll(new Key(part.table(), slice.segment()), version.freshChunks(slice))));
         Newest whole = Newest.of(List.of(version), Map.of());
-        if (!listed.equals(taken) || whole.copies().size() != outline.copies().size() || !whole.views().equals(outline.views())) {
+        if (!listed.equals(taken)
+                || whole.copies().size() != outline.copies().size()
+                || !whole.views().equals(outline.views())) {
             throw Problem.FAILED.error("version " + version.version() + " is not what was loaded ahead of it");
         }
         return whole;

@@ -53,7 +53,11 @@ final class Replacement {
                 .filter(table -> !reshaping.created().contains(table.name()))
                 .toList();
         Map<TableName, Physical> physical = Physical.read(session, existing);
-        rows.allowTimeFor(Physical.bytes(physical.values()) + arrivals.stream() .flatMap(arrival -> arrival.table().chunks()) .mapToLong(Chunk::rawBytes) .sum());
+        rows.allowTimeFor(Physical.bytes(physical.values())
+                + arrivals.stream()
+                        .flatMap(arrival -> arrival.table().chunks())
+                        .mapToLong(Chunk::rawBytes)
+                        .sum());
         fingerprints.putAll(Fingerprints.of(session, buildingOnEarlierRows(arrivals, physical, ledger)));
         Set<Long> referenced = referencedByForeignKeys(physical.values());
         Multimaps.index(arrivals, arrival -> arrival.version().folder())

@@ -47,12 +47,14 @@ public final class Restore {
     static final String SETTINGS = "set local lock_timeout = '250ms'; set local session_replication_role = replica";
 
     private final SessionPool sessions;
-    private final Agents agents; private final long smallTableBytes;
+    private final Agents agents;
+    private final long smallTableBytes;
 
     /** Where a standby takes slices now, the versions that it does not hold yet, and what it holds of their tables. */
-public record Wanted(Topology topology, List<Manifest> versions, Map<TableName, LedgerEntry> ledger) {}
+    public record Wanted(Topology topology, List<Manifest> versions, Map<TableName, LedgerEntry> ledger) {}
 
-    public Restore(SessionPool sessions, Agents agents, long smallTableBytes) { this.smallTableBytes = smallTableBytes;
+    public Restore(SessionPool sessions, Agents agents, long smallTableBytes) {
+        this.smallTableBytes = smallTableBytes;
         this.sessions = sessions;
         this.agents = agents;
     }
@@ -66,7 +68,9 @@ public record Wanted(Topology topology, List<Manifest> versions, Map<TableName, 
                     Topologies.read(session),
                     versions.stream()
                             .filter(version ->
-                                    !version.names().stream().allMatch(name -> Newest.holds(ledger.get(name), version))) .toList(), ledger);
+                                    !version.names().stream().allMatch(name -> Newest.holds(ledger.get(name), version)))
+                            .toList(),
+                    ledger);
         });
     }
 
@@ -80,11 +84,11 @@ public record Wanted(Topology topology, List<Manifest> versions, Map<TableName, 
     }
 
     /** Loads a version whose chunks are still arriving, and commits once the inflow is sealed. */
-public Restored applyEarly(Job job, Manifest outline, Inflow inflow) {
- return withRows(job, new Supply.Arriving(inflow), (session, rows) -> apply(session, rows, List.of(outline)));
-}
+    public Restored applyEarly(Job job, Manifest outline, Inflow inflow) {
+        return withRows(job, new Supply.Arriving(inflow), (session, rows) -> apply(session, rows, List.of(outline)));
+    }
 
-/** Runs a load. It starts again if rows turn out to belong elsewhere. */
+    /** Runs a load. It starts again if rows turn out to belong elsewhere. */
     <T> T withRows(Job job, Supply supply, BiFunction<Session, RowLoad, T> load) {
         Set<TableName> redistributed = new HashSet<>();
         while (true) {
@@ -97,8 +101,10 @@ public Restored applyEarly(Job job, Manifest outline, Inflow inflow) {
                             agents, topology, session.backendPid(), session::abort, () -> load.apply(session, rows));
                 });
             } catch (RowLoad.Misplaced e) {
-                if (supply instanceof Supply.Arriving) { throw Problem.REFUSED.error(e.root(), "its rows belong on other segments here"); }
-redistributed.add(e.root());
+                if (supply instanceof Supply.Arriving) {
+                    throw Problem.REFUSED.error(e.root(), "its rows belong on other segments here");
+                }
+                redistributed.add(e.root());
             }
         }
     }

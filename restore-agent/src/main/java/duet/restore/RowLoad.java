@@ -51,7 +51,14 @@ final class RowLoad {
         }
     }
 
-    RowLoad(Session session, Job job, Agents agents, Topology topology, Set<TableName> redistributed, Supply supply, long smallTableBytes) {
+    RowLoad(
+            Session session,
+            Job job,
+            Agents agents,
+            Topology topology,
+            Set<TableName> redistributed,
+            Supply supply,
+            long smallTableBytes) {
         this.session = session;
         this.job = job;
         this.agents = agents;
@@ -73,16 +80,20 @@ final class RowLoad {
     }
 
     /** The size of a version that is still arriving is unknown, and only its job's limit applies. */
-void allowTimeFor(long bytes) { session.allowTimeFor(supply instanceof Supply.Arriving ? Long.MAX_VALUE >> 10 : bytes); }
+    void allowTimeFor(long bytes) {
+        session.allowTimeFor(supply instanceof Supply.Arriving ? Long.MAX_VALUE >> 10 : bytes);
+    }
 
-/** What was loaded, as its sealed manifests have it. */
+    /** What was loaded, as its sealed manifests have it. */
     Newest confirm(Newest loaded) {
         return supply instanceof Supply.Arriving arriving ? arriving.inflow().confirm(job, loaded) : loaded;
     }
 
     void load(List<Filling> fillings, Reshaping reshaping) {
         Set<TableName> done = supply instanceof Supply.Arriving ? Set.of() : loadFromFiles(fillings);
-        List<Filling> piped = fillings.stream().filter(filling -> !done.contains(filling.table().name())).toList();
+        List<Filling> piped = fillings.stream()
+                .filter(filling -> !done.contains(filling.table().name()))
+                .toList();
         if (piped.stream().anyMatch(this::redistributes)) {
             session.pinSettingsBehindMotions();
         }
@@ -111,8 +122,16 @@ void allowTimeFor(long bytes) { session.allowTimeFor(supply instanceof Supply.Ar
                         && filling.table().storage() != Storage.MATERIALIZED_VIEW
                         && filling.rawBytes() < smallTableBytes)
                 .toList();
-        List<String> statements = Streams.zip(small.stream(), feeding.unpack(small).stream(), (filling, file) -> CopySql.in(
-                        session.server(), filling.table().name(), filling.table().columns(), CopySql.file(file), filling.freeze(), false))
+        List<String> statements = Streams.zip(
+                        small.stream(),
+                        feeding.unpack(small).stream(),
+                        (filling, file) -> CopySql.in(
+                                session.server(),
+                                filling.table().name(),
+                                filling.table().columns(),
+                                CopySql.file(file),
+                                filling.freeze(),
+                                false))
                 .toList();
         List<Long> counts;
         try {
@@ -121,7 +140,10 @@ void allowTimeFor(long bytes) { session.allowTimeFor(supply instanceof Supply.Ar
             throw e.aboutTheOnly(Lists.transform(small, Filling::root));
         }
         Streams.forEachPair(small.stream(), counts.stream(), this::requireRows);
-        return small.stream().limit(counts.size()).map(filling -> filling.table().name()).collect(toSet());
+        return small.stream()
+                .limit(counts.size())
+                .map(filling -> filling.table().name())
+                .collect(toSet());
     }
 
     private void fill(Filling filling, TableName target, int stream) {
@@ -130,18 +152,28 @@ void allowTimeFor(long bytes) { session.allowTimeFor(supply instanceof Supply.Ar
         }
         List<String> columns = filling.table().columns();
         boolean onSegments = feeding.onSegments(filling);
-        requireRows(filling, redistributes(filling)
-                ? insertFromSegments(target, columns, stream)
-                : session.execute(CopySql.in(session.server(), target, columns,
-                        CopySql.program(reader(stream, onSegments ? CopySql.SEGMENT : "" + Topology.COORDINATOR)),
-                        filling.freeze(), onSegments)));
+        requireRows(
+                filling,
+                redistributes(filling)
+                        ? insertFromSegments(target, columns, stream)
+                        : session.execute(CopySql.in(
+                                session.server(),
+                                target,
+                                columns,
+                                CopySql.program(
+                                        reader(stream, onSegments ? CopySql.SEGMENT : "" + Topology.COORDINATOR)),
+                                filling.freeze(),
+                                onSegments)));
     }
 
     private void requireRows(Filling filling, long counted) {
-        long expected = supply instanceof Supply.Arriving arriving ? arriving.inflow().rowsTaken(filling) : filling.rows();
+        long expected =
+                supply instanceof Supply.Arriving arriving ? arriving.inflow().rowsTaken(filling) : filling.rows();
         if (counted != expected) {
-            throw Problem.DAMAGED.error(filling.root(), session.label() + " read " + Units.count(counted, "row") + " of "
-                    + filling.table().name() + ", the manifest says " + Units.count(expected));
+            throw Problem.DAMAGED.error(
+                    filling.root(),
+                    session.label() + " read " + Units.count(counted, "row") + " of "
+                            + filling.table().name() + ", the manifest says " + Units.count(expected));
         }
     }
 
@@ -152,11 +184,14 @@ void allowTimeFor(long bytes) { session.allowTimeFor(supply instanceof Supply.Ar
                 row -> types.put(row.getString(1), row.getString(2)),
                 target.sql());
         session.execute("create external web temp table duet_slices ("
-                + columns.stream().map(column -> Sql.identifier(column) + " " + types.get(column)).collect(joining(", "))
+                + columns.stream()
+                        .map(column -> Sql.identifier(column) + " " + types.get(column))
+                        .collect(joining(", "))
                 + ") execute " + Sql.literal(reader(stream, "$GP_SEGMENT_ID")) + " on all format 'text' encoding "
                 + Sql.literal(session.server().encoding()));
         long counted = session.execute("insert into " + target.sql() + " (" + Sql.identifiers(columns) + ")"
-                + (session.server().atLeast(12) ? " overriding system value" : "") + " select * from pg_temp.duet_slices");
+                + (session.server().atLeast(12) ? " overriding system value" : "")
+                + " select * from pg_temp.duet_slices");
         session.execute("drop external web table pg_temp.duet_slices");
         return counted;
     }

@@ -55,7 +55,8 @@ public final class AgentLauncher {
                 throw new UncheckedIOException(e);
             }
         });
-        BorrowedCredentials.lend(handlers, credentials); Pace.keepAccounts(handlers);
+        BorrowedCredentials.lend(handlers, credentials);
+        Pace.keepAccounts(handlers);
     }
 
     Peer launch(String siteName, SiteHosts site, String host) {

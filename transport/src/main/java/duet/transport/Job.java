@@ -62,14 +62,19 @@ public final class Job implements AutoCloseable {
     }
 
     public <R> CompletableFuture<R> start(Agents site, String host, Call<R> call) {
-        return watch(peer(site, host).start(call)); }
+        return watch(peer(site, host).start(call));
+    }
 
-/** Runs a part of the job on a thread of its own. */
-public <R> CompletableFuture<R> fork(String name, Supplier<R> work) {
- return watch(CompletableFuture.supplyAsync(work, task -> Threads.start(name, task)));
-}
+    /** Runs a part of the job on a thread of its own. */
+    public <R> CompletableFuture<R> fork(String name, Supplier<R> work) {
+        return watch(CompletableFuture.supplyAsync(work, task -> Threads.start(name, task)));
+    }
 
-public void requireAlive() { if (failure.isDone()) { throw failure.join(); } }
+    public void requireAlive() {
+        if (failure.isDone()) {
+            throw failure.join();
+        }
+    }
 
     @CanIgnoreReturnValue
     public <R> R call(Agents site, String host, Call<R> call) {
@@ -85,7 +90,8 @@ public void requireAlive() { if (failure.isDone()) { throw failure.join(); } }
     @CanIgnoreReturnValue
     public <R> R await(CompletableFuture<R> reply) {
         CompletableFuture<R> own = reply.copy();
-        awaited.add(own); requireAlive();
+        awaited.add(own);
+        requireAlive();
         return Threads.await(own);
     }
 
@@ -103,7 +109,9 @@ public void requireAlive() { if (failure.isDone()) { throw failure.join(); } }
     public <T> T guard(Agents site, Topology topology, long backendPid, Runnable abort, Supplier<T> work) {
         call(site, topology.coordinator(), new Jobs.GuardBackend(id, backendPid));
         abortSession.set(abort);
-        try { requireAlive(); return work.get();
+        try {
+            requireAlive();
+            return work.get();
         } catch (DuetException e) {
             throw failure.getNow(e);
         } finally {
@@ -125,7 +133,7 @@ public void requireAlive() { if (failure.isDone()) { throw failure.join(); } }
     @Override
     public void close() {
         limit.close(); // Frees the parts that were forked.
- fail(Problem.UNAVAILABLE.error("the job has ended"));
+        fail(Problem.UNAVAILABLE.error("the job has ended"));
         for (Peer peer : peers.values()) {
             // An agent that does not get this has lost the controller, and ends all jobs.
             peer.start(new Jobs.EndJob(id));
@@ -133,9 +141,14 @@ public void requireAlive() { if (failure.isDone()) { throw failure.join(); } }
     }
 
     private <R> CompletableFuture<R> watch(CompletableFuture<R> work) {
-return work.whenComplete((result, thrown) -> { if (thrown != null) { fail(DuetException.from(thrown)); } }); }
+        return work.whenComplete((result, thrown) -> {
+            if (thrown != null) {
+                fail(DuetException.from(thrown));
+            }
+        });
+    }
 
-private Peer peer(Agents site, String host) {
+    private Peer peer(Agents site, String host) {
         List<String> key = List.of(site.site(), host);
         if (!peers.containsKey(key)) {
             engage(site, List.of(host));

@@ -27,7 +27,8 @@ public record SiteHosts(
         String java,
         @Nullable String agentJar,
         String bin,
-        SpoolSettings spool, long bandwidth) {
+        SpoolSettings spool,
+        long bandwidth) {
 
     List<Hop> routeFromController(String host) {
         return ImmutableList.<Hop>builder()

@@ -17,6 +17,7 @@ import duet.transport.host.Pipe;
 import duet.transport.host.SpoolKeeper;
 import duet.transport.rpc.Call;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -28,35 +29,55 @@ public final class Transfer {
 
     private Transfer() {}
 
-public static void send(Job job, List<Manifest> versions, Agents source, Agents target, Topology targetTopology) {
- push(job, versions.stream().flatMap(version -> version.slices().map(slice -> new Slice(slice.segment(), slice.host(), version.freshChunks(slice)))).toList(), source, target, targetTopology);
- // With its manifest beside it, a version can be loaded in a failover that has nothing but this site.
- job.call(target, targetTopology.coordinator(), SpoolKeeper.Seal.of(versions));
-}
+    public static void send(Job job, List<Manifest> versions, Agents source, Agents target, Topology targetTopology) {
+        push(
+                job,
+                versions.stream()
+                        .flatMap(version -> version.slices()
+                                .map(slice -> new Slice(slice.segment(), slice.host(), version.freshChunks(slice))))
+                        .toList(),
+                source,
+                target,
+                targetTopology);
+        // With its manifest beside it, a version can be loaded in a failover that has nothing but this site.
+        job.call(target, targetTopology.coordinator(), SpoolKeeper.Seal.of(versions));
+    }
 
-/** Returns when these slices' chunks are whole in the target's spools. */
-public static void push(Job job, List<Slice> slices, Agents source, Agents target, Topology targetTopology) {
- ListMultimap<Link, Chunk> wanted = ArrayListMultimap.create();
- slices.forEach(slice -> wanted.putAll(new Link(slice.host(), targetTopology.hostOf(targetTopology.segmentFor(slice.segment()))), slice.chunks()));
- job.engage(source, wanted.keySet().stream().map(Link::from).toList());
- job.engage(target, wanted.keySet().stream().map(Link::to).toList());
- Map<Link, Pipe> pipes = Maps.toMap(wanted.keySet(), link -> new Pipe(job.id(), job.nextStream(), Topology.COORDINATOR));
- Map<Link, CompletableFuture<ChunkReceiver.Missing>> lacking = Map.copyOf(Maps.transformEntries(pipes,
-   (link, pipe) -> job.start(target, link.to(), new ChunkReceiver.Expect(pipe, wanted.get(link)))));
- List<CompletableFuture<Call.Done>> receipts = new ArrayList<>();
- List<CompletableFuture<Call.Done>> pushes = new ArrayList<>();
- pipes.forEach((link, pipe) -> {
-  List<Chunk> missing = job.await(requireNonNull(lacking.get(link))).chunks();
-  if (!missing.isEmpty()) {
-   long cap = target.hosts().bandwidth();
-   receipts.add(job.start(target, link.to(), new ChunkReceiver.Receive(pipe, missing)));
-   pushes.add(job.start(source, link.from(), new ChunkSender.Push(target.hosts().routeFrom(source.hosts(), link.to()), target.spool(), pipe, missing, cap == 0 ? null : Pace.of(target.site(), cap, pipes.size()))));
-  }
- });
- receipts.forEach(job::await);
- // All has arrived. A sender that finishes keeps its connection for the next job; one that does not, loses it.
- pushes.forEach(push -> job.await(push.completeOnTimeout(new Call.Done(), 2, TimeUnit.SECONDS)));
-}
+    /** Returns when these slices' chunks are whole in the target's spools. */
+    public static void push(Job job, List<Slice> slices, Agents source, Agents target, Topology targetTopology) {
+        ListMultimap<Link, Chunk> wanted = ArrayListMultimap.create();
+        slices.forEach(slice -> wanted.putAll(
+                new Link(slice.host(), targetTopology.hostOf(targetTopology.segmentFor(slice.segment()))),
+                slice.chunks()));
+        job.engage(source, wanted.keySet().stream().map(Link::from).toList());
+        job.engage(target, wanted.keySet().stream().map(Link::to).toList());
+        Map<Link, Pipe> pipes =
+                Maps.toMap(wanted.keySet(), link -> new Pipe(job.id(), job.nextStream(), Topology.COORDINATOR));
+        Map<Link, CompletableFuture<ChunkReceiver.Missing>> lacking = new HashMap<>();
+        pipes.forEach((link, pipe) ->
+                lacking.put(link, job.start(target, link.to(), new ChunkReceiver.Expect(pipe, wanted.get(link)))));
+        List<CompletableFuture<Call.Done>> receipts = new ArrayList<>();
+        List<CompletableFuture<Call.Done>> pushes = new ArrayList<>();
+        pipes.forEach((link, pipe) -> {
+            List<Chunk> missing = job.await(requireNonNull(lacking.get(link))).chunks();
+            if (!missing.isEmpty()) {
+                long cap = target.hosts().bandwidth();
+                receipts.add(job.start(target, link.to(), new ChunkReceiver.Receive(pipe, missing)));
+                pushes.add(job.start(
+                        source,
+                        link.from(),
+                        new ChunkSender.Push(
+                                target.hosts().routeFrom(source.hosts(), link.to()),
+                                target.spool(),
+                                pipe,
+                                missing,
+                                cap == 0 ? null : Pace.of(target.site(), cap, pipes.size()))));
+            }
+        });
+        receipts.forEach(job::await);
+        // All has arrived. A sender that finishes keeps its connection for the next job; one that does not, loses it.
+        pushes.forEach(push -> job.await(push.completeOnTimeout(new Call.Done(), 2, TimeUnit.SECONDS)));
+    }
 
     /** Sends nothing from one coordinator's host to the other's, and so throws unless the link works. */
     public static void probe(Job job, Agents source, String from, Agents target, String to) {
@@ -66,7 +87,8 @@ public static void push(Job job, List<Slice> slices, Agents source, Agents targe
         job.call(
                 source,
                 from,
-                new ChunkSender.Push(target.hosts().routeFrom(source.hosts(), to), target.spool(), pipe, List.of(), null));
+                new ChunkSender.Push(
+                        target.hosts().routeFrom(source.hosts(), to), target.spool(), pipe, List.of(), null));
         job.await(receipt);
     }
 }

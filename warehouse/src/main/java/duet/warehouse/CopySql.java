@@ -14,11 +14,15 @@ public final class CopySql {
 
     private CopySql() {}
 
-/** The place of rows that a shell command reads or writes. */
-public static String program(String command) { return "program " + Sql.literal(command); }
+    /** The place of rows that a shell command reads or writes. */
+    public static String program(String command) {
+        return "program " + Sql.literal(command);
+    }
 
-/** Never a pipe: a server that waits on one which it has opened itself cannot be cancelled. */
-public static String file(String path) { return Sql.literal(path); }
+    /** Never a pipe: a server that waits on one which it has opened itself cannot be cancelled. */
+    public static String file(String path) {
+        return Sql.literal(path);
+    }
 
     public static String out(
             Server server, StoredTable table, @Nullable String filter, String place, boolean onSegment) {

@@ -57,9 +57,11 @@ public record Located(long oid, TableName root, boolean lockable, boolean partit
     }
 
     /** A name that was not found is its own root. */
-public static TableName rootOf(TableName name, Map<TableName, Located> found) { return Optional.ofNullable(found.get(name)).map(Located::root).orElse(name); }
+    public static TableName rootOf(TableName name, Map<TableName, Located> found) {
+        return Optional.ofNullable(found.get(name)).map(Located::root).orElse(name);
+    }
 
-/** Locks tables with their partitions, but not their inheritance children, which are tables of their own. */
+    /** Locks tables with their partitions, but not their inheritance children, which are tables of their own. */
     public static void lock(Session session, Map<TableName, Located> tables, String mode) {
         String targets = tables.entrySet().stream()
                 .filter(table -> table.getValue().lockable())

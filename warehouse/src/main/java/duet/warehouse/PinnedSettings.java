@@ -33,8 +33,8 @@ final class PinnedSettings {
             "log_statement = none");
     private static final List<String> GREENPLUM = List.of(
             "optimizer = off",
-// At its default of 100, a look-up in the catalog reads all of it once for each table.
-"random_page_cost = 4",
+            // At its default of 100, a look-up in the catalog reads all of it once for each table.
+            "random_page_cost = 4",
             "gp_autostats_mode = none",
             "gp_enable_segment_copy_checking = on",
             "gp_default_storage_options = ''");

@@ -30,7 +30,7 @@ public final class Session implements AutoCloseable {
     static final Duration USUAL_LIMIT = Duration.ofMinutes(2);
 
     private static final int STATEMENTS_PER_TRIP = 200;
-private static final Logger LOG = LoggerFactory.getLogger(Session.class);
+    private static final Logger LOG = LoggerFactory.getLogger(Session.class);
 
     private final Database database;
     private final Connection connection;
@@ -248,7 +248,6 @@ private static final Logger LOG = LoggerFactory.getLogger(Session.class);
         }
     }
 
-
     /** Runs statements with few round trips, and returns the rows that each has changed or found. */
     public List<Long> executeAll(List<String> statements) {
         List<Long> counts = new ArrayList<>();
@@ -274,5 +273,4 @@ private static final Logger LOG = LoggerFactory.getLogger(Session.class);
         }
         return count;
     }
-
 }

@@ -50,10 +50,10 @@ public final class Keeper {
     }
 
     /** What an archive takes, and the time of its newest restore point. */
-public record Size(long bytes, @Nullable Instant newestPoint) {}
+    public record Size(long bytes, @Nullable Instant newestPoint) {}
 
-/** Proves that this host can write to the archive. */
-public record Probe(String archive) implements Call.Order {}
+    /** Proves that this host can write to the archive. */
+    public record Probe(String archive) implements Call.Order {}
 
     private Keeper() {}
 
@@ -72,8 +72,13 @@ public record Probe(String archive) implements Call.Order {}
                 call -> archives.write(
                         call.archive(), archive -> new Expiry(archive, Instant.now(), call.dryRun()).run()));
         handlers.answer(Measure.class, call -> archives.write(call.archive(), Keeper::measure));
-        handlers.answer(Probe.class, order -> archives.write(order.archive(), archive -> { archive.probe(); return new Call.Done(); }));
-Mender.serve(handlers, archives);
+        handlers.answer(
+                Probe.class,
+                order -> archives.write(order.archive(), archive -> {
+                    archive.probe();
+                    return new Call.Done();
+                }));
+        Mender.serve(handlers, archives);
     }
 
     private static RestorePoint record(Archive archive, RecordPoint call) throws IOException {

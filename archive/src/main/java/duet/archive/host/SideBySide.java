@@ -27,10 +27,14 @@ public final class SideBySide {
     private SideBySide() {}
 
     public static <T> void run(Collection<T> items, Consumer<T> step) {
- try { forEach(items, step::accept); } catch (IOException e) { throw new UncheckedIOException(e); }
-}
+        try {
+            forEach(items, step::accept);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
 
-/** Takes no more items after the first failure, and throws it when all threads have stopped. */
+    /** Takes no more items after the first failure, and throws it when all threads have stopped. */
     public static <T> void forEach(Collection<T> items, Step<T> step) throws IOException {
         Queue<T> left = new ConcurrentLinkedQueue<>(items);
         AtomicReference<@Nullable Exception> failure = new AtomicReference<>();

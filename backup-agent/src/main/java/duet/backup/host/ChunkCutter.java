@@ -42,7 +42,8 @@ final class ChunkCutter {
             String file = stem + "-" + chunks.size() + ".zst";
             AtomicReference<Chunk> written = new AtomicReference<>();
             spool.write(folder, file, out -> written.set(compress(rows, out, folder, file)));
-            chunks.add(requireNonNull(written.get())); onChunk.accept(Iterables.getLast(chunks));
+            chunks.add(requireNonNull(written.get()));
+            onChunk.accept(Iterables.getLast(chunks));
         }
         return chunks;
     }

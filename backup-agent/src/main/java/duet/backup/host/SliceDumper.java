@@ -67,7 +67,8 @@ public final class SliceDumper {
             List<Optional<Chunk>> fresh = new ArrayList<>();
             Queues.drainUninterruptibly(newsOf(call.pipe()), fresh, 1, Duration.ofSeconds(1));
             newsOf(call.pipe()).drainTo(fresh);
-            return new Fresh(fresh.stream().flatMap(Optional::stream).toList(), fresh.contains(Optional.<Chunk>empty()));
+            return new Fresh(
+                    fresh.stream().flatMap(Optional::stream).toList(), fresh.contains(Optional.<Chunk>empty()));
         });
     }
 
@@ -79,7 +80,11 @@ public final class SliceDumper {
             Consumer<Optional<Chunk>> announce = call.announced() ? newsOf(pipe)::add : chunk -> {};
             InputStream rows = Channels.newInputStream(jobs.open(pipe, StandardOpenOption.READ));
             String segment = pipe.segment() == Topology.COORDINATOR ? "all" : "seg" + pipe.segment();
-            chunks.add(cutter.cut(rows, target.folder(), pipe.number() + "-" + segment, chunk -> announce.accept(Optional.of(chunk))));
+            chunks.add(cutter.cut(
+                    rows,
+                    target.folder(),
+                    pipe.number() + "-" + segment,
+                    chunk -> announce.accept(Optional.of(chunk))));
             rows.close();
             announce.accept(Optional.empty());
         }

@@ -29,7 +29,12 @@ public final class ChunkSender {
     private final Map<List<Hop>, Deque<SshConnection>> idle = new ConcurrentHashMap<>();
 
     /** Writes chunks, back to back, into a pipe in the spool at the end of a route. */
-    public record Push(List<Hop> route, SpoolSettings spool, Pipe pipe, List<Chunk> chunks, @Nullable Pace pace) implements Call.Order {}
+    public record Push(
+            List<Hop> route,
+            SpoolSettings spool,
+            Pipe pipe,
+            List<Chunk> chunks,
+            @Nullable Pace pace) implements Call.Order {}
 
     public ChunkSender(Spool spool, Jobs jobs, Supplier<Peer> controller) {
         this.spool = spool;
@@ -79,8 +84,13 @@ public final class ChunkSender {
         Pipe pipe = order.pipe();
         String path = Pipe.path(order.spool(), pipe.job(), pipe.number(), String.valueOf(pipe.segment()));
         try (RemoteCommand cat = connection.start(Pipe.writer(path))) {
-Pace pace = order.pace();
-OutputStream link = pace == null ? cat.input() : pace.slow(cat.input(), controller.get(), order.chunks().stream().mapToLong(Chunk::bytes).sum());
+            Pace pace = order.pace();
+            OutputStream link = pace == null
+                    ? cat.input()
+                    : pace.slow(
+                            cat.input(),
+                            controller.get(),
+                            order.chunks().stream().mapToLong(Chunk::bytes).sum());
             for (Chunk chunk : order.chunks()) {
                 try (InputStream in = spool.open(chunk)) {
                     in.transferTo(link);

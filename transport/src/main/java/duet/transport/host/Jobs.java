@@ -88,24 +88,25 @@ public final class Jobs {
     }
 
     /** Writes a plain file in a pipe's place, which must have been claimed. */
-public OutputStream create(Pipe pipe) throws IOException {
-  return Files.newOutputStream(pipes.resolve(pipe.fileName()), StandardOpenOption.CREATE_NEW);
-}
+    public OutputStream create(Pipe pipe) throws IOException {
+        return Files.newOutputStream(pipes.resolve(pipe.fileName()), StandardOpenOption.CREATE_NEW);
+    }
 
-/** Has whatever appears under these names removed when their job ends. */
-public void claim(List<Pipe> wanted) throws IOException {
- for (JobId job : wanted.stream().map(Pipe::job).collect(toSet())) {
+    /** Has whatever appears under these names removed when their job ends. */
+    public void claim(List<Pipe> wanted) throws IOException {
+        for (JobId job : wanted.stream().map(Pipe::job).collect(toSet())) {
             Path claim = pipes.resolve(job + CLAIM + ProcessHandle.current().pid());
             Files.write(claim, new byte[0]);
             hold(job, () -> Files.deleteIfExists(claim));
         }
         wanted.forEach(pipe -> hold(pipe.job(), () -> remove(pipes.resolve(pipe.fileName()))));
-}
+    }
 
-void make(List<Pipe> wanted) throws IOException {
-claim(wanted);
-for (List<Pipe> some : Lists.partition(wanted, PIPES_PER_COMMAND)) { List<String> arguments = new ArrayList<>(List.of("-m", "600"));
-some.forEach(pipe -> arguments.add(pipes.resolve(pipe.fileName()).toString()));
+    void make(List<Pipe> wanted) throws IOException {
+        claim(wanted);
+        for (List<Pipe> some : Lists.partition(wanted, PIPES_PER_COMMAND)) {
+            List<String> arguments = new ArrayList<>(List.of("-m", "600"));
+            some.forEach(pipe -> arguments.add(pipes.resolve(pipe.fileName()).toString()));
             Programs.run("mkfifo", arguments, Map.of());
         }
     }

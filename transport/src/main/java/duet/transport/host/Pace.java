@@ -20,14 +20,17 @@ import java.util.concurrent.ConcurrentHashMap;
 public record Pace(String site, long bytesPerSecond, int portion) implements Call.Order {
     /** So small that every one of many links sends often, and none looks silent. */
     public static Pace of(String site, long bytesPerSecond, int links) {
-        return new Pace(site, bytesPerSecond, (int) Longs.constrainToRange(bytesPerSecond / 10 / links, 32 << 10, 1 << 30));
+        return new Pace(
+                site, bytesPerSecond, (int) Longs.constrainToRange(bytesPerSecond / 10 / links, 32 << 10, 1 << 30));
     }
 
     /** The controller's half. */
     public static void keepAccounts(Handlers handlers) {
         Map<String, RateLimiter> accounts = new ConcurrentHashMap<>();
-        handlers.obey(Pace.class, pace -> accounts.computeIfAbsent(pace.site, site -> RateLimiter.create((double) pace.bytesPerSecond))
-                .acquire(pace.portion));
+        handlers.obey(
+                Pace.class,
+                pace -> accounts.computeIfAbsent(pace.site, site -> RateLimiter.create((double) pace.bytesPerSecond))
+                        .acquire(pace.portion));
     }
 
     /** Asks for each portion while the one before it is written, so that the way to the controller costs nothing. */
@@ -51,7 +54,9 @@ public record Pace(String site, long bytesPerSecond, int portion) implements Cal
             private CompletableFuture<Done> ask() {
                 int wanted = (int) Math.min(portion, unasked);
                 unasked -= wanted;
-                return wanted == 0 ? CompletableFuture.completedFuture(new Done()) : controller.start(new Pace(site, bytesPerSecond, wanted));
+                return wanted == 0
+                        ? CompletableFuture.completedFuture(new Done())
+                        : controller.start(new Pace(site, bytesPerSecond, wanted));
             }
         };
     }

@@ -23,9 +23,11 @@ public record Pipe(JobId job, int number, int segment) {
         return "test -p " + path + " && cat " + path + " || exit 1";
     }
 
-    public String file(SpoolSettings spool) { return spool.pipes() + "/" + fileName(); }
+    public String file(SpoolSettings spool) {
+        return spool.pipes() + "/" + fileName();
+    }
 
-String fileName() {
+    String fileName() {
         return prefix(job, number) + segment;
     }
 

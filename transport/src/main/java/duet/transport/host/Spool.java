@@ -60,7 +60,7 @@ public final class Spool {
         Path path = root.resolve(Chunk.key(folder, file));
         Files.createDirectories(root.resolve(folder.toString()));
         // A transfer that was given up may still be writing the same chunk.
-publish(path, "." + JobId.random() + ".part", content);
+        publish(path, "." + JobId.random() + ".part", content);
     }
 
     public boolean has(Chunk chunk) {
@@ -161,7 +161,8 @@ publish(path, "." + JobId.random() + ".part", content);
         used.set(total);
     }
 
-    private void publish(Path path, String suffix, Store.Content content) throws IOException { Path unfinished = path.resolveSibling(path.getFileName() + suffix);
+    private void publish(Path path, String suffix, Store.Content content) throws IOException {
+        Path unfinished = path.resolveSibling(path.getFileName() + suffix);
         delete(unfinished);
         try {
             try (OutputStream out = new Counted(unfinished)) {

@@ -31,13 +31,17 @@ public final class SpoolKeeper {
     }
 
     /** Asks whether the server may write plain files of this size in the place of these pipes. */
-public record AllowFiles(List<Pipe> files, long mostBytes) implements Call<Permission> {
- @Override public Class<Permission> replyType() { return Permission.class; } }
+    public record AllowFiles(List<Pipe> files, long mostBytes) implements Call<Permission> {
+        @Override
+        public Class<Permission> replyType() {
+            return Permission.class;
+        }
+    }
 
-/** No, if room is short. */
-public record Permission(boolean allowed) {}
+    /** No, if room is short. */
+    public record Permission(boolean allowed) {}
 
-/** Removes things. */
+    /** Removes things. */
     public record Sweep(Contents dead) implements Call.Order {}
 
     /** Stores manifests, given as JSON, beside their chunks. */
@@ -63,8 +67,11 @@ public record Permission(boolean allowed) {}
     public static void serve(Handlers handlers, Spool spool, Jobs jobs) {
         handlers.answer(ListSpool.class, call -> list(spool, jobs));
         handlers.answer(ReadManifest.class, call -> spool.manifest(call.folder()));
-        handlers.answer(AllowFiles.class, call -> { jobs.claim(call.files()); return new Permission(call.mostBytes() <= spool.room()); });
-handlers.obey(Sweep.class, order -> sweep(order.dead(), spool, jobs));
+        handlers.answer(AllowFiles.class, call -> {
+            jobs.claim(call.files());
+            return new Permission(call.mostBytes() <= spool.room());
+        });
+        handlers.obey(Sweep.class, order -> sweep(order.dead(), spool, jobs));
         handlers.obey(Seal.class, order -> {
             for (Sealed manifest : order.manifests()) {
                 spool.seal(manifest.folder(), manifest.json());

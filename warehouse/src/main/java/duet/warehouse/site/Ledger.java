@@ -41,13 +41,17 @@ public final class Ledger {
     }
 
     /** The time of the snapshot that each table holds. */
-public static Map<TableName, Instant> snapshots(Session standby) {
- Map<TableName, Instant> snapshots = new HashMap<>();
- standby.forEach("select table_name, snapshot_at from duet.freshness", row -> snapshots.put(TableName.parse(row.getString(1)), row.getObject(2, OffsetDateTime.class).toInstant()));
- return snapshots;
-}
+    public static Map<TableName, Instant> snapshots(Session standby) {
+        Map<TableName, Instant> snapshots = new HashMap<>();
+        standby.forEach(
+                "select table_name, snapshot_at from duet.freshness",
+                row -> snapshots.put(
+                        TableName.parse(row.getString(1)),
+                        row.getObject(2, OffsetDateTime.class).toInstant()));
+        return snapshots;
+    }
 
-public static void add(Session session, List<LedgerEntry> entries) {
+    public static void add(Session session, List<LedgerEntry> entries) {
         session.update(
                 """
                 insert into duet.applied (table_name, epoch, sequence, snapshot_at, dropped, row_count, shape, parts)
