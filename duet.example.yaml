@@ -47,6 +47,8 @@ sites:
       path: /data/duet
       quota: 1TB
       #min_free: 10GB
+    # The most that this site is sent. Default: no cap.
+    #bandwidth: 100MB/s
     # Whether new sessions are read-only while it is a standby.
     #read_only: true
     # The tables that this site takes while it is a standby. Default: all.
@@ -93,6 +95,15 @@ graphite:
   #port: 2003
   #prefix: duet
   #interval: 10s
+
+# See docs/monitoring.md, also for alerts.
+#prometheus: {address: 127.0.0.1, port: 9187}
+
+# See docs/policies.md.
+#lag_target: 1h
+#ageing: 5m
+#pools: {urgent: 2}
+#policies: [{tables: ['mart.*'], priority: 10, pool: urgent}]
 
 # What reconcile, verify and `enqueue --all` look at. * is any text and ? any character. Default: all.
 #tables: {include: ['*.*'], exclude: ['staging.*', '*.tmp_*']}
