@@ -25,8 +25,11 @@ class OperationsIT extends OnBothEngines {
         duet.onMain(sql("create table @.t as select generate_series(1, 100) n"));
         duet.duet("pause", "--destination", "reserve", "--stage", "restore").ok();
         try {
-            assertThat(duet.duet("enqueue", table("t"), "--wait", "--timeout", "3s").status()).isEqualTo(4);
-            assertThat(duet.askReserve("select count(*) from pg_tables where schemaname = '" + schema + "'")).isEqualTo("0");
+            assertThat(duet.duet("enqueue", table("t"), "--wait", "--timeout", "3s")
+                            .status())
+                    .isEqualTo(4);
+            assertThat(duet.askReserve("select count(*) from pg_tables where schemaname = '" + schema + "'"))
+                    .isEqualTo("0");
         } finally {
             duet.duet("resume").ok();
         }
@@ -47,7 +50,8 @@ class OperationsIT extends OnBothEngines {
         duet.replicate(table("t"));
         reconfigure(text -> text + sql("policies: [{tables: ['@.t'], watch: 1s}]\n"));
         duet.onMain(sql("insert into @.t values (101)"));
-        duet.eventually(() -> assertThat(duet.askReserve(sql("select count(*) from @.t"))).isEqualTo("101"));
+        duet.eventually(() ->
+                assertThat(duet.askReserve(sql("select count(*) from @.t"))).isEqualTo("101"));
         duet.assertSettled(schema);
     }
 
@@ -69,8 +73,9 @@ class OperationsIT extends OnBothEngines {
             duet.enqueue(table("t"));
             duet.awaitError(table("t"), "shrank by more than 50%");
             assertThat(duet.askReserve(sql("select count(*) from @.t"))).isEqualTo("100");
-            duet.eventually(() -> assertThat(Arrays.stream(smtp.getReceivedMessages()).map(GreenMailUtil::getWholeMessage))
-                    .anyMatch(mail -> mail.contains(table("t"))));
+            duet.eventually(
+                    () -> assertThat(Arrays.stream(smtp.getReceivedMessages()).map(GreenMailUtil::getWholeMessage))
+                            .anyMatch(mail -> mail.contains(table("t"))));
             duet.duet("release", table("t"), "--yes").ok();
             duet.assertSettled(schema);
         } finally {
