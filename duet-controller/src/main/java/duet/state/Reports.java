@@ -43,7 +43,7 @@ public final class Reports {
     private static final String JOBS = """
             select tables, stage, destination, seconds,
                    (select (array_agg(extract(epoch from finished_at - started_at)::float8 order by id desc))[1]
-                    from (select * from step where tables @> j.tables[1:1] offset 0) s
+                    from (select * from step where tables @> array[j.tables[1]] offset 0) s
                     where (s.stage, s.destination, s.outcome) = (j.stage, j.destination, 'DONE')) as usual
             from (select array_agg(distinct name) as tables, stage, destination, extract(epoch from now() - min(started_at)) as seconds
                   from task, unnest(tables) name where state = 'RUNNING' group by job, stage, destination) j
