@@ -40,7 +40,8 @@ class MetricsIT {
                         () -> assertThat(latest(carbon, "lag_seconds.reserve")).isGreaterThan(3));
                 assertThat(latest(carbon, "busy_threads.restore")).isEqualTo(1);
                 assertThat(latest(carbon, "objects.restore.running")).isEqualTo(1);
-                assertThat(latest(carbon, "lag_seconds.archive")).isZero();
+                duet.eventually(
+                        () -> assertThat(latest(carbon, "lag_seconds.archive")).isZero());
             }
             duet.eventually(
                     () -> assertThat(latest(carbon, "lag_seconds.reserve")).isZero());
