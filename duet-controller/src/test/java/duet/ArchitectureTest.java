@@ -18,7 +18,12 @@ class ArchitectureTest {
     private static final List<String> STAGES =
             List.of("duet.backup..", "duet.transport", "duet.restore..", "duet.archive..");
     private static final List<String> CONTROLLER = List.of(
+            "duet.alerts..",
+            "duet.archiving..",
+            "duet.check..",
             "duet.cli..",
+            "duet.compare..",
+            "duet.metrics..",
             "duet.config..",
             "duet.controller..",
             "duet.failover..",

@@ -14,7 +14,6 @@ import duet.model.DuetException;
 import duet.model.Folder;
 import duet.model.Json;
 import duet.model.Manifest;
-import duet.model.TableDump;
 import duet.model.Units;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -90,9 +89,7 @@ public final class Verification {
             return;
         }
         Set<String> faults = new ConcurrentSkipListSet<>();
-        SideBySide.forEach(
-                version.tables().stream().flatMap(TableDump::chunks).toList(),
-                chunk -> faults.add(faultOf(chunk, folder)));
+        SideBySide.forEach(version.chunks().toList(), chunk -> faults.add(faultOf(chunk, folder)));
         faults.remove("");
         for (IndexEntry entry : IndexEntry.of(version)) {
             if (archive.files().size(entry.key()).isEmpty()) {

@@ -59,7 +59,10 @@ public final class Backup {
 
     /** Dumps empty temporary tables, which shows that the server's processes reach the agents on every host. */
     public void rehearse(Job job) {
-        guarded(job, (session, topology) -> Rehearsal.run(session, job, agents, topology));
+        guarded(job, (session, topology) -> {
+            Rehearsal.run(session, job, agents, topology);
+            return topology;
+        });
     }
 
     private <T> T guarded(Job job, BiFunction<Session, Topology, T> work) {

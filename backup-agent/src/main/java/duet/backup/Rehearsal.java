@@ -1,8 +1,6 @@
 package duet.backup;
 
-import com.google.common.collect.ListMultimap;
 import duet.model.Folder;
-import duet.model.Slice;
 import duet.model.TableName;
 import duet.model.Topology;
 import duet.model.VersionId;
@@ -19,7 +17,7 @@ import java.util.List;
 final class Rehearsal {
     private Rehearsal() {}
 
-    static ListMultimap<TableName, Slice> run(Session session, Job job, Agents agents, Topology topology) {
+    static void run(Session session, Job job, Agents agents, Topology topology) {
         RowDump dump = new RowDump(session, job, agents, topology, 0);
         session.begin();
         for (Placement placement : session.dialect().hasSegments()
@@ -37,8 +35,7 @@ final class Rehearsal {
                     null);
         }
         dump.copy(null);
-        ListMultimap<TableName, Slice> slices = dump.slices();
+        dump.slices();
         session.rollback();
-        return slices;
     }
 }

@@ -17,9 +17,9 @@ import duet.warehouse.UserTables;
 import duet.warehouse.schema.DumpPrograms;
 import duet.warehouse.schema.SchemaImage;
 import duet.warehouse.schema.SchemaSite;
+import duet.warehouse.site.SiteClock;
 import java.time.Instant;
 import java.time.LocalDate;
-import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -50,10 +50,7 @@ public final class ArchiveUpkeep {
                             new SchemaSite(session, programs),
                             (name, failure) ->
                                     LOG.warn("{} is left out of the archived schema: {}", name, failure.getMessage())));
-            Instant now = primary.sessions()
-                    .call(session -> session.one(
-                            "select now()",
-                            row -> row.getObject(1, OffsetDateTime.class).toInstant()));
+            Instant now = primary.sessions().call(SiteClock::now);
             boolean encrypted = sites.config().archives().get(archive).isEncrypted();
             call(new Keeper.FileSchema(archive, now, (encrypted ? image : image.withoutSecrets()).toJson()));
             return now;

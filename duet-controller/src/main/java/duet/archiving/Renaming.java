@@ -5,6 +5,7 @@ import com.google.common.collect.Lists;
 import duet.model.Json;
 import duet.model.Part;
 import duet.model.Problem;
+import duet.model.Sql;
 import duet.model.TableDump;
 import duet.model.TableName;
 import duet.model.shape.Column;
@@ -134,9 +135,7 @@ final class Renaming {
                 + (original.name().startsWith(table.name().name())
                         ? original.name().substring(table.name().name().length())
                         : "_" + original.name());
-        while (Utf8.encodedLength(stem) > LONGEST_STEM) {
-            stem = stem.substring(0, stem.offsetByCodePoints(stem.length(), -1));
-        }
-        return stem + "_" + Json.digest(List.of(target, original)).substring(0, 10);
+        return Sql.shortened(stem, LONGEST_STEM) + "_"
+                + Json.digest(List.of(target, original)).substring(0, 10);
     }
 }

@@ -30,8 +30,6 @@ public record RestoreOrder(
         if (as == null) {
             return table;
         }
-        return schema == null
-                ? TableName.parse(as)
-                : new TableName(TableName.parse(as + ".t").schema(), table.name());
+        return schema == null ? TableName.parse(as) : new TableName(TableName.parseSchema(as), table.name());
     }
 }

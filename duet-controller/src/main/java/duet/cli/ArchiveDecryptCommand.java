@@ -7,7 +7,6 @@ import duet.archive.host.SideBySide;
 import duet.config.Config;
 import duet.model.Folder;
 import duet.model.Manifest;
-import duet.model.TableDump;
 import duet.model.TableName;
 import duet.model.Units;
 import java.io.IOException;
@@ -51,12 +50,11 @@ final class ArchiveDecryptCommand extends ConfiguredCommand {
             to.create();
             for (Folder folder : versions) {
                 Manifest version = from.manifest(folder);
-                SideBySide.forEach(
-                        version.tables().stream().flatMap(TableDump::chunks).toList(), chunk -> {
-                            if (!to.has(chunk)) {
-                                to.files().put(ArchiveLayout.keyOf(chunk), out -> from.copy(chunk, out));
-                            }
-                        });
+                SideBySide.forEach(version.chunks().toList(), chunk -> {
+                    if (!to.has(chunk)) {
+                        to.files().put(ArchiveLayout.keyOf(chunk), out -> from.copy(chunk, out));
+                    }
+                });
                 to.file(version);
             }
         }

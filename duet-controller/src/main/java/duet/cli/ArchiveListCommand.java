@@ -74,7 +74,7 @@ final class ArchiveListCommand extends ConfiguredCommand {
                             lines.addAll(Archive.read(location, archive -> versionsIn(name, archive))));
             output.print(lines, () -> print(lines));
         }
-        damaged.forEach(message -> System.err.println("duet: " + Grid.printable(message)));
+        damaged.forEach(message -> Output.say("duet: " + message));
         return damaged.isEmpty() ? ExitStatus.DONE : ExitStatus.DIFFERENCE;
     }
 

@@ -139,16 +139,12 @@ final class ArchiveRestoreCommand extends ConfiguredCommand {
             throw Problem.USAGE.error("--as goes with one table or with --schema, and not with --seed");
         }
         try {
-            if (as != null) {
-                TableName.parse(schema == null ? as : as + ".t");
+            if (as != null && schema == null) {
+                TableName.parse(as);
+            } else if (as != null) {
+                TableName.parseSchema(as);
             }
-            return new RestoreOrder(
-                    tables,
-                    schema == null ? null : TableName.parse(schema + ".t").schema(),
-                    at,
-                    point,
-                    as,
-                    seed);
+            return new RestoreOrder(tables, schema == null ? null : TableName.parseSchema(schema), at, point, as, seed);
         } catch (DuetException e) {
             throw Problem.USAGE.error(
                     "expected schema.table for a table and one word for a schema, with double quotes as in SQL", e);
@@ -169,8 +165,7 @@ final class ArchiveRestoreCommand extends ConfiguredCommand {
     private void catchUp(Sites sites, List<TableName> seeded) {
         try {
             Roles roles = sites.roles();
-            Comparison comparison =
-                    new Comparison(new Roles(roles.primary(), roles.epoch(), List.of(sites.get(to))), false);
+            Comparison comparison = new Comparison(roles.towards(sites.get(to)), false);
             List<Finding> findings = tables.isEmpty() && schema == null
                     ? comparison.ofAll(sites.config().tables(), percent -> {})
                     : comparison.of(seeded, percent -> {});
@@ -180,8 +175,7 @@ final class ArchiveRestoreCommand extends ConfiguredCommand {
                                     .size(),
                             "table") + " that may have changed since.");
         } catch (DuetException e) {
-            System.err.println(
-                    "To catch up, run duet reconcile when the primary answers: " + Grid.printable(e.getMessage()));
+            Output.say("To catch up, run duet reconcile when the primary answers: " + e.getMessage());
         }
     }
 
@@ -199,10 +193,10 @@ final class ArchiveRestoreCommand extends ConfiguredCommand {
     }
 
     private void print(RestoreOutcome outcome) {
-        outcome.notes().forEach(note -> System.err.println("Note: " + Grid.printable(note)));
+        outcome.notes().forEach(note -> Output.say("Note: " + note));
         outcome.failed()
-                .forEach((object, reason) -> System.err.println(
-                        "FAILED: " + Grid.printable(reason.startsWith(object) ? reason : object + ": " + reason)));
+                .forEach((object, reason) ->
+                        Output.say("FAILED: " + (reason.startsWith(object) ? reason : object + ": " + reason)));
         System.out.println("Restored " + Units.count(outcome.restored().size(), "table") + " to site " + to
                 + (outcome.untouched().isEmpty()
                         ? ""

@@ -95,8 +95,8 @@ final class EnqueueCommand extends ConfiguredCommand {
                     .flatMap(List::stream)
                     .toList();
             if (!untaken.isEmpty() && !roles.standbys().isEmpty()) {
-                System.err.println("No standby's table patterns take " + Grid.printable(Units.some(untaken))
-                        + ": only the archives will get it.");
+                Output.say(
+                        "No standby's table patterns take " + Units.some(untaken) + ": only the archives will get it.");
             }
             output.print(
                     Streams.zip(

@@ -14,7 +14,7 @@ final class SpareController {
     private SpareController() {}
 
     static <T> T during(Config config, StateDatabase state, Supplier<T> work) {
-        if (new Reports(state).controllerRuns(config.timeouts().silence())) {
+        if (new Reports(state).leader(config.timeouts().silence()).running()) {
             return work.get();
         }
         Output.say("No controller is running, so this command runs one until it ends.");

@@ -44,15 +44,12 @@ final class Waiting {
         Stopwatch watch = Stopwatch.createStarted();
         try (StateDatabase state = openState.get()) {
             Requests.Progress progress = poll(state, config, requests, destinations, limit);
-            progress.failures().stream()
-                    .distinct()
-                    .forEach(failure -> System.err.println("duet: " + Grid.printable(failure)));
+            progress.failures().stream().distinct().forEach(failure -> Output.say("duet: " + failure));
             if (progress.delivered() == requests.size()) {
                 System.err.println("Delivered in " + Units.duration(watch.elapsed()) + ".");
                 return ExitStatus.DONE;
             }
-            int open =
-                    requests.size() - progress.delivered() - progress.failures().size();
+            int open = requests.size() - progress.settled();
             if (open == 0) {
                 return ExitStatus.FAILED;
             }
@@ -73,13 +70,13 @@ final class Waiting {
             while (true) {
                 Duration before = watch.elapsed();
                 Requests.Progress progress = new Requests(state).progress(requests, destinations);
-                int settled = progress.delivered() + progress.failures().size();
+                int settled = progress.settled();
                 if (settled == requests.size() || before.compareTo(limit) >= 0) {
                     return progress;
                 }
                 if (!looked && before.toSeconds() >= 3) {
                     looked = true;
-                    if (!new Reports(state).controllerRuns(config.timeouts().silence())) {
+                    if (!new Reports(state).leader(config.timeouts().silence()).running()) {
                         System.err.println("No controller is running. Start one with: duet run");
                     }
                 }

@@ -31,7 +31,7 @@ import org.yaml.snakeyaml.error.YAMLException;
 /**
  * The whole configuration. duet.example.yaml explains each key.
  *
- * @param tables what reconcile, verify and {@code enqueue --all} look at
+ * @param tables the tables that are to be protected
  */
 public record Config(
         Database stateDatabase,

@@ -37,7 +37,7 @@ final class Chores implements AutoCloseable {
         });
     }
 
-    /** Like {@link #every}, but rests for longer when its work is heavy, so as to take a quarter of the time at most. */
+    /** Like {@link #every}, but after heavy work it rests three times as long as it worked, up to two seconds. */
     void gently(Duration pause, String name, Runnable chore) {
         every(pause, name, () -> {
             Stopwatch watch = Stopwatch.createStarted();

@@ -24,6 +24,9 @@ import java.util.stream.Stream;
 /** One stretch of leading, under one primary and one epoch. */
 final class Term {
     private static final Duration SECOND = Duration.ofSeconds(1);
+    private static final String PENDING = "pending requests of ";
+    private static final String SCHEMA_SYNC = "schema sync to ";
+    private static final String UPKEEP = "upkeep of ";
 
     private final Sites sites;
     private final Roles roles;
@@ -67,9 +70,7 @@ final class Term {
             chores.gently(config.schedule().poll(), "queue", poller);
             for (Site standby : roles.standbys()) {
                 chores.gently(
-                        SECOND,
-                        "pending requests of " + standby.name(),
-                        new OutstandingNote(standby, roles.epoch(), poller, state));
+                        SECOND, PENDING + standby.name(), new OutstandingNote(standby, roles.epoch(), poller, state));
             }
             AtomicBoolean recovered = new AtomicBoolean();
             chores.every(SECOND, "recovery", () -> {
@@ -99,12 +100,12 @@ final class Term {
                     () -> site.sessions().run(Topologies::requireAllUp));
         }
         for (Site former : roles.former()) {
-            Stream.of(Notices.SPOOL, Notices.SEGMENTS, "upkeep of ", "schema sync to ", "pending requests of ")
+            Stream.of(Notices.SPOOL, Notices.SEGMENTS, UPKEEP, SCHEMA_SYNC, PENDING)
                     .forEach(chore -> new Notices(state).withdraw(chore + former.name()));
         }
         for (Site standby : roles.standbys()) {
-            chores.every(SECOND, "upkeep of " + standby.name(), new Upkeep(standby, state));
-            chores.every(SECOND, "schema sync to " + standby.name(), () -> schedules.syncSchemaIfDue(standby));
+            chores.every(SECOND, UPKEEP + standby.name(), new Upkeep(standby, state));
+            chores.every(SECOND, SCHEMA_SYNC + standby.name(), () -> schedules.syncSchemaIfDue(standby));
         }
         config.archives()
                 .byName()

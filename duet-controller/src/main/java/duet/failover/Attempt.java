@@ -20,8 +20,7 @@ final class Attempt<T> {
     Attempt(String subject, Duration limit, Supplier<T> work) {
         this.subject = subject;
         this.limit = limit;
-        result = CompletableFuture.supplyAsync(work, task -> Threads.start(subject, task))
-                .orTimeout(limit.toMillis(), TimeUnit.MILLISECONDS);
+        result = Threads.supply(subject, work).orTimeout(limit.toMillis(), TimeUnit.MILLISECONDS);
     }
 
     static Attempt<Boolean> to(String subject, Duration limit, Runnable work) {

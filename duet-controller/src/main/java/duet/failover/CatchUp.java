@@ -131,7 +131,7 @@ final class CatchUp {
     private List<String> await(List<UUID> ids, Instant deadline) {
         while (true) {
             Requests.Progress progress = requests.progress(ids, List.of(standby.name()));
-            int open = ids.size() - progress.delivered() - progress.failures().size();
+            int open = ids.size() - progress.settled();
             if (open == 0) {
                 return progress.failures().stream().distinct().toList();
             }

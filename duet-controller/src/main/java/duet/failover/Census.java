@@ -28,7 +28,9 @@ record Census(SiteRecord target, List<SiteRecord> others, long epoch) {
                 .toList();
         Attempt<Long> remembered = new Attempt<>("the state database", PATIENCE, () -> {
             try (StateDatabase state = openState(sites.config())) {
-                return new Reports(state).status(sites.config()).controller().epoch();
+                return new Reports(state)
+                        .leader(sites.config().timeouts().silence())
+                        .epoch();
             }
         });
         SiteRecord own = target.record();

@@ -16,6 +16,7 @@ import duet.model.Units;
 import duet.sites.Roles;
 import duet.sites.Site;
 import duet.sites.Sites;
+import duet.state.Leadership;
 import duet.state.Reports;
 import duet.state.StateDatabase;
 import duet.warehouse.Located;
@@ -75,9 +76,7 @@ public final class Drill {
                 .forEach(archive -> checks.run("archive", archive, () -> restoreSample(archive)));
         return new DrillReport(
                 System.getProperty("user.name"),
-                java.lang.management.ManagementFactory.getRuntimeMXBean()
-                        .getName()
-                        .replaceFirst(".*@", ""),
+                Leadership.hostName(),
                 startedAt,
                 Duration.between(startedAt, Instant.now()).toMillis() / 1000.0,
                 roles.primary().name(),
@@ -89,7 +88,7 @@ public final class Drill {
 
     private String requireController() {
         try (StateDatabase state = Census.openState(sites.config())) {
-            if (!new Reports(state).controllerRuns(sites.config().timeouts().silence())) {
+            if (!new Reports(state).leader(sites.config().timeouts().silence()).running()) {
                 throw Problem.FAILED.error("no controller is running");
             }
             return "running";

@@ -2,7 +2,6 @@ package duet.failover;
 
 import static java.util.Comparator.comparing;
 
-import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import duet.model.Json;
 import duet.model.Manifest;
@@ -11,7 +10,6 @@ import duet.model.TableName;
 import duet.model.Units;
 import duet.sites.Site;
 import duet.sites.Sites;
-import duet.warehouse.Located;
 import duet.warehouse.Session;
 import duet.warehouse.site.Kinship;
 import duet.warehouse.site.LedgerEntry;
@@ -162,26 +160,12 @@ public final class Failover {
                 Maps.toMap(census.followers(), site -> ask(site, Kinship::ledgerOf));
         List<Outstanding.Owed> queued = census.rivals().stream()
                 .filter(site -> site.name().equals(oldPrimary()))
-                .flatMap(site -> ask(site, Failover::queuedRoots).value().orElse(List.of()).stream())
+                .flatMap(site -> ask(site, Outstanding::queuedRoots).value().orElse(List.of()).stream())
                 .filter(request -> target.config().tables().matches(request.table()))
                 .toList();
         Map<String, Map<TableName, LedgerEntry>> ledgers = new TreeMap<>();
         asked.forEach((site, attempt) -> attempt.value().ifPresent(ledger -> ledgers.put(site.name(), ledger)));
         return new Hearsay(queued, ledgers);
-    }
-
-    /** A leaf's request means its root, which is what ledgers know. */
-    static List<Outstanding.Owed> queuedRoots(Session site) {
-        List<Outstanding.Owed> queued = Outstanding.inQueue(site);
-        Map<TableName, Located> located = Located.find(site, Lists.transform(queued, Outstanding.Owed::table));
-        return queued.stream()
-                .map(request -> new Outstanding.Owed(
-                        Located.rootOf(request.table(), located),
-                        request.run(),
-                        request.enqueuedAt(),
-                        request.seenAt(),
-                        null))
-                .toList();
     }
 
     private <T> Attempt<T> ask(SiteRecord site, Function<Session, T> question) {

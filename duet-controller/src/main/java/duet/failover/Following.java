@@ -58,7 +58,7 @@ public final class Following {
         });
     }
 
-    private static boolean follows(SiteRecord site, Roles roles) {
+    static boolean follows(SiteRecord site, Roles roles) {
         return site.role() == SiteRecord.Role.STANDBY && site.epoch() == roles.epoch();
     }
 

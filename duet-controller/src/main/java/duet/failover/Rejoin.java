@@ -24,6 +24,7 @@ import duet.transport.host.SpoolKeeper;
 import duet.warehouse.UserTables;
 import duet.warehouse.site.Kinship;
 import duet.warehouse.site.LedgerEntry;
+import duet.warehouse.site.Outstanding;
 import duet.warehouse.site.SiteRecord;
 import java.time.Duration;
 import java.time.Instant;
@@ -90,7 +91,7 @@ public final class Rejoin {
 
     public Plan plan() {
         SiteRecord record = site.record();
-        boolean follows = record.role() == SiteRecord.Role.STANDBY && record.epoch() == roles.epoch();
+        boolean follows = Following.follows(record, roles);
         Map<TableName, LedgerEntry> received = roles.primary().sessions().call(Kinship::ledgerOf);
         Map<TableName, LedgerEntry> own = site.sessions().call(Kinship::ledgerOf);
         Map<TableName, LedgerEntry> shared = follows ? own : Kinship.restate(received, record, own, roles.epoch());
@@ -120,7 +121,7 @@ public final class Rejoin {
                                 && !safe.contains(finding.table())
                                 && present.contains(finding.table())),
                 tables(findings, finding -> finding.kind() == Finding.Kind.ONLY_ON_STANDBY),
-                site.sessions().call(Failover::queuedRoots).stream()
+                site.sessions().call(Outstanding::queuedRoots).stream()
                         .filter(request -> present.contains(request.table())
                                 ? !safe.contains(request.table())
                                 : !request.isMetBy(received.get(request.table())))

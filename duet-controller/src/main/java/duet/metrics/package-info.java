@@ -1,4 +1,4 @@
-/** Turns the stored status into metrics and sends them to Graphite. */
+/** Turns the stored status into metrics for Graphite and Prometheus. */
 @NullMarked
 package duet.metrics;
 

@@ -11,7 +11,8 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 
-/** The work of one job. Each unit's tasks must succeed together; the units are together only to save time. * A large one has a single unit.
+/** The work of one job. Each unit's tasks must succeed together; the units are together only to save time.
+ * A large one has a single unit.
  */
 public record Batch(Lane lane, List<List<Task>> units, boolean large) {
     public List<Task> tasks() {

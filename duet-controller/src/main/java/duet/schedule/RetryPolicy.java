@@ -7,6 +7,8 @@ import java.time.Duration;
 
 /** Failures back off exponentially. Waiting for a lock, a host or room is not the table's fault and uses up no attempts. */
 public record RetryPolicy(int attempts, Duration firstDelay, Duration longestDelay) {
+    public static final String WILL_REDUMP = "It will be dumped again.";
+
     public Verdict judge(Task task, Problem problem) {
         int deferrals = task.troubles().problem() == problem ? task.troubles().deferrals() : 0;
         return switch (problem) {
@@ -37,7 +39,7 @@ public record RetryPolicy(int attempts, Duration firstDelay, Duration longestDel
                     + (task.troubles().attempts() + 2) + " of " + attempts + ").";
         }
         if (verdict instanceof Verdict.Redump) {
-            return "It will be dumped again.";
+            return WILL_REDUMP;
         }
         return verdict instanceof Verdict.GiveUp
                 ? "Duet has given up. See: duet history, duet retry, duet cancel"

@@ -37,7 +37,6 @@ public record Task(
      */
     public record Troubles(
             int attempts, int deferrals, @Nullable Problem problem, Duration lasting) {
-        public static final Troubles NONE = new Troubles(0, 0, null, Duration.ZERO);
 
         public boolean hasHad(Problem kind, Duration forAtLeast) {
             return problem == kind && lasting.compareTo(forAtLeast) >= 0;

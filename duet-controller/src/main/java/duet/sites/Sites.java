@@ -84,9 +84,8 @@ public final class Sites implements AutoCloseable {
 
     /** Asks all sites at once. The primary is the one that says so, unless another knows of a later epoch. */
     public Roles roles() {
-        Map<String, CompletableFuture<SiteRecord>> answers = Maps.toMap(
-                byName.keySet(),
-                name -> CompletableFuture.supplyAsync(get(name)::record, work -> Threads.start("ask " + name, work)));
+        Map<String, CompletableFuture<SiteRecord>> answers =
+                Maps.toMap(byName.keySet(), name -> Threads.supply("ask " + name, get(name)::record));
         CompletableFuture<Boolean> enough = CompletableFuture.allOf(
                         answers.values().toArray(CompletableFuture[]::new))
                 .handle((all, failure) -> true);

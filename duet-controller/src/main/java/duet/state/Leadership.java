@@ -1,6 +1,7 @@
 package duet.state;
 
 import duet.model.Problem;
+import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.JdbiException;
@@ -47,11 +48,7 @@ public final class Leadership implements AutoCloseable {
             lockHolder
                     .createUpdate("update controller set run = :run, host = :host, pid = :pid, heartbeat_at = now()")
                     .bind("run", run)
-                    .bind(
-                            "host",
-                            java.lang.management.ManagementFactory.getRuntimeMXBean()
-                                    .getName()
-                                    .replaceFirst(".*@", ""))
+                    .bind("host", hostName())
                     .bind("pid", ProcessHandle.current().pid())
                     .execute();
             return true;
@@ -85,5 +82,10 @@ public final class Leadership implements AutoCloseable {
         } catch (JdbiException e) {
             LoggerFactory.getLogger(Leadership.class).debug("could not resign", e);
         }
+    }
+
+    /** Unlike a look-up, this cannot fail. */
+    public static String hostName() {
+        return ManagementFactory.getRuntimeMXBean().getName().replaceFirst(".*@", "");
     }
 }

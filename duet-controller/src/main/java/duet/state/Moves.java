@@ -13,7 +13,7 @@ import java.util.Map;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
-/** The one place where tasks change state, each move conditional on where the task stands. */
+/** Changes tasks' states, each move conditional on where the task stands. Only a new request revives a dump elsewhere. */
 final class Moves {
     private Moves() {}
 

@@ -4,6 +4,7 @@ import duet.model.JobId;
 import duet.model.Problem;
 import duet.model.TableName;
 import duet.schedule.Batch;
+import duet.schedule.RetryPolicy;
 import duet.schedule.Task;
 import duet.schedule.TaskState;
 import duet.schedule.Verdict;
@@ -122,7 +123,7 @@ public final class Outcomes {
                 Moves.redump(db, ids, TaskState.SUPERSEDED, error, true);
             } else {
                 String cause = verdict instanceof Verdict.Redump
-                        ? error.replace("It will be dumped again.", "Dumping it again has not helped.")
+                        ? error.replace(RetryPolicy.WILL_REDUMP, "Dumping it again has not helped.")
                         : error;
                 Moves.log(db, ids, TaskState.FAILED, cause);
                 Moves.to(db, TaskState.FAILED, ids, TROUBLE)

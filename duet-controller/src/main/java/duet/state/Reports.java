@@ -58,7 +58,7 @@ public final class Reports {
     public Status status(Config config) {
         return state.read(db -> {
             Map<String, Long> readings = Readings.all(db);
-            Status.Leader leader = leader(db, config.timeouts().silence());
+            Status.Leader leader = leader(db, config.timeouts().silence(), readings);
             List<Status.Destination> destinations = new ArrayList<>();
             config.sites().keySet().stream()
                     .filter(site -> !site.equals(requireNonNullElse(leader.primary(), config.firstPrimary())))
@@ -85,8 +85,8 @@ public final class Reports {
         });
     }
 
-    public boolean controllerRuns(Duration patience) {
-        return state.read(db -> leader(db, patience).running());
+    public Status.Leader leader(Duration patience) {
+        return state.read(db -> leader(db, patience, Readings.all(db)));
     }
 
     private static boolean isFormerPrimary(Handle db, String site) {
@@ -95,7 +95,7 @@ public final class Reports {
                 .one();
     }
 
-    private static Status.Leader leader(Handle db, Duration patience) {
+    private static Status.Leader leader(Handle db, Duration patience, Map<String, Long> readings) {
         return db.select(
                         "select *, run is not null and heartbeat_at > now() - ? * interval '1 ms' as running from controller",
                         patience.toMillis())
@@ -107,7 +107,7 @@ public final class Reports {
                         Columns.instant(row, "polled_at"),
                         row.getString("primary_site"),
                         row.getLong("epoch"),
-                        timeOf(Readings.all(db).get(Readings.PROMOTED_AT))))
+                        timeOf(readings.get(Readings.PROMOTED_AT))))
                 .one();
     }
 

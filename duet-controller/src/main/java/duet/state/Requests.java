@@ -23,7 +23,11 @@ public final class Requests {
             Policies.Treatment treatment) {}
 
     /** How far some requests have got on the standbys. */
-    public record Progress(int delivered, List<String> failures) {}
+    public record Progress(int delivered, List<String> failures) {
+        public int settled() {
+            return delivered + failures.size();
+        }
+    }
 
     public Requests(StateDatabase state) {
         this.state = state;

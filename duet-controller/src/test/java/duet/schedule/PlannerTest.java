@@ -24,6 +24,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class PlannerTest {
+    private static final Task.Troubles NO_TROUBLES = new Task.Troubles(0, 0, null, Duration.ZERO);
     private static final JobId JOB = JobId.random();
     private static final long BATCH_BYTES = 1000;
 
@@ -48,17 +49,8 @@ class PlannerTest {
     @Test
     void aLargeTableOrOneThatHasFailedSharesItsJobWithNoOther() {
         Task large = new Task(
-                1,
-                Stage.ARCHIVE,
-                TaskState.WAITING,
-                null,
-                Set.of(table(1)),
-                BATCH_BYTES,
-                true,
-                false,
-                Task.Troubles.NONE);
-        Task solo = new Task(
-                2, Stage.ARCHIVE, TaskState.WAITING, null, Set.of(table(2)), 1, true, true, Task.Troubles.NONE);
+                1, Stage.ARCHIVE, TaskState.WAITING, null, Set.of(table(1)), BATCH_BYTES, true, false, NO_TROUBLES);
+        Task solo = new Task(2, Stage.ARCHIVE, TaskState.WAITING, null, Set.of(table(2)), 1, true, true, NO_TROUBLES);
         List<Task> small = LongStream.of(3, 4)
                 .mapToObj(id -> task(id, Stage.ARCHIVE, TaskState.WAITING, Set.of(table((int) id)), true))
                 .toList();
@@ -84,7 +76,7 @@ class PlannerTest {
                         id < 10 ? 2 * BATCH_BYTES : 1,
                         true,
                         false,
-                        Task.Troubles.NONE))
+                        NO_TROUBLES))
                 .toList();
         assertThat(planner.plan(Lane.BACKUP, waiting, waiting, 4, 3))
                 .extracting(batch -> batch.tasks().get(0).id())

@@ -88,9 +88,7 @@ public record Manifest(
 
     /** The size of the rows that it takes from earlier versions. */
     public long reusedBytes() {
-        return tables.stream()
-                .flatMap(TableDump::chunks)
-                .filter(chunk -> !chunk.folder().equals(folder))
+        return chunks().filter(chunk -> !chunk.folder().equals(folder))
                 .mapToLong(Chunk::rawBytes)
                 .sum();
     }
@@ -103,5 +101,9 @@ public record Manifest(
         if (bytes > MOST_BYTES) {
             throw Problem.REFUSED.error("a manifest may take at most " + (MOST_BYTES >> 20) + " MB");
         }
+    }
+
+    public Stream<Chunk> chunks() {
+        return tables.stream().flatMap(TableDump::chunks);
     }
 }

@@ -2,6 +2,7 @@ package duet.model;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.Utf8;
 import java.util.Collection;
 
 /** The one place that turns text into SQL identifiers and literals. */
@@ -20,5 +21,14 @@ public final class Sql {
     public static String literal(String text) {
         String quoted = "'" + text.replace("'", "''") + "'";
         return text.contains("\\") ? "E" + quoted.replace("\\", "\\\\") : quoted;
+    }
+
+    /** The longest start of a name that fits in this many bytes. */
+    public static String shortened(String name, int bytes) {
+        String stem = name;
+        while (Utf8.encodedLength(stem) > bytes) {
+            stem = stem.substring(0, stem.offsetByCodePoints(stem.length(), -1));
+        }
+        return stem;
     }
 }

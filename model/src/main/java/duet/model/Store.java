@@ -4,20 +4,19 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.time.Instant;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 
 /** Keeps immutable files by key. Keys are made by Duet and use "/" between folders. */
 public interface Store extends Closeable {
-    /** Writes a file's content, and may be asked to do so more than once. */
+    /** Writes a file's content, once. */
     @FunctionalInterface
     interface Content {
         void writeTo(OutputStream out) throws IOException;
     }
 
     /** A stored file. */
-    record Entry(String key, long bytes, Instant modified) {}
+    record Entry(String key, long bytes) {}
 
     /** The file appears whole and durable, or not at all. It replaces any other of that key. */
     void put(String key, Content content) throws IOException;

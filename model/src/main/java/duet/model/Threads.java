@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.ThreadFactory;
+import java.util.function.Supplier;
 
 /** Duet's threads are named, and none keeps the process alive. */
 public final class Threads {
@@ -26,6 +28,10 @@ public final class Threads {
         thread.setDaemon(true);
         thread.start();
         return thread;
+    }
+
+    public static <T> CompletableFuture<T> supply(String name, Supplier<T> work) {
+        return CompletableFuture.supplyAsync(work, task -> start(name, task));
     }
 
     /** Waits for a result. Whoever made the future bounds the wait. */

@@ -1,4 +1,4 @@
-/** Values with no I/O that every other module shares: names, manifests, chunks and failures. */
+/** What every other module shares: names, manifests, chunks, failures and a few helpers. */
 @NullMarked
 package duet.model;
 

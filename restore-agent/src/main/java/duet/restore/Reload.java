@@ -9,7 +9,6 @@ import duet.model.TableName;
 import duet.model.shape.SequenceValue;
 import duet.transport.Job;
 import duet.warehouse.Session;
-import duet.warehouse.Turns;
 import duet.warehouse.shape.ShapeReader;
 import duet.warehouse.site.Ledger;
 import duet.warehouse.site.LedgerEntry;
@@ -121,16 +120,10 @@ public final class Reload {
     }
 
     private Restored transact(Job job, List<Manifest> versions, BiFunction<Session, RowLoad, Restored> load) {
-        return restore.withRows(job, new Supply.Archived(archive), (session, rows) -> {
-            Turns.take(session, Restore.namesIn(versions));
-            session.begin();
-            session.execute(Restore.SETTINGS);
-            fence(session);
-            versions.forEach(version -> Restore.requireSameEncoding(session, version));
-            Restored restored = load.apply(session, rows);
-            session.commit();
-            Turns.release(session);
-            return restored;
-        });
+        return restore.withRows(
+                job,
+                new Supply.Archived(archive),
+                (session, rows) ->
+                        Restore.transact(session, versions, () -> fence(session), () -> load.apply(session, rows)));
     }
 }

@@ -44,7 +44,8 @@ import org.slf4j.LoggerFactory;
 public final class Restore {
     private static final Logger LOG = LoggerFactory.getLogger(Restore.class);
     /** A load that waits for a lock holds up every new reader, so it soon gives up and comes back. */
-    static final String SETTINGS = "set local lock_timeout = '250ms'; set local session_replication_role = replica";
+    private static final String SETTINGS =
+            "set local lock_timeout = '250ms'; set local session_replication_role = replica";
 
     private final SessionPool sessions;
     private final Agents agents;
@@ -110,20 +111,27 @@ public final class Restore {
     }
 
     private Restored apply(Session session, RowLoad rows, List<Manifest> versions) {
-        Set<TableName> names = namesIn(versions);
-        Turns.take(session, names);
-        session.begin();
-        session.execute(SETTINGS);
-        versions.stream()
+        Runnable fence = () -> versions.stream()
                 .map(version -> version.version().epoch())
                 .distinct()
                 .forEach(epoch -> SiteRecord.holdAsStandby(session, agents.site(), epoch));
+        return transact(session, versions, fence, () -> {
+            Map<TableName, LedgerEntry> ledger = Ledger.newest(session, namesIn(versions));
+            Newest newest = Newest.of(versions, ledger);
+            return newest.isEmpty()
+                    ? Restored.NOTHING
+                    : replace(session, rows, newest, ledger, entries -> Ledger.add(session, entries.get()));
+        });
+    }
+
+    /** One load's transaction. The fence keeps the site in its role. */
+    static Restored transact(Session session, List<Manifest> versions, Runnable fence, Supplier<Restored> load) {
+        Turns.take(session, namesIn(versions));
+        session.begin();
+        session.execute(SETTINGS);
+        fence.run();
         versions.forEach(version -> requireSameEncoding(session, version));
-        Map<TableName, LedgerEntry> ledger = Ledger.newest(session, names);
-        Newest newest = Newest.of(versions, ledger);
-        Restored restored = newest.isEmpty()
-                ? Restored.NOTHING
-                : replace(session, rows, newest, ledger, entries -> Ledger.add(session, entries.get()));
+        Restored restored = load.get();
         session.commit();
         Turns.release(session);
         return restored;
@@ -181,7 +189,7 @@ public final class Restore {
         return entries;
     }
 
-    static void requireSameEncoding(Session session, Manifest version) {
+    private static void requireSameEncoding(Session session, Manifest version) {
         if (!version.source().encoding().equals(session.server().encoding())) {
             throw Problem.REFUSED.error(
                     version.names().get(0),

@@ -4,7 +4,7 @@ import duet.model.Problem;
 import java.util.List;
 
 /**
- * What a sandbox is made of. PostgreSQL ignores everything but the engine.
+ * What a sandbox is made of. PostgreSQL ignores all that concerns segments.
  *
  * @param hostPerSegment whether each segment is registered under a loopback address of its own
  * @param thirdSite whether there is a second standby, named third and as wide as reserve

@@ -48,8 +48,7 @@ public final class Agents implements AutoCloseable {
         }
         CompletableFuture<Peer> agent = byHost.get(host);
         if (agent == null || isLost(agent)) {
-            agent = CompletableFuture.supplyAsync(
-                    () -> launcher.launch(site, hosts, host), work -> Threads.start("launch " + host, work));
+            agent = Threads.supply("launch " + host, () -> launcher.launch(site, hosts, host));
             byHost.put(host, agent);
         }
         return agent;

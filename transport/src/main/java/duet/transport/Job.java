@@ -67,7 +67,7 @@ public final class Job implements AutoCloseable {
 
     /** Runs a part of the job on a thread of its own. */
     public <R> CompletableFuture<R> fork(String name, Supplier<R> work) {
-        return watch(CompletableFuture.supplyAsync(work, task -> Threads.start(name, task)));
+        return watch(Threads.supply(name, work));
     }
 
     public void requireAlive() {

@@ -79,7 +79,7 @@ public final class Transfer {
         pushes.forEach(push -> job.await(push.completeOnTimeout(new Call.Done(), 2, TimeUnit.SECONDS)));
     }
 
-    /** Sends nothing from one coordinator's host to the other's, and so throws unless the link works. */
+    /** Sends nothing from one host to another, and so throws unless the link works. */
     public static void probe(Job job, Agents source, String from, Agents target, String to) {
         Pipe pipe = new Pipe(job.id(), job.nextStream(), Topology.COORDINATOR);
         job.call(target, to, new Jobs.MakePipes(List.of(pipe)));

@@ -4,16 +4,14 @@ import com.google.common.base.Strings;
 import duet.model.DuetException;
 import duet.model.Problem;
 import duet.model.TableName;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
 /** Somebody else's session that holds a lock on a table. Its query is left out, since it may hold values. */
-public record Blocker(TableName table, long pid, String user, String application, Duration transactionAge) {
+public record Blocker(TableName table, long pid, String user, String application) {
     private static final String QUERY = """
-            select n.nspname, c.relname, a.pid, a.usename, a.application_name,
-                   coalesce(extract(epoch from clock_timestamp() - a.xact_start), 0)
+            select n.nspname, c.relname, a.pid, a.usename, a.application_name
             from pg_locks l
             join pg_stat_activity a on a.pid = l.pid
             join pg_class c on c.oid = l.relation
@@ -39,8 +37,7 @@ public record Blocker(TableName table, long pid, String user, String application
                                 table,
                                 row.getLong(3),
                                 Strings.nullToEmpty(row.getString(4)),
-                                Strings.nullToEmpty(row.getString(5)),
-                                Duration.ofMillis((long) (row.getDouble(6) * 1000))));
+                                Strings.nullToEmpty(row.getString(5))));
                     }
                 },
                 exclusiveOnly ? "AccessExclusiveLock" : "%",

@@ -31,18 +31,15 @@ public final class Filer {
 
     public void serve(Handlers handlers) {
         handlers.obey(CreateArchive.class, order -> create(archives.get(order.archive())));
-        handlers.answer(
+        handlers.obey(
                 FileChunks.class,
-                order -> archives.write(order.archive(), archive -> {
-                    SideBySide.forEach(order.chunks(), chunk -> file(archive, chunk));
-                    return new Call.Done();
-                }));
-        handlers.answer(
+                order -> archives.change(
+                        order.archive(), archive -> SideBySide.forEach(order.chunks(), chunk -> file(archive, chunk))));
+        handlers.obey(
                 FileManifests.class,
-                order -> archives.write(order.archive(), archive -> {
-                    SideBySide.forEach(order.manifests(), manifest -> file(archive, manifest));
-                    return new Call.Done();
-                }));
+                order -> archives.change(
+                        order.archive(),
+                        archive -> SideBySide.forEach(order.manifests(), manifest -> file(archive, manifest))));
     }
 
     private static void create(Archive archive) {

@@ -8,7 +8,6 @@ import duet.model.DuetException;
 import duet.model.Folder;
 import duet.model.Json;
 import duet.model.Problem;
-import duet.model.TableDump;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -105,10 +104,7 @@ final class Garbage {
     private void forgetChunksOf(Set<Folder> versions) throws IOException {
         for (Folder version : versions) {
             try {
-                archive.manifest(version).tables().stream()
-                        .flatMap(TableDump::chunks)
-                        .map(ArchiveLayout::keyOf)
-                        .forEach(unused::remove);
+                archive.manifest(version).chunks().map(ArchiveLayout::keyOf).forEach(unused::remove);
             } catch (DuetException e) {
                 throw blocked(e);
             }

@@ -58,26 +58,20 @@ public final class Keeper {
     private Keeper() {}
 
     public static void serve(Handlers handlers, OpenArchives archives) {
-        handlers.answer(
+        handlers.obey(
                 FileSchema.class,
-                order -> archives.write(order.archive(), archive -> {
-                    archive.put(
-                            ArchiveLayout.dated(ArchiveLayout.SCHEMAS, order.at()),
-                            order.schema().value());
-                    return new Call.Done();
-                }));
+                order -> archives.change(
+                        order.archive(),
+                        archive -> archive.put(
+                                ArchiveLayout.dated(ArchiveLayout.SCHEMAS, order.at()),
+                                order.schema().value())));
         handlers.answer(RecordPoint.class, call -> archives.write(call.archive(), archive -> record(archive, call)));
         handlers.answer(
                 Expire.class,
                 call -> archives.write(
                         call.archive(), archive -> new Expiry(archive, Instant.now(), call.dryRun()).run()));
         handlers.answer(Measure.class, call -> archives.write(call.archive(), Keeper::measure));
-        handlers.answer(
-                Probe.class,
-                order -> archives.write(order.archive(), archive -> {
-                    archive.probe();
-                    return new Call.Done();
-                }));
+        handlers.obey(Probe.class, order -> archives.change(order.archive(), Archive::probe));
         Mender.serve(handlers, archives);
     }
 

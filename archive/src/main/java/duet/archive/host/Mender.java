@@ -4,7 +4,6 @@ import duet.model.DuetException;
 import duet.model.Folder;
 import duet.model.Manifest;
 import duet.model.Problem;
-import duet.model.TableDump;
 import duet.transport.rpc.Call;
 import duet.transport.rpc.Handlers;
 import java.io.IOException;
@@ -15,21 +14,19 @@ public final class Mender {
     /** Takes a version's manifest from the other archive, and each of its chunks that is not whole here. */
     public record MendVersion(String archive, String from, Folder version) implements Call.Order {}
 
-    /** Takes the restore point and the schema of a time. */
+    /** Takes one restore point or schema, by its key. */
     public record MendDated(String archive, String from, String key) implements Call.Order {}
 
     private Mender() {}
 
     static void serve(Handlers handlers, OpenArchives archives) {
-        handlers.answer(
+        handlers.obey(
                 MendVersion.class,
-                order -> archives.write(order.archive(), archive -> {
-                    mend(archive, archives.get(order.from()), order.version());
-                    return new Call.Done();
-                }));
-        handlers.answer(
+                order -> archives.change(
+                        order.archive(), archive -> mend(archive, archives.get(order.from()), order.version())));
+        handlers.obey(
                 MendDated.class,
-                order -> archives.write(order.archive(), archive -> {
+                order -> archives.change(order.archive(), archive -> {
                     Archive from = archives.get(order.from());
                     if (order.key().startsWith(ArchiveLayout.SCHEMAS)
                             && from.location().isEncrypted()
@@ -38,7 +35,6 @@ public final class Mender {
                                 + " has password hashes, which are never stored unencrypted");
                     }
                     archive.put(order.key(), from.text(order.key()));
-                    return new Call.Done();
                 }));
     }
 
@@ -47,7 +43,7 @@ public final class Mender {
         Manifest manifest = from.files().size(ArchiveLayout.manifestOf(version)).isPresent()
                 ? from.manifest(version)
                 : archive.manifest(version);
-        SideBySide.forEach(manifest.tables().stream().flatMap(TableDump::chunks).toList(), chunk -> {
+        SideBySide.forEach(manifest.chunks().toList(), chunk -> {
             try {
                 archive.copy(chunk, OutputStream.nullOutputStream());
             } catch (DuetException damaged) {

@@ -49,4 +49,11 @@ public final class OpenArchives {
             throw e.problem() == Problem.USAGE ? Problem.UNAVAILABLE.error(e.getMessage(), e) : e;
         }
     }
+
+    void change(String name, SideBySide.Step<Archive> work) {
+        write(name, archive -> {
+            work.on(archive);
+            return archive;
+        });
+    }
 }

@@ -11,7 +11,7 @@ import java.io.InputStream;
 public final class Lines {
     private Lines() {}
 
-    /** Reads no byte past the line's end, as a buffered reader would. */
+    /** Unlike a buffered reader, it reads no byte past the line's end. */
     public static String read(InputStream in) throws IOException {
         ByteArrayOutputStream line = new ByteArrayOutputStream();
         for (int next = in.read(); next != '\n'; next = in.read()) {

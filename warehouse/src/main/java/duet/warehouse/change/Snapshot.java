@@ -12,7 +12,6 @@ import duet.warehouse.Located;
 import duet.warehouse.Session;
 import duet.warehouse.shape.ShapeReader;
 import java.time.Instant;
-import java.time.OffsetDateTime;
 import java.util.List;
 import java.util.Map;
 
@@ -28,9 +27,7 @@ public record Snapshot(Instant takenAt, Map<TableName, Shape> shapes, Map<TableN
         } catch (DuetException e) {
             throw e.problem() == Problem.MISSING_PREREQUISITE ? Problem.BUSY.error("a table is being replaced", e) : e;
         }
-        Instant takenAt = session.one(
-                "select statement_timestamp()",
-                row -> row.getObject(1, OffsetDateTime.class).toInstant());
+        Instant takenAt = session.one("select statement_timestamp()", row -> Session.instant(row, 1));
         Map<TableName, Located> visible = Located.find(session, tables.keySet());
         Map<TableName, Shape> shapes = Maps.uniqueIndex(ShapeReader.read(session, tables.keySet()), Shape::name);
         tables.forEach((name, locked) -> {

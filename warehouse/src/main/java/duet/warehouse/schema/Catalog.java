@@ -1,15 +1,14 @@
 package duet.warehouse.schema;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
-import com.google.common.io.Resources;
+import duet.model.TextFiles;
 import duet.warehouse.Session;
-import duet.warehouse.shape.PrintedSql;
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import duet.warehouse.shape.SqlText;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** The queries that read facts from a site's catalog. None of them locks a user's table. */
 enum Catalog {
@@ -35,7 +34,7 @@ enum Catalog {
                         row.getString(1),
                         row.getString(2),
                         row.getString(3),
-                        PrintedSql.faithful(row.getString(4)),
+                        SqlText.faithful(row.getString(4)),
                         row.getString(5))));
     }
 
@@ -46,14 +45,8 @@ enum Catalog {
     }
 
     private static String load(String... files) {
-        StringBuilder sql = new StringBuilder();
-        for (String file : files) {
-            try {
-                sql.append(Resources.toString(Resources.getResource(Catalog.class, file), UTF_8));
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-        }
-        return sql.toString();
+        return Stream.of(files)
+                .map(file -> TextFiles.resource(Catalog.class, file))
+                .collect(joining());
     }
 }

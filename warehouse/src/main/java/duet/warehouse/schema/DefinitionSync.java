@@ -1,6 +1,5 @@
 package duet.warehouse.schema;
 
-import com.google.common.base.Utf8;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import duet.model.Sql;
@@ -125,11 +124,9 @@ final class DefinitionSync {
     }
 
     private static String asideName(Definition old) {
-        String name = old.name();
-        while (Utf8.encodedLength(name) > LONGEST_STEM) {
-            name = name.substring(0, name.offsetByCodePoints(name.length(), -1));
-        }
-        return Sql.identifier(name + SET_ASIDE + UUID.randomUUID().toString().substring(0, 6));
+        return Sql.identifier(Sql.shortened(old.name(), LONGEST_STEM)
+                + SET_ASIDE
+                + UUID.randomUUID().toString().substring(0, 6));
     }
 
     private static List<String> script(List<String> first, Definition definition) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.util.concurrent.Uninterruptibles;
 import duet.model.DuetException;
 import duet.model.Problem;
+import duet.model.Threads;
 import duet.warehouse.Dialect;
 import duet.warehouse.Session;
 import java.time.Duration;
@@ -31,8 +32,7 @@ final class DumpWatch {
         if (site.dialect() != Dialect.GREENPLUM_6) {
             return dump.get();
         }
-        CompletableFuture<String> output =
-                CompletableFuture.supplyAsync(dump, task -> new Thread(task, "pg_dump").start());
+        CompletableFuture<String> output = Threads.supply("pg_dump", dump);
         boolean cancelled = false;
         while (true) {
             try {

@@ -4,7 +4,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 
 /** Looks into SQL that a server printed, without being misled by what is in quotes. */
-final class SqlText {
+public final class SqlText {
     private static final String VARCHAR_LIST_END = "::character varying])::text[]";
 
     private SqlText() {}
@@ -35,7 +35,7 @@ final class SqlText {
      * Text that the server will print back as given. Its parser folds a cast into an array, and an AND or OR into an
      * enclosing one, though it builds such trees itself for IN and BETWEEN. A cast that does nothing prevents that.
      */
-    static String faithful(String sql) {
+    public static String faithful(String sql) {
         String masked = masked(sql);
         StringBuilder out = new StringBuilder();
         Deque<Group> groups = new ArrayDeque<>();

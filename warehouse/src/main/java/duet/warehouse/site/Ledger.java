@@ -6,7 +6,6 @@ import duet.model.TableName;
 import duet.model.VersionId;
 import duet.warehouse.Session;
 import java.time.Instant;
-import java.time.OffsetDateTime;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -30,7 +29,7 @@ public final class Ledger {
                             new LedgerEntry(
                                     table,
                                     new VersionId(row.getLong(2), row.getLong(3)),
-                                    row.getObject(4, OffsetDateTime.class).toInstant(),
+                                    Session.instant(row, 4),
                                     row.getBoolean(5),
                                     row.getLong(6),
                                     row.getString(7),
@@ -45,9 +44,7 @@ public final class Ledger {
         Map<TableName, Instant> snapshots = new HashMap<>();
         standby.forEach(
                 "select table_name, snapshot_at from duet.freshness",
-                row -> snapshots.put(
-                        TableName.parse(row.getString(1)),
-                        row.getObject(2, OffsetDateTime.class).toInstant()));
+                row -> snapshots.put(TableName.parse(row.getString(1)), Session.instant(row, 2)));
         return snapshots;
     }
 

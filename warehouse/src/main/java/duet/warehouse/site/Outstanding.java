@@ -1,12 +1,14 @@
 package duet.warehouse.site;
 
+import com.google.common.collect.Lists;
 import duet.model.Json;
 import duet.model.TableName;
 import duet.model.VersionId;
+import duet.warehouse.Located;
 import duet.warehouse.Session;
 import java.time.Instant;
-import java.time.OffsetDateTime;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,20 +41,31 @@ public record Outstanding(long epoch, Instant polledAt, List<Owed> requests) {
         return standby.one(
                 "select epoch, polled_at, requests from duet.outstanding",
                 row -> new Outstanding(
-                        row.getLong(1),
-                        row.getObject(2, OffsetDateTime.class).toInstant(),
-                        List.of(Json.read(row.getString(3), Owed[].class))));
+                        row.getLong(1), Session.instant(row, 2), List.of(Json.read(row.getString(3), Owed[].class))));
     }
 
-    /** All that is in a site's own queue, delivered or not. */
-    public static List<Owed> inQueue(Session site) {
+    /** All that is in a site's own queue, delivered or not. A leaf's request means its root, which is what ledgers know. */
+    public static List<Owed> queuedRoots(Session site) {
+        List<Owed> queued = inQueue(site);
+        Map<TableName, Located> located = Located.find(site, Lists.transform(queued, Owed::table));
+        return queued.stream()
+                .map(request -> new Owed(
+                        Located.rootOf(request.table(), located),
+                        request.run(),
+                        request.enqueuedAt(),
+                        request.seenAt(),
+                        null))
+                .toList();
+    }
+
+    private static List<Owed> inQueue(Session site) {
         return site.list(
                 "select table_name, run, min(enqueued_at), max(enqueued_at) from duet.queue group by 1, 2 order by 3",
                 row -> new Owed(
                         TableName.parse(row.getString(1)),
                         row.getString(2),
-                        row.getObject(3, OffsetDateTime.class).toInstant(),
-                        row.getObject(4, OffsetDateTime.class).toInstant(),
+                        Session.instant(row, 3),
+                        Session.instant(row, 4),
                         null));
     }
 

@@ -2,7 +2,6 @@ package duet.warehouse.site;
 
 import duet.warehouse.Session;
 import java.time.Instant;
-import java.time.OffsetDateTime;
 import java.util.Optional;
 
 /**
@@ -32,10 +31,7 @@ public record Promotion(
 
     public static Optional<Instant> timeOf(Session site, long epoch) {
         return site
-                .list(
-                        "select promoted_at from duet.promotions where epoch = ?",
-                        row -> row.getObject(1, OffsetDateTime.class).toInstant(),
-                        epoch)
+                .list("select promoted_at from duet.promotions where epoch = ?", row -> Session.instant(row, 1), epoch)
                 .stream()
                 .findFirst();
     }

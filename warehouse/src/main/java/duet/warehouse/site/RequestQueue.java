@@ -3,7 +3,6 @@ package duet.warehouse.site;
 import duet.model.Request;
 import duet.model.TableName;
 import duet.warehouse.Session;
-import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -45,7 +44,7 @@ public final class RequestQueue {
                             row.getBoolean(3),
                             row.getString(4),
                             row.getString(5),
-                            row.getObject(6, OffsetDateTime.class).toInstant(),
+                            Session.instant(row, 6),
                             row.getInt(7),
                             row.getBoolean(8)));
             pages.accept(page);

@@ -2,15 +2,12 @@ package duet.warehouse.site;
 
 import duet.warehouse.Session;
 import java.time.Instant;
-import java.time.OffsetDateTime;
 
 /** A site's own time, which is the one that its snapshots and requests are stamped with. */
 public final class SiteClock {
     private SiteClock() {}
 
     public static Instant now(Session session) {
-        return session.one(
-                "select clock_timestamp()",
-                row -> row.getObject(1, OffsetDateTime.class).toInstant());
+        return session.one("select clock_timestamp()", row -> Session.instant(row, 1));
     }
 }

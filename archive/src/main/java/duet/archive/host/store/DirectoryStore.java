@@ -75,10 +75,7 @@ public final class DirectoryStore implements Store {
         Files.walkFileTree(resolve(folder), new SimpleFileVisitor<>() {
             @Override
             public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
-                visitor.accept(new Entry(
-                        root.relativize(file).toString(),
-                        attributes.size(),
-                        attributes.lastModifiedTime().toInstant()));
+                visitor.accept(new Entry(root.relativize(file).toString(), attributes.size()));
                 return FileVisitResult.CONTINUE;
             }
 

@@ -55,8 +55,7 @@ public final class EncryptedStore implements Store {
 
     @Override
     public void list(String folder, Consumer<Entry> visitor) throws IOException {
-        store.list(
-                folder, entry -> visitor.accept(new Entry(entry.key(), plainBytes(entry.bytes()), entry.modified())));
+        store.list(folder, entry -> visitor.accept(new Entry(entry.key(), plainBytes(entry.bytes()))));
     }
 
     @Override

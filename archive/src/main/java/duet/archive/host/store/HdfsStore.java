@@ -6,7 +6,6 @@ import duet.model.Store;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.NoSuchFileException;
-import java.time.Instant;
 import java.util.HashSet;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -99,10 +98,7 @@ public final class HdfsStore implements Store {
         if (file.path("type").asText().equals("DIRECTORY")) {
             list(key, visitor);
         } else {
-            visitor.accept(new Entry(
-                    key,
-                    file.path("length").asLong(),
-                    Instant.ofEpochMilli(file.path("modificationTime").asLong())));
+            visitor.accept(new Entry(key, file.path("length").asLong()));
         }
     }
 

@@ -101,8 +101,8 @@ public final class S3Store implements Store {
                             request -> request.bucket(bucket.name()).prefix(objectOf(folder) + "/"))
                     .contents()
                     .stream()
-                    .map(object -> new Entry(
-                            object.key().substring(bucket.prefix().length()), object.size(), object.lastModified()))
+                    .map(object ->
+                            new Entry(object.key().substring(bucket.prefix().length()), object.size()))
                     // Some tools stand an empty object in for each folder.
                     .filter(entry -> Keys.isValid(entry.key()))
                     .forEach(visitor);
