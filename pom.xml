@@ -4,7 +4,7 @@
   <modelVersion>4.0.0</modelVersion>
   <groupId>duet</groupId>
   <artifactId>duet-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <description>Disaster recovery for Greenplum-family warehouses and PostgreSQL</description>
 
@@ -18,6 +18,7 @@
     <module>archive</module>
     <module>host-agent</module>
     <module>duet-controller</module>
+    <module>packaging</module>
   </modules>
 
   <properties>
@@ -195,6 +196,15 @@
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-failsafe-plugin</artifactId>
+          <version>3.6.1</version>
+          <executions>
+            <execution>
+              <goals><goal>integration-test</goal><goal>verify</goal></goals>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>

@@ -5,7 +5,7 @@
   <parent>
     <groupId>duet</groupId>
     <artifactId>duet-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>duet-controller</artifactId>
   <description>Queue, scheduling, metrics and the command line</description>
@@ -132,12 +132,6 @@
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
-        <version>3.6.1</version>
-        <executions>
-          <execution>
-            <goals><goal>integration-test</goal><goal>verify</goal></goals>
-          </execution>
-        </executions>
       </plugin>
     </plugins>
   </build>

@@ -5,7 +5,7 @@
   <parent>
     <groupId>duet</groupId>
     <artifactId>duet-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>model</artifactId>
   <description>Values with no I/O</description>

@@ -177,10 +177,11 @@ final class RowDump {
 
     /** Starting a program costs more than copying a small table, so those go to plain files where there is ample room. */
     private List<Planned> copyToFiles() {
-        List<Planned> small = planned.stream()
-                .filter(copy -> copy.source().bytes() < smallTableBytes
-                        && copy.source().table().storage() == Storage.HEAP)
-                .toList();
+        List<Planned> small = Pipe.fittingInFiles(
+                planned.stream()
+                        .filter(copy -> copy.source().bytes() < smallTableBytes
+                                && copy.source().table().storage() == Storage.HEAP),
+                copy -> copy.source().bytes());
         if (small.isEmpty()
                 || !job.call(
                                 agents,

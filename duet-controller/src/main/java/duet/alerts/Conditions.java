@@ -2,6 +2,7 @@ package duet.alerts;
 
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import duet.model.Units;
 import duet.state.Alert;
@@ -12,7 +13,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.Set;
 
 /** Finds what there is to tell in the status. */
 public final class Conditions {
@@ -21,8 +22,8 @@ public final class Conditions {
 
     private Conditions() {}
 
-    /** All that one site's outage causes has that site as its subject, and so is one alert. */
-    public static List<Alert> of(Status status, List<Alert> ofTasks, Instant now) {
+    /** One outage is one alert: what follows from it is left out, unless it has been {@code told} already. */
+    public static List<Alert> of(Status status, List<Alert> ofTasks, Set<Alert.Key> told, Instant now) {
         Status.Leader leader = status.controller();
         String primary = requireNonNullElse(leader.primary(), Notices.PRIMARY);
         List<Alert> alerts = new ArrayList<>();
@@ -34,6 +35,7 @@ public final class Conditions {
                     "it became the primary at " + promotedAt));
         }
         status.notices().forEach(notice -> ofNotice(notice, primary).ifPresent(alerts::add));
+        Set<String> silent = down(alerts);
         status.spools().stream()
                 .filter(spool -> spool.share() >= SPOOL_FILLING)
                 .forEach(spool -> alerts.add(new Alert(
@@ -41,8 +43,12 @@ public final class Conditions {
                         spool.site(),
                         "the spool on " + spool.host() + " holds " + Units.bytes(spool.usedBytes())
                                 + ", and has room for " + Units.bytes(spool.freeBytes()) + " more")));
-        ofTasks.forEach(alert ->
-                alerts.add(alert.subject().isEmpty() ? new Alert(alert.kind(), primary, alert.detail()) : alert));
+        for (Alert alert : ofTasks) {
+            // A transfer fails just as well for want of its source.
+            boolean ofPrimary = alert.subject().isEmpty()
+                    || (alert.kind() == Alert.Kind.DOWN && silent.contains(primary) && !told.contains(alert.key()));
+            alerts.add(ofPrimary ? new Alert(alert.kind(), primary, alert.detail()) : alert);
+        }
         status.destinations().stream()
                 .filter(destination -> destination.overdue() > 0)
                 .forEach(destination -> alerts.add(new Alert(
@@ -51,7 +57,10 @@ public final class Conditions {
                         "it is late with "
                                 + Units.count(destination.overdue(), "request") + ", and its lag is "
                                 + Units.duration(Duration.ofSeconds((long) destination.lagSeconds())))));
-        return alerts;
+        Set<String> down = down(alerts);
+        return alerts.stream()
+                .filter(alert -> told.contains(alert.key()) || !followsFrom(down, alert, primary))
+                .toList();
     }
 
     /** The text of the daily summary. */
@@ -82,9 +91,31 @@ public final class Conditions {
                     new Alert(Alert.Kind.DEADLINE, subject.substring(Notices.DEADLINE.length()), notice.message()));
         }
 
-        return Stream.of(Notices.SITE, Notices.SEGMENTS, Notices.SPOOL, Notices.ARCHIVE, Notices.FORMER_PRIMARY)
+        if (Notices.VITAL.contains(subject) || subject.startsWith(Notices.WATCH) || subject.startsWith(Notices.POINT)) {
+            return Optional.of(new Alert(Alert.Kind.STUCK, subject, notice.message()));
+        }
+        if (subject.startsWith(Notices.REQUEST)) {
+            return Optional.of(new Alert(Alert.Kind.FAILED, subject, notice.message()));
+        }
+        return Notices.OUTAGES.stream()
                 .filter(subject::startsWith)
                 .findFirst()
                 .map(prefix -> new Alert(Alert.Kind.DOWN, subject.substring(prefix.length()), notice.message()));
+    }
+
+    private static Set<String> down(List<Alert> alerts) {
+        return alerts.stream()
+                .filter(alert -> alert.kind() == Alert.Kind.DOWN)
+                .map(Alert::subject)
+                .collect(toSet());
+    }
+
+    private static boolean followsFrom(Set<String> down, Alert alert, String primary) {
+        return switch (alert.kind()) {
+            case STUCK -> down.contains(primary);
+            case LAG -> down.contains(primary) || down.contains(alert.subject());
+            case DEADLINE -> down.stream().anyMatch(site -> alert.subject().endsWith(" on " + site));
+            default -> false;
+        };
     }
 }

@@ -8,14 +8,20 @@ import duet.model.DuetException;
 import duet.model.Problem;
 import duet.model.Secret;
 import jakarta.mail.MessagingException;
+import jakarta.mail.SendFailedException;
 import jakarta.mail.Session;
 import jakarta.mail.Transport;
 import jakarta.mail.internet.MimeMessage;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.Properties;
+import org.apache.commons.lang3.ArrayUtils;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Sends plain text through an SMTP server. */
 record Mailer(AlertsConfig.Mail config) implements Channel {
+    private static final Logger LOG = LoggerFactory.getLogger(Mailer.class);
     private static final String PATIENCE_MILLIS = "20000";
 
     @Override
@@ -33,6 +39,14 @@ record Mailer(AlertsConfig.Mail config) implements Channel {
             mail.setSubject(message.title(), UTF_8.name());
             mail.setText(message.text(), UTF_8.name());
             server.sendMessage(mail, mail.getAllRecipients());
+        } catch (SendFailedException e) {
+            if (ArrayUtils.isEmpty(e.getValidSentAddresses())) {
+                throw failure(e);
+            }
+            // To send it again would repeat it to those who have it.
+            LOG.warn(
+                    "the mail server refused {}",
+                    Arrays.toString(ArrayUtils.addAll(e.getInvalidAddresses(), e.getValidUnsentAddresses())));
         } catch (MessagingException e) {
             throw failure(e);
         }
@@ -51,13 +65,22 @@ record Mailer(AlertsConfig.Mail config) implements Channel {
         Properties settings = new Properties();
         String startTls = String.valueOf(config.security().equals("starttls"));
         Map.of(
-                        "connectiontimeout", PATIENCE_MILLIS,
-                        "timeout", PATIENCE_MILLIS,
-                        "writetimeout", PATIENCE_MILLIS,
-                        "starttls.enable", startTls,
-                        "starttls.required", startTls,
-                        "ssl.enable", String.valueOf(config.security().equals("tls")),
-                        "ssl.checkserveridentity", "true")
+                        "connectiontimeout",
+                        PATIENCE_MILLIS,
+                        "timeout",
+                        PATIENCE_MILLIS,
+                        "writetimeout",
+                        PATIENCE_MILLIS,
+                        "starttls.enable",
+                        startTls,
+                        "starttls.required",
+                        startTls,
+                        "ssl.enable",
+                        String.valueOf(config.security().equals("tls")),
+                        "ssl.checkserveridentity",
+                        "true",
+                        "sendpartial",
+                        "true")
                 .forEach((key, value) -> settings.setProperty("mail.smtp." + key, value));
         return Session.getInstance(settings);
     }

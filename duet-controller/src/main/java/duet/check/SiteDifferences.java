@@ -15,10 +15,10 @@ import java.util.function.Function;
 
 /** Compares two sites in what Duet does not copy. */
 record SiteDifferences(Site one, Site other) {
-    // Those that change what ETL computes or may do. A value that Duet's own session has set is not the site's.
+    // Those that change what ETL computes or may do. The driver sets TimeZone as it connects, which hides the site's.
     private static final String SETTINGS = """
             select name, reset_val from pg_settings
-            where name in ('server_version', 'TimeZone', 'IntervalStyle', 'standard_conforming_strings', 'search_path', 'optimizer',
+            where name in ('server_version',  'IntervalStyle', 'standard_conforming_strings', 'search_path', 'optimizer',
                            'lc_monetary', 'lc_numeric', 'lc_time', 'shared_preload_libraries', 'max_locks_per_transaction',
                            'gp_default_storage_options', 'gp_use_legacy_hashops', 'gp_resource_manager', 'default_text_search_config')
             union all select 'LC_COLLATE', datcollate::text from pg_database where datname = current_database()

@@ -8,6 +8,7 @@ import duet.state.Backlog;
 import duet.state.Holds;
 import duet.state.StateDatabase;
 import java.util.List;
+import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -29,18 +30,19 @@ final class ReleaseCommand extends ConfiguredCommand {
     int run(Config config) {
         try (StateDatabase state = openState(config)) {
             Holds holds = new Holds(state);
-            List<Backlog.Affected> held = holds.release(tables, true);
-            if (held.isEmpty() && !tables.isEmpty()) {
+            Map<Long, Backlog.Affected> found = holds.find(tables);
+            if (found.isEmpty() && !tables.isEmpty()) {
                 throw Problem.FAILED.error("no version of " + Units.some(tables) + " is held");
             }
+            List<Backlog.Affected> held = List.copyOf(found.values());
+            holds.reasons(found.keySet()).forEach(Output::say);
             boolean allowed = !held.isEmpty()
                     && confirmation.allows(
                             "Replace the standbys' rows of " + RetryCommand.tablesOf(held) + " with fewer?");
-            return RetryCommand.report(
-                    output,
-                    allowed ? holds.release(tables, false) : held,
-                    tables,
-                    allowed ? "released" : "would release");
+            if (allowed) {
+                holds.release(found.keySet());
+            }
+            return RetryCommand.report(output, held, tables, allowed ? "released" : "would release");
         }
     }
 }

@@ -52,7 +52,7 @@ final class Alerting {
             AtomicReference<Set<Alert.Key>> stored = new AtomicReference<>(notifier.told());
             chores.every(look, "alerts by " + channel.name(), () -> {
                 Status status = new Reports(state).status(config);
-                List<Alert> open = Conditions.of(status, records.ofTasks(), Instant.now());
+                List<Alert> open = Conditions.of(status, records.ofTasks(), notifier.told(), Instant.now());
                 notifier.update(Instant.now(), open);
                 if (!notifier.told().equals(stored.get())) {
                     records.remember(channel.name(), notifier.told());

@@ -67,7 +67,7 @@ final class ArchiveChores {
                 .ifPresent(period -> whenDue(chores, "schema for " + archive, () -> period, upkeep::fileSchema));
         LocalTime pointAt = location.pointAt();
         if (pointAt != null) {
-            whenDue(chores, "restore point in " + archive, () -> Chores.since(pointAt), this::recordPoint);
+            whenDue(chores, Notices.POINT + archive, () -> Chores.since(pointAt), this::recordPoint);
         }
         if (location.retention().window() != null) {
             whenDue(chores, "expiry of " + archive, () -> Duration.ofDays(1), this::expire);

@@ -18,7 +18,7 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,7 +30,7 @@ public final class Controller {
     private final Config config;
     private final CompletableFuture<String> stopped = new CompletableFuture<>();
     private final Alerting alerting;
-    private volatile @Nullable StateDatabase openState;
+
     private String lastComplaint = "";
 
     public Controller(Config config) {
@@ -41,11 +41,7 @@ public final class Controller {
     /** Returns after {@link #stop}. Throws if the state database cannot be used at the start. */
     public void run() {
         Migrations.apply(config.stateDatabase());
-        Optional<PrometheusEndpoint> endpoint = config.prometheus()
-                .map(address -> new PrometheusEndpoint(
-                        address, this::status, config.timeouts().silence()));
         serve();
-        endpoint.ifPresent(PrometheusEndpoint::close);
         LOG.info("stopped");
     }
 
@@ -54,7 +50,7 @@ public final class Controller {
             String run = JobId.random().value();
             try (StateDatabase state = new StateDatabase(config.stateDatabase(), Leadership.APPLICATION + run, run);
                     Leadership leadership = new Leadership(state, run)) {
-                openState = state;
+
                 while (!stopped.isDone()
                         && !leadership.tryToLead(config.timeouts().silence())) {
                     alerting.stateDatabase(Optional.empty());
@@ -69,18 +65,8 @@ public final class Controller {
                 alerting.stateDatabase(Optional.of(e.getMessage()));
                 pause(stopped);
                 migrateIfWiped();
-            } finally {
-                openState = null;
             }
         }
-    }
-
-    private Status status() {
-        StateDatabase state = openState;
-        if (state == null) {
-            throw Problem.UNAVAILABLE.error("the state database is away");
-        }
-        return new Reports(state).status(config);
     }
 
     public void stop() {
@@ -90,7 +76,12 @@ public final class Controller {
     private void lead(StateDatabase state, Leadership leadership, String applicationName) {
         CompletableFuture<String> deposed = stopped.copy();
         Notices notices = new Notices(state);
-        try (Chores chores = new Chores(notices)) {
+        Supplier<Status> status = () -> new Reports(state).status(config);
+        try (PrometheusEndpoint endpoint =
+                        new PrometheusEndpoint(status, config.timeouts().silence());
+                Chores chores = new Chores(notices)) {
+            config.prometheus()
+                    .ifPresent(address -> chores.every(PAUSE, "prometheus", () -> endpoint.listenOn(address)));
             chores.every(PAUSE, "heartbeat", () -> {
                 try {
                     leadership.heartbeat();
@@ -100,7 +91,7 @@ public final class Controller {
             });
             config.graphite()
                     .ifPresent(graphite ->
-                            chores.every(graphite.interval(), "graphite", new GraphiteFeed(graphite, this::status)));
+                            chores.every(graphite.interval(), "graphite", new GraphiteFeed(graphite, status)));
             alerting.start(chores, state);
             while (!deposed.isDone()) {
                 try (Sites sites = new Sites(config, applicationName)) {

@@ -1,6 +1,8 @@
 package duet.controller;
 
+import com.google.common.collect.Maps;
 import com.google.common.collect.Multimaps;
+import com.google.common.collect.Sets;
 import duet.config.Config;
 import duet.config.Deadline;
 import duet.config.Policies;
@@ -33,7 +35,8 @@ final class Coverage implements Runnable {
     /** As each standby last told them, so that one that is away is judged by what it had. */
     private final Map<String, Map<TableName, Instant>> snapshots = new HashMap<>();
 
-    private Set<TableName> tables = Set.of();
+    /** When each of the primary's tables was first seen. Those of the first look have always been there. */
+    private Map<TableName, Instant> seenAt = Map.of();
 
     Coverage(Config config, Roles roles, StateDatabase state) {
         this.config = config;
@@ -44,7 +47,10 @@ final class Coverage implements Runnable {
     @Override
     public void run() {
         // A site that is away has a notice of its own.
-        quietly(() -> tables = roles.primary().sessions().call(UserTables::list));
+        Instant now = seenAt.isEmpty() ? Instant.MIN : Instant.now();
+        quietly(() -> seenAt = Maps.toMap(
+                roles.primary().sessions().call(UserTables::list), table -> seenAt.getOrDefault(table, now)));
+        Set<TableName> tables = seenAt.keySet();
         roles.standbys()
                 .forEach(standby -> quietly(
                         () -> snapshots.put(standby.name(), standby.sessions().call(Ledger::snapshots))));
@@ -59,29 +65,37 @@ final class Coverage implements Runnable {
                                     .count());
         }
         Map<String, String> missed = new HashMap<>();
-        Multimaps.index(tables, table -> config.policies().setting(table, Policies.Policy::deadline))
-                .asMap()
-                .forEach((deadline, due) -> deadline.ifPresent(
-                        one -> roles.standbys().forEach(standby -> judge(one, due, standby, missed))));
+        // A table that ETL dropped and failed to build again is as late as any.
+        roles.standbys()
+                .forEach(standby -> Multimaps.index(
+                                Sets.union(tables, heldBy(standby).keySet()),
+                                table -> config.policies().setting(table, Policies.Policy::deadline))
+                        .asMap()
+                        .forEach((deadline, due) -> deadline.ifPresent(one -> judge(one, due, standby, missed))));
         new Notices(state).replaceAll(Notices.DEADLINE, missed);
     }
 
     private void judge(Deadline deadline, Collection<TableName> due, Site standby, Map<String, String> missed) {
         Instant time = deadline.lastBefore(Instant.now());
-        Map<TableName, Instant> held = snapshots.getOrDefault(standby.name(), Map.of());
+        Map<TableName, Instant> held = heldBy(standby);
         Set<TableName> owed = new Debts(state).enqueuedBefore(standby.name(), time);
         List<TableName> late = due.stream()
                 .filter(standby.config().tables()::matches)
+                .filter(table -> held.containsKey(table)
+                        || seenAt.getOrDefault(table, Instant.MIN).isBefore(time))
                 .filter(table -> owed.contains(table)
                         || held.getOrDefault(table, Instant.MIN).isBefore(time.minus(deadline.within())))
                 .toList();
         if (!late.isEmpty()) {
             missed.merge(
-                    Notices.DEADLINE + LocalDate.ofInstant(time, deadline.zone()) + " " + deadline + " on "
-                            + standby.name(),
-                    "still lacks " + Units.some(late),
+                    Notices.DEADLINE + deadline + " on " + standby.name(),
+                    "still lacks " + Units.some(late) + " of " + LocalDate.ofInstant(time, deadline.zone()),
                     (one, other) -> one + "; " + other);
         }
+    }
+
+    private Map<TableName, Instant> heldBy(Site standby) {
+        return snapshots.getOrDefault(standby.name(), Map.of());
     }
 
     private static void quietly(Runnable work) {

@@ -114,9 +114,7 @@ final class Dispatcher implements Runnable, AutoCloseable {
     private synchronized void fill(Line line, Duration waited) {
         int slots = slotsFor(line);
         if (slots > 0 && !closed && !givesWay(line, waited)) {
-            // Large tables leave one thread free, so that a backlog of them holds up no small one.
-            int large = count(other -> other.batch().large() && other.line().sharesThreadsWith(line));
-            tasks.claim(line, slots, Math.max(1, threadsOf(line) - 1) - large).forEach((id, batch) -> {
+            tasks.claim(line, slots, largeSlotsFor(line)).forEach((id, batch) -> {
                 Job job = new Job(id, config.timeouts().job());
                 running.put(job, new Running(line, batch));
                 requireNonNull(pools.get(line.lane().stage())).execute(() -> perform(job, batch));
@@ -134,12 +132,23 @@ final class Dispatcher implements Runnable, AutoCloseable {
     }
 
     /** A lane leaves a thread for each other lane of its stage, so that a slow destination holds up no other. */
-    private int slotsFor(Line line) {
+    private int shareOf(Line line) {
         int others = (int) lines.stream().filter(line::sharesThreadsWith).count() - 1;
+        return Math.max(1, threadsOf(line) - others);
+    }
+
+    /** Large tables leave a thread of the pool free, and one of the lane's share, so that they hold up no small one. */
+    private int largeSlotsFor(Line line) {
+        return Math.min(
+                Math.max(1, threadsOf(line) - 1)
+                        - count(other -> other.batch().large() && other.line().sharesThreadsWith(line)),
+                Math.max(1, shareOf(line) - 1)
+                        - count(other -> other.batch().large() && other.line().equals(line)));
+    }
+
+    private int slotsFor(Line line) {
         Instant nextProbe = ailing.get(line.lane());
-        int share = nextProbe == null
-                ? Math.max(1, threadsOf(line) - others)
-                : Instant.now().isBefore(nextProbe) ? 0 : 1;
+        int share = nextProbe == null ? shareOf(line) : Instant.now().isBefore(nextProbe) ? 0 : 1;
         return Math.min(
                 threadsOf(line) - count(other -> other.line().sharesThreadsWith(line)),
                 share - count(other -> other.line().equals(line)));

@@ -126,7 +126,8 @@ final class HeadStart {
     private <T> CompletableFuture<Optional<T>> attempt(Job job, Supplier<T> work) {
         return job.fork("head start", work).handle((result, thrown) -> {
             job.close();
-            if (thrown != null) {
+            // A transfer that fails takes the load with it.
+            if (thrown != null && job.equals(loading)) {
                 LOG.info(
                         "{}: no head start on {}: {}",
                         Units.some(outline.names()),

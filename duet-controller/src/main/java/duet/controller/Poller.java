@@ -124,7 +124,8 @@ final class Poller implements Runnable {
         } catch (DuetException e) {
             // Only rows that went around the queue's trigger or its functions get here.
             notices.post(
-                    "request " + request.id(), "refused a request by " + request.requestedBy() + ": " + e.getMessage());
+                    Notices.REQUEST + request.id(),
+                    "refused a request by " + request.requestedBy() + ": " + e.getMessage());
             return List.of();
         }
     }

@@ -78,8 +78,8 @@ final class Setbacks {
         outcomes.release(
                 job,
                 batch.tasks().stream().filter(task -> !blamed.contains(task)).toList(),
-                // Or a table would wait for a batch in which none fails. A lock's loser backs off, and leaves the
-                // batch.
+                // Solo, or a table could wait for ever for a batch in which none fails.
+                // Not after a lost lock: its loser backs off, and leaves the batch.
                 blamed.isEmpty() || failure.problem() != Problem.BUSY);
         if (failure.problem() == Problem.MISSING_PREREQUISITE && batch.lane().stage() == Stage.RESTORE) {
             schedules.syncSchemaSoon(batch.lane().destination());

@@ -1,30 +1,69 @@
 package duet.controller;
 
 import duet.config.Policies;
+import duet.model.Folder;
 import duet.model.Manifest;
 import duet.model.Problem;
 import duet.model.TableDump;
 import duet.model.TableName;
 import duet.model.Units;
-import duet.sites.Site;
-import duet.warehouse.site.LedgerEntry;
+import duet.model.VersionId;
+import duet.restore.Restore;
+import duet.schedule.Batch;
+import duet.state.Holds;
+import duet.state.StateDatabase;
+import duet.state.Versions;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 
 /** Keeps a version from a standby if one of its tables has lost more rows than its policy allows. */
 final class ShrinkGuard {
-    private ShrinkGuard() {}
+    private final Policies policies;
+    private final StateDatabase state;
+    private final Versions versions;
 
-    static void check(Policies policies, Site standby, Manifest version, Map<TableName, LedgerEntry> ledger) {
+    private record Kept(VersionId version, long rows) {}
+
+    ShrinkGuard(Policies policies, StateDatabase state, Versions versions) {
+        this.policies = policies;
+        this.state = state;
+        this.versions = versions;
+    }
+
+    boolean guards(Batch batch) {
+        return batch.tables().stream()
+                .anyMatch(table ->
+                        policies.setting(table, Policies.Policy::maxShrink).isPresent());
+    }
+
+    /** Compares with what the standby holds or, if that is newer, is about to load. */
+    void check(Batch batch, Restore.Wanted wanted) {
+        if (!guards(batch)) {
+            return;
+        }
+        String standby = batch.lane().destination();
+        Map<TableName, Kept> kept = new HashMap<>();
+        wanted.ledger().forEach((table, entry) -> kept.put(table, new Kept(entry.version(), entry.rows())));
+        versions.awaitingLoad(standby, batch.tables())
+                .forEach(version -> version.tables()
+                        .forEach(table -> kept.put(table.name(), new Kept(version.version(), table.rows()))));
+        Set<Folder> released = new Holds(state).released(batch.tasks());
+        wanted.versions().stream()
+                .filter(version -> !released.contains(version.folder()))
+                .forEach(version -> check(standby, version, kept));
+    }
+
+    private void check(String standby, Manifest version, Map<TableName, Kept> kept) {
         for (TableDump table : version.tables()) {
-            LedgerEntry held = ledger.get(table.name());
+            Kept held = kept.get(table.name());
             int percent =
                     policies.setting(table.name(), Policies.Policy::maxShrink).orElse(100);
             if (held != null && 100 * (held.rows() - table.rows()) > percent * held.rows()) {
                 throw Problem.HELD.error(
                         table.name(),
-                        "version " + version.version() + " has " + Units.count(table.rows(), "row")
-                                + ", and site " + standby.name() + " keeps version " + held.version() + " with "
-                                + Units.count(held.rows())
+                        "version " + version.version() + " has " + Units.count(table.rows(), "row") + ", and site "
+                                + standby + " keeps version " + held.version() + " with " + Units.count(held.rows())
                                 + ": it shrank by more than " + percent + "%");
             }
         }

@@ -8,7 +8,6 @@ import duet.archive.Archiver;
 import duet.backup.DumpResult;
 import duet.backup.Onlooker;
 import duet.config.Config;
-import duet.config.Policies;
 import duet.model.DuetException;
 import duet.model.Folder;
 import duet.model.Json;
@@ -23,7 +22,6 @@ import duet.sites.Roles;
 import duet.sites.Site;
 import duet.sites.Sites;
 import duet.state.DumpOrders;
-import duet.state.Holds;
 import duet.state.Housekeeping;
 import duet.state.Notices;
 import duet.state.Outcomes;
@@ -51,6 +49,7 @@ final class StageWork {
     private final Versions versions;
     private final Outcomes outcomes;
     private final HeadStarts headStarts;
+    private final ShrinkGuard shrinkGuard;
 
     StageWork(Sites sites, Roles roles, StateDatabase state) {
         this.sites = sites;
@@ -59,6 +58,7 @@ final class StageWork {
         this.state = state;
         headStarts = new HeadStarts(sites, roles);
         versions = new Versions(state, config.archives().byName().keySet());
+        shrinkGuard = new ShrinkGuard(config.policies(), state, versions);
         outcomes = new Outcomes(state, config.retries().attempts());
     }
 
@@ -84,11 +84,8 @@ final class StageWork {
 
     private List<Manifest> backUp(Job job, Batch batch) {
         // A version that may be held back must not lock its tables on a standby.
-        boolean guarded = batch.tables().stream()
-                .anyMatch(table -> config.policies()
-                        .setting(table, Policies.Policy::maxShrink)
-                        .isPresent());
-        List<String> idle = batch.large() && !guarded ? new DumpOrders(state).idleDestinations(batch) : List.of();
+        List<String> idle =
+                batch.large() && !shrinkGuard.guards(batch) ? new DumpOrders(state).idleDestinations(batch) : List.of();
         HeadStarts.Following following = headStarts.towards(idle);
         try {
             return dump(job, batch, idle.isEmpty() ? null : following);
@@ -122,10 +119,7 @@ final class StageWork {
     private List<Manifest> transport(Job job, Batch batch) {
         Site standby = sites.get(batch.lane().destination());
         Restore.Wanted wanted = standby.restore().wanted(versions.of(batch.tasks()));
-        Set<Folder> released = new Holds(state).released(batch.tasks());
-        wanted.versions().stream()
-                .filter(version -> !released.contains(version.folder()))
-                .forEach(version -> ShrinkGuard.check(config.policies(), standby, version, wanted.ledger()));
+        shrinkGuard.check(batch, wanted);
         headStarts.awaitSent(job, standby.name(), wanted.versions());
         Transfer.send(job, wanted.versions(), roles.primary().agents(), standby.agents(), wanted.topology());
         Set<Folder> sent = wanted.versions().stream().map(Manifest::folder).collect(toSet());

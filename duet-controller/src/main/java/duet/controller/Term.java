@@ -1,15 +1,18 @@
 package duet.controller;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Sets;
 import duet.config.Config;
 import duet.config.Policies;
 import duet.model.Units;
+import duet.schedule.Lane;
 import duet.sites.Roles;
 import duet.sites.Site;
 import duet.sites.Sites;
 import duet.state.Backlog;
 import duet.state.Housekeeping;
 import duet.state.Notices;
+import duet.state.Pauses;
 import duet.state.Readings;
 import duet.state.StateDatabase;
 import duet.warehouse.Topologies;
@@ -17,6 +20,7 @@ import duet.warehouse.site.Promotion;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
@@ -61,19 +65,18 @@ final class Term {
             }
             Poller poller = new Poller(roles, config.policies(), state, destinations, dispatcher::wake);
             poller.run();
-            new Backlog(state).keepOnly(poller.queued(), roles.epoch(), destinations.names());
-            new Backlog(state).keepPools(config.pools());
+            forgetWhatIsGone(poller, destinations);
             roles.primary()
                     .sessions()
                     .call(session -> Promotion.timeOf(session, roles.epoch()))
                     .ifPresent(time -> new Readings(state).record(Readings.PROMOTED_AT, time.getEpochSecond()));
-            chores.gently(config.schedule().poll(), "queue", poller);
+            chores.gently(config.schedule().poll(), Notices.QUEUE, poller);
             for (Site standby : roles.standbys()) {
                 chores.gently(
                         SECOND, PENDING + standby.name(), new OutstandingNote(standby, roles.epoch(), poller, state));
             }
             AtomicBoolean recovered = new AtomicBoolean();
-            chores.every(SECOND, "recovery", () -> {
+            chores.every(SECOND, Notices.RECOVERY, () -> {
                 if (!recovered.get()) {
                     recovery.adoptSealedVersions();
                     recovered.set(true);
@@ -84,8 +87,16 @@ final class Term {
         }
     }
 
+    private void forgetWhatIsGone(Poller poller, Destinations destinations) {
+        new Backlog(state).keepOnly(poller.queued(), roles.epoch(), destinations.names());
+        new Backlog(state).keepPools(config.pools());
+        Set<String> archives = config.archives().byName().keySet();
+        new Pauses(state).keepOnly(Lane.all(config.sites().keySet(), archives));
+        new Notices(state).keepOutagesOf(Sets.union(config.sites().keySet(), archives));
+    }
+
     private void startWork(Chores chores, Dispatcher dispatcher, Destinations destinations, Schedules schedules) {
-        chores.every(Duration.ZERO, "dispatcher", dispatcher);
+        chores.every(Duration.ZERO, Notices.DISPATCHER, dispatcher);
         Pruner pruner = new Pruner(roles.primary(), state);
         chores.gently(SECOND, "pruning", pruner);
         // A former primary's spool is left to its rejoin, which dumps there.
@@ -114,7 +125,7 @@ final class Term {
         config.policies().values(Policies.Policy::watch).stream()
                 .flatMap(Optional::stream)
                 .forEach(period -> chores.every(
-                        period, "watch of " + Units.duration(period), new Watcher(sites, roles.primary(), period)));
+                        period, Notices.WATCH + Units.duration(period), new Watcher(sites, roles.primary(), period)));
         chores.gently(config.schedule().coverage(), "coverage", new Coverage(config, roles, state));
         chores.every(SECOND, "reconcile", schedules::reconcileIfDue);
         chores.every(SECOND.multipliedBy(3), "evicted versions", () -> destinations.welcomeBack(new Backlog(state)));

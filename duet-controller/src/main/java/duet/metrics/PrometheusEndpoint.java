@@ -9,38 +9,52 @@ import com.sun.net.httpserver.HttpServer;
 import duet.model.DuetException;
 import duet.model.Problem;
 import duet.model.Threads;
+import duet.state.Notices;
 import duet.state.Status;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Answers /metrics and /health over HTTP. */
 public final class PrometheusEndpoint implements AutoCloseable {
-    private final HttpServer server;
     private final Supplier<Status> status;
     private final Duration silence;
+    private final ExecutorService threads = Executors.newFixedThreadPool(4, Threads.named("http"));
+    private @Nullable HttpServer server;
 
     /** {@code status} throws while it is not to be had. A queue that goes unread for {@code silence} is unhealthy. */
-    public PrometheusEndpoint(HostAndPort address, Supplier<Status> status, Duration silence) {
+    public PrometheusEndpoint(Supplier<Status> status, Duration silence) {
         this.status = status;
         this.silence = silence;
+    }
+
+    /** Does nothing once it has succeeded. The controller that led before may still have the port. */
+    public synchronized void listenOn(HostAndPort address) {
+        if (server != null || threads.isShutdown()) {
+            return;
+        }
         try {
             server = HttpServer.create(new InetSocketAddress(address.getHost(), address.getPort()), 0);
         } catch (IOException e) {
-            throw Problem.USAGE.error("prometheus: cannot listen on " + address + ": " + e.getMessage(), e);
+            throw Problem.UNAVAILABLE.error("cannot listen on " + address + ": " + e.getMessage(), e);
         }
         server.createContext("/metrics", exchange -> answer(exchange, this::metrics));
         server.createContext("/health", exchange -> answer(exchange, this::health));
-        server.setExecutor(Executors.newFixedThreadPool(4, Threads.named("http")));
+        server.setExecutor(threads);
         server.start();
     }
 
     @Override
-    public void close() {
-        server.stop(0);
+    public synchronized void close() {
+        if (server != null) {
+            server.stop(0);
+        }
+        threads.shutdown();
     }
 
     /** Label values are names from the configuration, which need no escaping. */
@@ -62,7 +76,13 @@ public final class PrometheusEndpoint implements AutoCloseable {
     }
 
     private String health() {
-        Instant polledAt = status.get().controller().polledAt();
+        Status now = status.get();
+        for (Status.Notice notice : now.notices()) {
+            if (Notices.VITAL.contains(notice.subject())) {
+                throw Problem.UNAVAILABLE.error(notice.subject() + ": " + notice.message());
+            }
+        }
+        Instant polledAt = now.controller().polledAt();
         if (polledAt == null || polledAt.plus(silence).isBefore(Instant.now())) {
             throw Problem.UNAVAILABLE.error("the primary's queue is not being read");
         }

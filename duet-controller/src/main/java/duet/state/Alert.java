@@ -9,6 +9,7 @@ public record Alert(Kind kind, String subject, String detail) {
     public enum Kind {
         PROMOTION("promoted"),
         DOWN("down"),
+        STUCK("not working"),
         FAILED("failed"),
         HELD("held"),
         DEADLINE("deadline missed"),

@@ -7,12 +7,18 @@ import java.util.Set;
 
 /** The tasks' part in the alerts, and what each channel has been told. */
 public final class AlertRecords {
-    // A table that has failed and is being tried again has not recovered yet.
+    // A table has not recovered while a request from before its last setback is open.
     private static final String TROUBLED = """
             select distinct on (1, 2) kind, subject, error
             from (select case when problem = 'HELD' then 'HELD' else 'FAILED' end as kind, unnest(tables) as subject, error, state
                   from task where error is not null) t
-            where kind = 'HELD' or state = 'FAILED' or subject in (select subject from alert where kind = 'FAILED')
+            where kind = 'HELD' or state = 'FAILED'
+            union all
+            select kind, subject, 'it has not been delivered yet' from alert a
+            where kind in ('FAILED', 'HELD') and exists (
+                select from task t join need n on n.task = t.id
+                where t.tables @> array[a.subject] and n.enqueued_at < (
+                    select max(finished_at) from step s where s.tables @> array[a.subject] and outcome in ('FAILED', 'WAITING')))
             union all
             (select distinct on (destination) 'DOWN', destination, error from task
              where problem in ('UNAVAILABLE', 'USAGE') and error is not null)

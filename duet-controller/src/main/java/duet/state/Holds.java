@@ -25,17 +25,24 @@ public final class Holds {
                 .set());
     }
 
-    /** Lets the held versions of these tables go on, or with none all. A later version is judged anew. */
-    public List<Backlog.Affected> release(Collection<TableName> tables, boolean dryRun) {
-        return state.change(db -> {
-            Map<Long, Backlog.Affected> held = Backlog.find(db, "problem = 'HELD' and not released", tables);
-            if (!dryRun) {
-                db.createUpdate(
-                                "update task set released = true, not_before = now(), problem = null, error = null where id = any (:ids)")
-                        .bindArray("ids", Long.class, held.keySet())
-                        .execute();
-            }
-            return List.copyOf(held.values());
-        });
+    /** The held tasks of these tables, or with none all, by their ids. */
+    public Map<Long, Backlog.Affected> find(Collection<TableName> tables) {
+        return state.read(db -> Backlog.find(db, "problem = 'HELD' and not released", tables));
+    }
+
+    public List<String> reasons(Set<Long> ids) {
+        return state.read(
+                db -> db.createQuery("select distinct error from task where id = any (:ids) and error is not null")
+                        .bindArray("ids", Long.class, ids)
+                        .mapTo(String.class)
+                        .list());
+    }
+
+    /** Lets just these versions go on. A later one is judged anew. */
+    public void release(Set<Long> ids) {
+        state.write(db -> db.createUpdate(
+                        "update task set released = true, not_before = now(), problem = null, error = null where id = any (:ids)")
+                .bindArray("ids", Long.class, ids)
+                .execute());
     }
 }

@@ -96,7 +96,7 @@ final class Moves {
                     with passed as (update need set task = :heir where task = :old)
                     update task t set priority = greatest(t.priority, old.priority), since = least(t.since, old.since),
                            attempts = case when old.state = 'FAILED' then t.attempts else greatest(t.attempts, old.attempts) end,
-                           problem = coalesce(t.problem, old.problem),
+                           problem = coalesce(t.problem, nullif(old.problem, 'HELD')),
                            problem_since = case when coalesce(t.problem, old.problem) = old.problem
                                                 then least(t.problem_since, old.problem_since) else t.problem_since end
                     from task old where old.id = :old and t.id = :heir""").bind("old", old).bind("heir", heir).execute();

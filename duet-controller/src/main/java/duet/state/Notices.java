@@ -1,7 +1,10 @@
 package duet.state;
 
 import duet.model.Problem;
+import java.util.Collection;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** What the operator should know that belongs to no task. `duet status` shows them. */
 public final class Notices {
@@ -15,6 +18,18 @@ public final class Notices {
     public static final String SPOOL = "spool of ";
     public static final String ARCHIVE = "archive ";
     public static final String DEADLINE = "deadline ";
+    public static final String WATCH = "watch of ";
+    public static final String POINT = "restore point in ";
+    public static final String REQUEST = "request ";
+
+    // The chores without which nothing is replicated.
+    public static final String QUEUE = "queue";
+    public static final String RECOVERY = "recovery";
+    public static final String DISPATCHER = "dispatcher";
+    public static final Set<String> VITAL = Set.of(QUEUE, RECOVERY, DISPATCHER);
+
+    /** Those that say that the site or archive which they name is down. */
+    public static final List<String> OUTAGES = List.of(SITE, SEGMENTS, SPOOL, ARCHIVE, FORMER_PRIMARY);
 
     private final StateDatabase state;
 
@@ -31,6 +46,15 @@ public final class Notices {
 
     public void withdraw(String subject) {
         state.write(db -> db.execute("delete from notice where subject = ?", subject));
+    }
+
+    /** Withdraws the outages of sites and archives that have left the configuration. */
+    public void keepOutagesOf(Collection<String> names) {
+        state.write(db -> db.createUpdate(
+                        "delete from notice using unnest(:prefixes) p where starts_with(subject, p) and substr(subject, length(p) + 1) <> all (:names)")
+                .bindArray("prefixes", String.class, OUTAGES)
+                .bindArray("names", String.class, names)
+                .execute());
     }
 
     /** Makes these the only notices whose subjects have the prefix. */

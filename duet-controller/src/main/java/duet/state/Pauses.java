@@ -24,6 +24,13 @@ public final class Pauses {
         change("delete from pause where (stage, destination) in (select * from unnest(:stages, :destinations))", lanes);
     }
 
+    /** Forgets the pauses of destinations that have left the configuration. */
+    public void keepOnly(List<Lane> lanes) {
+        change(
+                "delete from pause where (stage, destination) not in (select * from unnest(:stages, :destinations))",
+                lanes);
+    }
+
     public List<Lane> all() {
         return state.read(Pauses::all);
     }

@@ -174,8 +174,10 @@ public final class Reports {
                 .list();
     }
 
+    /** Notes of single events come last, so that they crowd out no outage. */
     private static List<Status.Notice> notices(Handle db) {
-        return db.select("select * from notice order by since desc limit ?", MOST_PROBLEMS)
+        return db.select(
+                        "select * from notice order by subject ~ '^(load|request) ', since desc limit ?", MOST_PROBLEMS)
                 .map((row, context) -> new Status.Notice(
                         row.getString("subject"),
                         row.getString("message"),

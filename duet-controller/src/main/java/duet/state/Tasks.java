@@ -1,5 +1,7 @@
 package duet.state;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.google.common.base.Preconditions;
 import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.collect.Lists;
@@ -18,11 +20,13 @@ import duet.schedule.TaskState;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.statement.StatementContext;
 
@@ -72,11 +76,15 @@ public final class Tasks {
         Lane lane = line.lane();
 
         return state.change(db -> {
-            List<Task> candidates = candidates(db, line, largeSlots > 0 ? Long.MAX_VALUE : Backup.BATCH_BYTES);
-            boolean ordered = lane.stage() == Stage.BACKUP || lane.stage() == Stage.RESTORE;
+            List<Task> candidates =
+                    new ArrayList<>(candidates(db, line, largeSlots > 0 ? Long.MAX_VALUE : Backup.BATCH_BYTES));
+            List<Task> neighbours = switch (lane.stage()) {
+                case BACKUP -> takeGroupsAlong(db, candidates);
+                case RESTORE -> neighbours(db, lane, candidates);
+                case TRANSPORT, ARCHIVE -> List.of();
+            };
             Map<JobId, Batch> claimed = new LinkedHashMap<>();
-            for (Batch batch : planner.plan(
-                    lane, candidates, ordered ? neighbours(db, lane, candidates) : List.of(), slots, largeSlots)) {
+            for (Batch batch : planner.plan(lane, candidates, neighbours, slots, largeSlots)) {
                 JobId job = JobId.random();
                 List<Long> ids = Lists.transform(batch.tasks(), Task::id);
                 int moved = Moves.to(db, TaskState.RUNNING, ids, "job = :job, started_at = clock_timestamp()")
@@ -114,6 +122,22 @@ public final class Tasks {
                 .bind("mostBytes", mostBytes)
                 .map(Tasks::task)
                 .list();
+    }
+
+    /** Adds the due groups that a dump would otherwise overtake, such as those of another pool. Returns the neighbours. */
+    private static List<Task> takeGroupsAlong(Handle db, List<Task> candidates) {
+        while (true) {
+            List<Task> neighbours = neighbours(db, Lane.BACKUP, candidates);
+            Set<Long> taken = candidates.stream().map(Task::id).collect(toSet());
+            if (!candidates.addAll(neighbours.stream()
+                    .filter(task -> task.state() == TaskState.WAITING
+                            && task.due()
+                            && task.tables().size() > 1
+                            && !taken.contains(task.id()))
+                    .toList())) {
+                return neighbours;
+            }
+        }
     }
 
     private static List<Task> neighbours(Handle db, Lane lane, List<Task> candidates) {

@@ -105,14 +105,25 @@ public final class Versions {
     }
 
     public List<Manifest> of(Collection<Task> tasks) {
+        return manifestsOf(tasks.stream().map(Task::version).toList());
+    }
+
+    private List<Manifest> manifestsOf(List<Folder> folders) {
         return state.read(db -> db.createQuery(
                         "select manifest from version where folder = any (:folders) order by epoch, sequence")
-                .bindArray(
-                        "folders",
-                        Folder.class,
-                        tasks.stream().map(Task::version).toList())
+                .bindArray("folders", Folder.class, folders)
                 .map((row, context) -> Json.read(row.getString(1), Manifest.class))
                 .list());
+    }
+
+    /** The versions of these tables that have reached a standby and are not loaded yet, oldest first. */
+    public List<Manifest> awaitingLoad(String standby, Collection<TableName> tables) {
+        return manifestsOf(state.read(db -> db.createQuery(
+                        "select folder from task where stage = 'RESTORE' and destination = :standby and tables && :tables")
+                .bind("standby", standby)
+                .bindArray("tables", TableName.class, tables)
+                .map((row, context) -> Folder.parse(row.getString(1)))
+                .list()));
     }
 
     private void add(Handle db, List<Manifest> manifests) {

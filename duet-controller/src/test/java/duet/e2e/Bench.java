@@ -1,15 +1,19 @@
 package duet.e2e;
 
+import static duet.e2e.BenchSite.median;
+import static duet.e2e.BenchSite.report;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import duet.sandbox.Engine;
 import duet.sandbox.SandboxOptions;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Random;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -28,7 +32,8 @@ final class Bench {
     public static void main(String[] arguments) {
         Engine engine = Engine.valueOf(arguments[0].toUpperCase(Locale.ROOT));
         for (String workload : Arrays.asList(arguments).subList(1, arguments.length)) {
-            try (BenchSite site = new BenchSite(SandboxOptions.of(engine))) {
+            SandboxOptions options = SandboxOptions.of(engine).withSegments(2, workload.equals("unequal") ? 3 : 2);
+            try (BenchSite site = new BenchSite(options, workload.equals("link"))) {
                 System.out.println("== " + workload + " on " + arguments[0]);
                 new Bench(site).run(workload);
                 System.out.println("peak memory: " + site.peakMemory());
@@ -38,8 +43,18 @@ final class Bench {
 
     private void run(String workload) {
         switch (workload) {
-            case "big" -> fullCopy("big", () -> site.load("big"));
+            case "big", "wide", "text", "indexes", "skew" -> fullCopy(workload, () -> site.load(workload));
+            case "unequal" -> fullCopy("wide", () -> site.load("wide"));
             case "many" -> fullCopy("many", () -> site.createSmallTables("many", 500, n -> 10 * n));
+            case "partitions" -> fullCopy("leaves", () -> createLeaves(1000, 1_000_000));
+            case "pinned" ->
+                fullCopy("big", () -> {
+                    site.load("big");
+                    site.pinSites();
+                });
+            case "link" -> link();
+            case "scale" -> scale();
+            case "commands" -> commands();
             case "night" -> night();
             case "small" -> small();
             case "catalog" -> catalog();
@@ -51,19 +66,27 @@ final class Bench {
     private void fullCopy(String schema, Runnable create) {
         create.run();
         site.rest();
-        report(
-                "first copy, with the tables' creation and cold JVMs",
-                "%.2f s".formatted(site.timeDuet(schema + ".%", true)));
+        report("first copy, with the tables' creation and cold JVMs", "%.2f s", site.timeDuet(schema + ".%", true));
         List<Double> toFloor = new ArrayList<>();
+        List<Double> toRival = new ArrayList<>();
         for (int round = 0; round < ROUNDS; round++) {
             site.rest();
             double floor = site.timeFloor(schema + ".%");
             site.rest();
             double own = site.timeDuet(schema + ".%", true);
-            report("round", "Duet %.2f s, floor %.2f s".formatted(own, floor));
+            report("round", "Duet %.2f s, floor %.2f s", own, floor);
             toFloor.add(own / floor);
+            if (duet.engine == Engine.POSTGRESQL) {
+                site.rest();
+                double rival = site.timePgcopydb(schema);
+                report("round", "pgcopydb %.2f s", rival);
+                toRival.add(own / rival);
+            }
         }
-        report("median ratio to the floor", "%.2f".formatted(median(toFloor)));
+        report("median ratio to the floor", "%.2f", median(toFloor));
+        if (!toRival.isEmpty()) {
+            report("median ratio to pgcopydb", "%.2f", median(toRival));
+        }
         check(schema);
     }
 
@@ -75,23 +98,23 @@ final class Bench {
         double own = site.timeDuet("night.%", false);
         site.rest();
         double floor = site.timeFloor("night.%");
-        report("ratio to the floor", "%.2f (Duet %.2f s, floor %.2f s)".formatted(own / floor, own, floor));
+        report("ratio to the floor", "%.2f (Duet %.2f s, floor %.2f s)", own / floor, own, floor);
         check("night");
     }
 
     private void small() {
         site.createSmallTables("small", 1, n -> 1000);
-        report("median of 41", "%.3f s".formatted(oneSmallTable("small.t1")));
+        report("median of 41", "%.3f s", site.timeOneSmallTable("small.t1", 41));
         for (String command : List.of("status", "enqueue small.t1")) {
             ProcessBuilder launcher =
                     new ProcessBuilder("sh", "-c", "../bin/duet " + command + " --config " + duet.sandbox.configFile());
             report(
                     "duet " + command + ", with start-up",
-                    "%.2f s"
-                            .formatted(median(Stream.generate(() -> BenchSite.time(
-                                            () -> Cli.run(launcher).ok()))
-                                    .limit(7)
-                                    .toList())));
+                    "%.2f s",
+                    median(Stream.generate(
+                                    () -> BenchSite.time(() -> Cli.run(launcher).ok()))
+                            .limit(7)
+                            .toList()));
         }
         duet.awaitDelivery();
         check("small");
@@ -101,8 +124,8 @@ final class Bench {
         site.createSmallTables("few", 500, n -> 1000);
         site.timeDuet("few.%", true);
         site.rest();
-        oneSmallTable("few.t1");
-        double few = oneSmallTable("few.t1");
+        site.timeOneSmallTable("few.t1", 41);
+        double few = site.timeOneSmallTable("few.t1", 41);
         for (Db db : List.of(duet.main(), duet.reserve().run("set default_transaction_read_only = off"))) {
             try (db) {
                 db.run("create schema filler");
@@ -113,37 +136,95 @@ final class Bench {
             }
         }
         site.rest();
-        double many = oneSmallTable("few.t1");
-        report(
-                "one small table among 50,000, to one among 500",
-                "%.2f (%.3f s, %.3f s)".formatted(many / few, many, few));
+        double many = site.timeOneSmallTable("few.t1", 41);
+        report("one small table among 50,000, to one among 500", "%.2f (%.3f s, %.3f s)", many / few, many, few);
     }
 
-    private void leaves() {
+    private void createLeaves(int leaves, int rows) {
         duet.onMain("create schema leaves; create table leaves.t (id int, k int) "
                 + (duet.engine == Engine.GREENPLUM
-                        ? "distributed by (id) partition by range (k) (start (0) end (5000) every (1))"
+                        ? "distributed by (id) partition by range (k) (start (0) end (" + leaves + ") every (1))"
                         : "partition by list (k);"
-                                + IntStream.range(0, 5000)
+                                + IntStream.range(0, leaves)
                                         .mapToObj(k ->
                                                 "create table leaves.p%1$d partition of leaves.t for values in (%1$d)"
                                                         .formatted(k))
                                         .collect(joining(";"))));
-        duet.onMain("insert into leaves.t select n, n % 5000 from generate_series(1, 50000) n");
-        report("5,000 leaves, first copy", "%.1f s".formatted(site.timeDuet("leaves.t", true)));
+        duet.onMain("insert into leaves.t select n, n % " + leaves + " from generate_series(1, " + rows + ") n");
+    }
+
+    private void leaves() {
+        createLeaves(5000, 50_000);
+        report("5,000 leaves, first copy", "%.1f s", site.timeDuet("leaves.t", true));
         duet.onMain("insert into leaves.t values (0, 0)");
-        report("one leaf changed", "%.1f s".formatted(site.timeDuet("leaves.t", false)));
+        report("one leaf changed", "%.1f s", site.timeDuet("leaves.t", false));
         check("leaves");
     }
 
-    private double oneSmallTable(String table) {
-        Random random = new Random();
-        return median(Stream.generate(() -> {
-                    Unchecked.run(() -> Thread.sleep(random.nextInt(200)));
-                    return site.timeDuet(table, true);
-                })
-                .limit(41)
-                .toList());
+    private void link() {
+        long cap = 12_500_000;
+        site.createSmallTables("many", 500, n -> 10 * n);
+        duet.onMain(site.script("big").replace("4000000", "2000000"));
+        site.timeDuet("many.%", true);
+        site.rest();
+        double near = site.timeDuet("many.%", true);
+        site.rest();
+        duet.wiring.link.delayEachWayBy(Duration.ofMillis(25));
+        report("one small table", "%.2f s", site.timeOneSmallTable("many.t100", 5));
+        double far = site.timeDuet("many.%", true);
+        report("500 small tables, to the same without the delay", "%.2f (%.2f s, %.2f s)", far / near, far, near);
+        site.rest();
+
+        duet.wiring.link.slowTo(cap);
+        long before = duet.wiring.link.carried();
+        double seconds = site.timeDuet("big.%", true);
+        double sending = Double.parseDouble(
+                duet.askState(
+                        "select extract(epoch from max(finished_at) - min(started_at)) from step"
+                                + " where tables = '{big.lineitem}' and stage in ('BACKUP', 'TRANSPORT') and outcome = 'DONE'"));
+        report(
+                "share of the cap that a large table fills, from the start of its dump to its arrival",
+                "%.2f (%.1f s, and %.1f s to the commit)",
+                (duet.wiring.link.carried() - before) / sending / cap,
+                sending,
+                seconds);
+        check("big");
+    }
+
+    private void scale() {
+        Map<String, Double> seconds = new HashMap<>();
+        for (int times : List.of(1, 10)) {
+            duet.onMain(site.script("big").replace("big", "rows" + times).replace("4000000", "" + 400_000 * times));
+            site.createSmallTables("tables" + times, 300 * times, n -> 1000);
+            for (String schema : List.of("rows" + times, "tables" + times)) {
+                site.timeDuet(schema + ".%", true);
+                site.rest();
+                seconds.put(schema, site.timeDuet(schema + ".%", true));
+                site.rest();
+            }
+        }
+        for (String what : List.of("rows", "tables")) {
+            report(
+                    "ten times the " + what,
+                    "%.1f (%.2f s, %.2f s)",
+                    seconds.get(what + 10) / seconds.get(what + 1),
+                    seconds.get(what + 10),
+                    seconds.get(what + 1));
+        }
+        check("rows10");
+    }
+
+    private void commands() {
+        site.createSmallTables("many", 500, n -> 10 * n);
+        site.load("wide");
+        site.timeDuet("many.%", true);
+        site.timeDuet("wide.%", true);
+        site.rest();
+        double floor = site.timeFloor("many.%") + site.timeFloor("wide.%");
+        for (String command : List.of("verify", "reconcile", "sync-schema")) {
+            double seconds = BenchSite.time(() -> duet.duet(command).ok());
+            report("duet " + command + ", to the floor", "%.2f (%.2f s, %.2f s)", seconds / floor, seconds, floor);
+        }
     }
 
     private void check(String schema) {
@@ -161,13 +242,5 @@ final class Bench {
                 duet.askState("select string_agg(lower(stage) || ' ' || round(seconds, 2) || ' s', ', ') from"
                         + " (select stage, max(extract(epoch from finished_at - started_at)) seconds from step where version in (select epoch || '.' || sequence from "
                         + lastRun + " v) group by 1) s"));
-    }
-
-    private static double median(List<Double> values) {
-        return com.google.common.math.Quantiles.median().compute(values);
-    }
-
-    private static void report(String what, String value) {
-        System.out.println(what + ": " + value);
     }
 }

@@ -1,19 +1,24 @@
 package duet.e2e;
 
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.google.common.collect.Iterables;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import com.google.common.math.Quantiles;
 import duet.model.TextFiles;
+import duet.sandbox.Endpoint;
 import duet.sandbox.Engine;
 import duet.sandbox.SandboxOptions;
+import duet.sandbox.ServerProcess;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.UUID;
 import java.util.function.IntUnaryOperator;
 import java.util.function.ToLongFunction;
@@ -26,8 +31,14 @@ final class BenchSite implements AutoCloseable {
     final Installation duet;
 
     BenchSite(SandboxOptions options) {
-        duet = new Installation(options);
-        duet.configure(config -> config.replace(Installation.QUICK, ""));
+        this(options, false);
+    }
+
+    /** If {@code distant}, all that goes to the standby passes the link, the controller's own sessions too. */
+    BenchSite(SandboxOptions options, boolean distant) {
+        duet = new Installation(options, distant);
+        duet.configure(config -> config.replace(Installation.QUICK, "")
+                .replace("  reserve:\n", "  reserve:\n    controller_uses_jump_hosts: " + distant + "\n"));
         duet.startController(
                 Map.of("_JAVA_OPTIONS", "-XX:TieredStopAtLevel=4 " + System.getProperty("duet.controller", "")));
         duet.onMain("create table warm as select generate_series(1, 100) id");
@@ -35,7 +46,11 @@ final class BenchSite implements AutoCloseable {
     }
 
     void load(String workload) {
-        duet.onMain(duet.dialect(TextFiles.resource(BenchSite.class, "/workloads/" + workload + ".sql")));
+        duet.onMain(script(workload));
+    }
+
+    String script(String workload) {
+        return duet.dialect(TextFiles.resource(BenchSite.class, "/workloads/" + workload + ".sql"));
     }
 
     void createSmallTables(String schema, int count, IntUnaryOperator rows) {
@@ -89,8 +104,8 @@ final class BenchSite implements AutoCloseable {
             UnaryOperator<String> twin = table -> "floor." + table.replace('.', '_');
             UnaryOperator<String> file =
                     table -> duet.dialect("'" + folder.resolve(table) + "[[<SEGID>]]' [[on segment]]");
-            tables.forEach(table -> reserve.run(
-                    "create table " + twin.apply(table) + " (like " + table + ") " + storageOf(reserve, table)));
+            tables.forEach(table -> reserve.run("create table " + twin.apply(table) + " (like " + table
+                    + " including indexes) " + storageOf(reserve, table)));
             double seconds = time(() -> {
                 tables.forEach(table -> main.run("copy " + table + " to " + file.apply(table)));
                 tables.forEach(table -> reserve.run("copy " + twin.apply(table) + " from " + file.apply(table)));
@@ -100,6 +115,67 @@ final class BenchSite implements AutoCloseable {
         } finally {
             Unchecked.run(() -> MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE));
         }
+    }
+
+    /** The other tool's time to copy a schema into an empty database of the standby. */
+    double timePgcopydb(String schema) {
+        Endpoint main = duet.sandbox.main();
+        duet.onReserve("create database rival");
+        ProcessBuilder clone = new ProcessBuilder(
+                "sh",
+                "-ec",
+                """
+                cd "$0" && printf '[exclude-schema]\\nduet\\npublic\\n' > rival.ini
+                setsid --wait pgcopydb clone --restart --dir rival --filters rival.ini --source "$1" --target "${2%/*}/rival"
+                """,
+                duet.sandbox.dir().toString(),
+                main.url(),
+                duet.sandbox.reserve().url());
+        clone.environment().putAll(main.environment());
+        double seconds = time(() -> Cli.run(clone).ok());
+        String count = "select sum(reltuples) > 0, count(*) from pg_class where relkind = 'r' and relnamespace = '"
+                + schema + "'::regnamespace";
+        ProcessBuilder psql = new ProcessBuilder(
+                "sh",
+                "-c",
+                "psql -At \"${0%/*}/rival\" -c \"$1\"",
+                duet.sandbox.reserve().url(),
+                count);
+        psql.environment().putAll(main.environment());
+        assertThat(Cli.run(psql).ok().strip())
+                .isEqualTo("t|" + tables(schema + ".%").size());
+        duet.onReserve("drop database rival");
+        return seconds;
+    }
+
+    /** Gives each site, with its agents and its jump host, a core of its own. */
+    void pinSites() {
+        for (ServerProcess server : duet.sandbox.servers()) {
+            if (!server.name().equals("state")) {
+                server.processes()
+                        .forEach(process -> Cli.run(new ProcessBuilder(
+                                "taskset", "-apc", server.name().contains("main") ? "0" : "1", "" + process.pid())));
+            }
+        }
+    }
+
+    /** The median of many copies, each begun at a random point between two polls. */
+    double timeOneSmallTable(String table, int times) {
+        Random random = new Random();
+        return median(Stream.generate(() -> {
+                    Unchecked.run(() -> Thread.sleep(random.nextInt(200)));
+                    return timeDuet(table, true);
+                })
+                .limit(times)
+                .toList());
+    }
+
+    static double median(List<Double> values) {
+        return Quantiles.median().compute(values);
+    }
+
+    static void report(String what, String format, Object... values) {
+        System.out.println(what + ": " + format.formatted(values));
     }
 
     /** Lets the ANALYZE and VACUUM that follow a load finish, and both sites write their checkpoints. */
@@ -143,6 +219,12 @@ final class BenchSite implements AutoCloseable {
         return site.one(
                 "select coalesce('with (' || array_to_string(reloptions, ', ') || ')', '') from pg_class where oid = '"
                         + table + "'::regclass");
+    }
+
+    private List<String> tables(String pattern) {
+        try (Db main = duet.main()) {
+            return tables(main, pattern, true);
+        }
     }
 
     private List<String> tables(Db main, String pattern, boolean roots) {

@@ -12,18 +12,6 @@ class FirstStepsIT {
             Path.of("../bin/duet").toAbsolutePath().normalize().toString();
 
     @Test
-    void theDemoProvesThatBothSitesAgreeAndCleansUp() {
-        String output = Cli.run(Cli.command(Path.of("unused"), "demo")).ok();
-        assertThat(output)
-                .contains(
-                        "mart.sales",
-                        "restore to reserve",
-                        "3 of 3 tables the same",
-                        "Site reserve is the primary of epoch 2",
-                        "Cleaning up");
-    }
-
-    @Test
     void aSandboxWorksFromItsEnvFileTheDryRunsSqlInstallsDuetAndATerminalGetsAProgressBar(@TempDir Path dir) {
         Cli.run(Cli.command(dir, "sandbox", "up", dir.toString())).ok();
         try {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.google.common.collect.ObjectArrays;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import duet.sandbox.Endpoint;
@@ -80,8 +81,8 @@ final class Installation implements AutoCloseable {
         return startController(Map.of());
     }
 
-    Process startController(Map<String, String> environment) {
-        ProcessBuilder command = Cli.command(sandbox.configFile(), "run");
+    Process startController(Map<String, String> environment, String... options) {
+        ProcessBuilder command = Cli.command(sandbox.configFile(), ObjectArrays.concat("run", options));
         command.environment().putAll(environment);
         Process controller = Unchecked.get(() -> command.redirectErrorStream(true)
                 .redirectOutput(ProcessBuilder.Redirect.appendTo(logFile().toFile()))

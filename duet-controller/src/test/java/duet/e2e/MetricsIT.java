@@ -1,71 +1,137 @@
 package duet.e2e;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import duet.sandbox.Carbon;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Streams;
 import duet.sandbox.Engine;
+import duet.sandbox.Graphite;
+import duet.sandbox.Loopback;
 import duet.sandbox.SandboxOptions;
+import java.io.IOException;
+import java.net.URLEncoder;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.yaml.snakeyaml.Yaml;
 
-/** Reads back, from carbon's own files, what a real graphite-carbon received. */
+/** Replicates through a real graphite-carbon, and asks a real graphite-web what Grafana would. */
 class MetricsIT {
+    private static final Path GRAFANA = Path.of("../grafana");
+
     @Test
-    void allFamiliesArriveLagGrowsWhileAStageIsStuckAndAnOutageDelaysNothing(@TempDir Path dir) {
-        try (Carbon carbon = Carbon.start(dir);
+    void everyPanelAndRuleGetsDataLagGrowsWhileAStageIsStuckAndAnOutageDelaysNothing(@TempDir Path dir)
+            throws IOException {
+        try (Graphite graphite = Graphite.start(dir, GRAFANA.resolve("graphite"));
                 Installation duet = new Installation(SandboxOptions.of(Engine.POSTGRESQL), true)) {
-            duet.configure(config -> config + "graphite: {host: 127.0.0.1, port: " + carbon.port()
-                    + ", interval: 1s, prefix: dwh.duet}\n");
+            int prometheus = Loopback.freePort();
+            duet.onMain("create table t as select generate_series(1, 1000) id; create table never_enqueued (id int)");
+            duet.configure(config -> config.replace("poll: 30ms", "poll: 30ms, coverage: 1s")
+                    + """
+                    graphite: {host: 127.0.0.1, port: %d, interval: 1s}
+                    prometheus: {port: %d}
+                    """.formatted(graphite.carbon().port(), prometheus));
+            assertThat(duet.duet("archive", "point").out()).contains("public.never_enqueued");
             duet.startController();
-            duet.onMain("create table t as select generate_series(1, 1000) id");
+            duet.replicate("public.t");
             duet.replicate("public.t");
             duet.eventually(() -> {
                 for (String stage : List.of("backup", "transport", "restore", "archive")) {
-                    assertThat(latest(carbon, "objects." + stage + ".done")).isEqualTo(1);
-                    assertThat(latest(carbon, "duration_seconds." + stage)).isPositive();
-                    assertThat(latest(carbon, "wait_seconds." + stage + ".mean"))
-                            .isNotNaN();
-                    assertThat(latest(carbon, "errors." + stage + ".failed")).isZero();
+                    assertThat(latest(graphite, "objects." + stage + ".done")).isEqualTo(2);
+                    assertThat(latest(graphite, "duration_seconds." + stage)).isPositive();
+                    assertThat(latest(graphite, "errors." + stage + ".failed")).isZero();
                 }
+                assertThat(latest(graphite, "unprotected_tables")).isEqualTo(1);
+                assertThat(latest(graphite, "skipped_bytes"))
+                        .isEqualTo(duet.askMain("select sum(length(id::text) + 1) from t")
+                                .transform(Double::valueOf));
             });
+            assertPrometheusAgrees("http://127.0.0.1:" + prometheus);
+            assertLagGrowsWhileALoadIsStuck(duet, graphite);
+            assertEveryQueryGetsData(duet, graphite);
 
-            try (Wire.Pause load = duet.wiring.toReserve.pauseBefore(" from program ")) {
-                duet.onMain("insert into t values (0); select duet.enqueue('public.t')");
-                load.awaitReached();
-                duet.eventually(
-                        () -> assertThat(latest(carbon, "lag_seconds.reserve")).isGreaterThan(3));
-                assertThat(latest(carbon, "busy_threads.restore")).isEqualTo(1);
-                assertThat(latest(carbon, "objects.restore.running")).isEqualTo(1);
-                duet.eventually(
-                        () -> assertThat(latest(carbon, "lag_seconds.archive")).isZero());
-            }
-            duet.eventually(
-                    () -> assertThat(latest(carbon, "lag_seconds.reserve")).isZero());
+            // A whisper file's header has the aggregation, of which max is 4, and the longest retention.
+            ByteBuffer whisper =
+                    ByteBuffer.wrap(Files.readAllBytes(graphite.whisper().resolve("duet/heartbeat.wsp")));
+            assertThat(List.of(whisper.getInt(), whisper.getInt())).containsExactly(4, 2 * 365 * 86_400);
 
-            carbon.stop();
-            duet.onMain("insert into t values (-1); select duet.enqueue('public.t')");
+            graphite.carbon().stop();
+            duet.onMain("drop table never_enqueued; insert into t values (-1); select duet.enqueue('public.t')");
             duet.assertSettled("public");
             duet.eventually(() -> assertThat(duet.duet("status").ok()).contains("cannot reach Graphite"));
+
+            duet.wiring.toMain.cut();
+            duet.eventually(() -> assertThat(Http.get("http://127.0.0.1:" + prometheus + "/health")
+                            .statusCode())
+                    .isEqualTo(503));
         }
     }
 
-    /** A whisper file is a 16-byte header, 12 bytes for each archive, and then points of a time and a value. */
-    private static double latest(Carbon carbon, String series) {
-        Path file = carbon.whisper().resolve(("dwh.duet." + series).replace('.', '/') + ".wsp");
-        ByteBuffer whisper =
-                ByteBuffer.wrap(Files.exists(file) ? Unchecked.get(() -> Files.readAllBytes(file)) : new byte[0]);
-        double value = Double.NaN;
-        int newest = 0;
-        for (int at = whisper.limit() < 28 ? 0 : whisper.getInt(16); at > 0 && at + 12 <= whisper.limit(); at += 12) {
-            if (whisper.getInt(at) > newest) {
-                newest = whisper.getInt(at);
-                value = whisper.getDouble(at + 4);
-            }
+    private static void assertPrometheusAgrees(String url) {
+        assertThat(Http.get(url + "/health").body()).isEqualTo("ok\n");
+        String page = Http.get(url + "/metrics").body();
+        assertThat(page).contains("duet_objects_done_total{stage=\"restore\"} 2\n", "duet_unprotected_tables 1\n");
+        Cli.run(new ProcessBuilder("sh", "-c", "printf %s \"$0\" | promtool check metrics", page))
+                .ok();
+        assertThat(GRAFANA.resolve("../docs/monitoring.md"))
+                .content()
+                .contains(page.lines()
+                        .filter(line -> !line.startsWith("#"))
+                        .map(line -> "`" + line.split("[{ ]")[0] + "`")
+                        .toList());
+    }
+
+    private static void assertLagGrowsWhileALoadIsStuck(Installation duet, Graphite graphite) {
+        try (Wire.Pause load = duet.wiring.toReserve.pauseBefore(" from program ")) {
+            duet.onMain("insert into t values (0); select duet.enqueue('public.t')");
+            load.awaitReached();
+            duet.eventually(
+                    () -> assertThat(latest(graphite, "lag_seconds.reserve")).isGreaterThan(3));
+            assertThat(latest(graphite, "busy_threads.restore")).isEqualTo(1);
+            assertThat(latest(graphite, "objects.restore.running")).isEqualTo(1);
+            duet.eventually(
+                    () -> assertThat(latest(graphite, "lag_seconds.archive")).isZero());
         }
-        return value;
+        duet.eventually(
+                () -> assertThat(latest(graphite, "lag_seconds.reserve")).isZero());
+    }
+
+    private static void assertEveryQueryGetsData(Installation duet, Graphite graphite) throws IOException {
+        ObjectMapper json = new ObjectMapper();
+        List<String> panels =
+                json.readTree(GRAFANA.resolve("dashboards/duet.json").toFile()).findValuesAsText("target");
+        Object rulesFile = new Yaml().load(Files.readString(GRAFANA.resolve("provisioning/alerting/duet.yaml")));
+        List<String> rules = json.valueToTree(rulesFile).findValuesAsText("target");
+        assertThat(panels).isNotEmpty();
+        assertThat(rules).isNotEmpty();
+        for (String query : Iterables.concat(panels, rules)) {
+            duet.eventually(() -> assertThat(latestOfEach(graphite, query.replace("$prefix", "duet")))
+                    .as(query)
+                    .isNotEmpty()
+                    .noneMatch(value -> value.isNaN()));
+        }
+    }
+
+    private static double latest(Graphite graphite, String series) {
+        return Iterables.getOnlyElement(latestOfEach(graphite, "duet." + series), Double.NaN);
+    }
+
+    private static List<Double> latestOfEach(Graphite graphite, String query) {
+        String answer = Http.get(graphite.webUrl() + "/render?format=json&noCache=true&from=-2min&target="
+                        + URLEncoder.encode(query, UTF_8))
+                .body();
+        return Streams.stream(Unchecked.get(() -> new ObjectMapper().readTree(answer)))
+                .map(series -> Streams.findLast(Streams.stream(series.get("datapoints"))
+                                .map(point -> point.get(0))
+                                .filter(JsonNode::isNumber))
+                        .map(JsonNode::asDouble)
+                        .orElse(Double.NaN))
+                .toList();
     }
 }

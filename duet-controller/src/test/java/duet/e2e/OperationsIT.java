@@ -2,12 +2,13 @@ package duet.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.icegreen.greenmail.util.GreenMail;
-import com.icegreen.greenmail.util.GreenMailUtil;
-import com.icegreen.greenmail.util.ServerSetup;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import duet.sandbox.Sandbox;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
+import java.util.Map;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -56,30 +57,57 @@ class OperationsIT extends OnBothEngines {
     }
 
     @Test
-    void aShrunkenTableIsHeldAndMailedUntilItIsReleased() {
-        GreenMail smtp = new GreenMail(new ServerSetup(0, "127.0.0.1", "smtp").dynamicPort());
-        smtp.start();
-        try {
-            reconfigure(text -> text + sql("""
-                    policies: [{tables: ['@.t'], max_shrink: 50%%}]
-                    alerts:
-                      settle: 0s
-                      spacing: 0s
-                      mail: {host: 127.0.0.1, port: %d, security: none, from: duet@example.com, to: [oncall@example.com]}
-                    """.formatted(smtp.getSmtp().getPort())));
-            duet.onMain(sql("create table @.t as select generate_series(1, 100) n"));
-            duet.replicate(table("t"));
-            duet.onMain(sql("delete from @.t where n > 10"));
-            duet.enqueue(table("t"));
-            duet.awaitError(table("t"), "shrank by more than 50%");
-            assertThat(duet.askReserve(sql("select count(*) from @.t"))).isEqualTo("100");
-            duet.eventually(
-                    () -> assertThat(Arrays.stream(smtp.getReceivedMessages()).map(GreenMailUtil::getWholeMessage))
-                            .anyMatch(mail -> mail.contains(table("t"))));
-            duet.duet("release", table("t"), "--yes").ok();
-            duet.assertSettled(schema);
-        } finally {
-            smtp.stop();
-        }
+    void jsonLogsCarryTableAndVersion() {
+        duet.stopControllers();
+        duet.startController(Map.of(), "--log-format", "json");
+        duet.onMain(sql("create table @.t as select 1 n"));
+        duet.replicate(table("t"));
+        duet.stopControllers();
+        assertThat(duet.log().lines().filter(line -> line.contains(table("t"))))
+                .isNotEmpty()
+                .allSatisfy(line -> assertThat(
+                                new ObjectMapper().readTree(line).get("mdc").toString())
+                        .contains(table("t"), "\"1."));
+    }
+
+    @Test
+    void theCheckNamesABrokenRouteAndWhatToDo() {
+        duet.wiring.link.cut();
+        Cli.Result check = duet.duet("check");
+        assertThat(check.status()).isEqualTo(1);
+        assertThat(check.out())
+                .containsPattern("FAILED +routes main to reserve: .* -> Open the way")
+                .containsPattern("ok +copy main");
+    }
+
+    @Test
+    void aFirstConfigurationNeedsOnlyItsSshKeysToPassTheCheck(@TempDir Path folder) throws IOException {
+        Sandbox sandbox = duet.sandbox;
+        Path file = folder.resolve("duet.yaml");
+        Function<String, Cli.Result> run = words -> {
+            ProcessBuilder command = Cli.command(file, words.split(" "));
+            command.environment().putAll(sandbox.main().environment());
+            return Cli.run(command);
+        };
+        String init = "init --primary " + sandbox.main().url() + " --standby "
+                + sandbox.reserve().url() + " --state " + sandbox.state().url();
+        run.apply(init).ok();
+        assertThat(run.apply(init).err()).contains("exists already");
+        Files.writeString(
+                file,
+                Files.readString(file)
+                        .replaceFirst(
+                                "#ssh: .*",
+                                "ssh: {key_file: " + sandbox.clientKey() + ", known_hosts: " + sandbox.knownHosts()
+                                        + "}")
+                        .replaceFirst(
+                                "#ssh_port: 22",
+                                "ssh_port: " + sandbox.server("sshd-main").port())
+                        .replaceFirst(
+                                "#ssh_port: 22",
+                                "ssh_port: " + sandbox.server("sshd-reserve").port())
+                        .replaceAll(
+                                "path: .*duet-spool-(\\w+).", "min_free: 1MB, path: " + sandbox.dir() + "/$1/spool"));
+        assertThat(run.apply("check").ok()).contains("routes reserve to main");
     }
 }

@@ -1,9 +1,15 @@
 package duet.e2e;
 
+import static java.util.Objects.requireNonNullElse;
+
+import duet.model.Threads;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,10 +17,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
 /** A TCP relay on loopback that stands for a network: it can be cut, silenced or slowed, or pause at a chosen statement. */
@@ -25,6 +34,8 @@ final class Wire implements AutoCloseable {
     private volatile boolean cut;
     private volatile boolean silent;
     private volatile long bytesPerSecond;
+    private volatile Duration latency = Duration.ZERO;
+    private final Map<Boolean, Long> busyUntil = new ConcurrentHashMap<>();
     private volatile Pause pause;
 
     /** Holds up the first connection that sends all these texts, in order. Upkeep comes at any time and does not count. */
@@ -96,14 +107,20 @@ final class Wire implements AutoCloseable {
         silent = true;
     }
 
+    /** All connections share the rate of each direction. */
     void slowTo(long rate) {
         bytesPerSecond = rate;
+    }
+
+    void delayEachWayBy(Duration time) {
+        latency = time;
     }
 
     void mend() {
         cut = false;
         silent = false;
         bytesPerSecond = 0;
+        busyUntil.clear();
     }
 
     @Override
@@ -146,6 +163,7 @@ final class Wire implements AutoCloseable {
     }
 
     private void pump(Socket from, Socket to, Consumer<String> beforeWrite) throws Exception {
+        ExecutorService farEnd = Executors.newSingleThreadExecutor(Threads.named("wire"));
         try (from;
                 to) {
             byte[] buffer = new byte[32 << 10];
@@ -157,11 +175,39 @@ final class Wire implements AutoCloseable {
                     while (silent) {
                         Thread.sleep(20);
                     }
-                    long rate = bytesPerSecond;
-                    Thread.sleep(rate == 0 ? 0 : 1000L * count / rate);
-                    to.getOutputStream().write(buffer, 0, count);
+                    awaitTurn(from.getLocalPort() == port(), count);
+                    deliver(Arrays.copyOf(buffer, count), to, farEnd);
                 }
             }
+            farEnd.submit(() -> {}).get();
+        } finally {
+            farEnd.shutdownNow();
+        }
+    }
+
+    /** Bytes in flight hold up no later ones. */
+    private void deliver(byte[] bytes, Socket to, ExecutorService farEnd) throws IOException {
+        if (latency.isZero()) {
+            to.getOutputStream().write(bytes);
+            return;
+        }
+        long due = System.nanoTime() + latency.toNanos();
+        farEnd.submit(() -> {
+            LockSupport.parkNanos(due - System.nanoTime());
+            to.getOutputStream().write(bytes);
+            return null;
+        });
+    }
+
+    /** The link has a buffer of 5 ms, so that a thread that wakes late wastes none of the rate. */
+    private void awaitTurn(boolean forward, int count) {
+        long rate = bytesPerSecond;
+        if (rate > 0) {
+            long now = System.nanoTime();
+            long until = busyUntil.compute(
+                    forward,
+                    (key, before) -> Math.max(now, requireNonNullElse(before, now)) + count * 1_000_000_000L / rate);
+            LockSupport.parkNanos(until - now - 5_000_000);
         }
     }
 

@@ -93,17 +93,18 @@ final class Feeding {
 
     private SliceFeeder.Fed follow(Inflow inflow, int segment) {
         for (Planned planned : bySegment.get(segment)) {
-            Optional<Chunk> chunk;
-            do {
-                chunk = inflow.next(planned.part(), segment);
-                SliceFeeder.Fed fed = job.await(feed(
-                        segment,
-                        List.of(new SliceFeeder.Feed(
-                                planned.feed().pipe(), chunk.stream().toList(), chunk.isEmpty()))));
-                if (!fed.whole()) {
-                    return fed;
+            Pipe pipe = planned.feed().pipe();
+            // The first feed is empty. It returns when the server turns to this part, and only then do late chunks
+            // count.
+            SliceFeeder.Feed next = new SliceFeeder.Feed(pipe, List.of(), false);
+            while (!next.last()) {
+                if (!job.await(feed(segment, List.of(next))).whole()) {
+                    return new SliceFeeder.Fed(false);
                 }
-            } while (chunk.isPresent());
+                Optional<Chunk> chunk = inflow.next(planned.part(), segment);
+                next = new SliceFeeder.Feed(pipe, chunk.stream().toList(), chunk.isEmpty());
+            }
+            job.await(feed(segment, List.of(next)));
         }
         return new SliceFeeder.Fed(true);
     }

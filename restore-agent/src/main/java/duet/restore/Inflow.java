@@ -75,7 +75,10 @@ public final class Inflow {
 
     /** Waits for the sealed manifest, and throws unless it lists just the chunks that were loaded. */
     Newest confirm(Job job, Newest outline) {
-        Manifest version = job.await(sealed.orTimeout(PATIENCE.toMillis(), TimeUnit.MILLISECONDS));
+        CompletableFuture.delayedExecutor(PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+                .execute(() -> sealed.completeExceptionally(
+                        Problem.UNAVAILABLE.error("its rows are loaded, but its version is not ready")));
+        Manifest version = job.await(sealed);
         ListMultimap<Key, Chunk> listed = ArrayListMultimap.create();
         version.tables().stream()
                 .flatMap(table -> table.parts().stream())

@@ -116,12 +116,13 @@ final class RowLoad {
 
     /** Starting a program costs more than loading a small table. Returns the tables that need no pipe. */
     private Set<TableName> loadFromFiles(List<Filling> fillings) {
-        List<Filling> small = fillings.stream()
-                .filter(filling -> !filling.slices().isEmpty()
-                        && !feeding.onSegments(filling)
-                        && filling.table().storage() != Storage.MATERIALIZED_VIEW
-                        && filling.rawBytes() < smallTableBytes)
-                .toList();
+        List<Filling> small = Pipe.fittingInFiles(
+                fillings.stream()
+                        .filter(filling -> !filling.slices().isEmpty()
+                                && !feeding.onSegments(filling)
+                                && filling.table().storage() != Storage.MATERIALIZED_VIEW
+                                && filling.rawBytes() < smallTableBytes),
+                Filling::rawBytes);
         List<String> statements = Streams.zip(
                         small.stream(),
                         feeding.unpack(small).stream(),

@@ -10,7 +10,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** Addresses and free ports that only this machine can reach. */
-final class Loopback {
+public final class Loopback {
     static final String ADDRESS = address(0);
 
     // Below the ports that Linux gives to outgoing connections, so a stopped server finds its own free again.
@@ -24,7 +24,7 @@ final class Loopback {
         return "127.0.0." + (index + 1);
     }
 
-    static int freePort() {
+    public static int freePort() {
         return ThreadLocalRandom.current()
                 .ints(1000, FIRST_PORT, LAST_PORT)
                 .filter(port -> HANDED_OUT.add(port) && isFree(port))

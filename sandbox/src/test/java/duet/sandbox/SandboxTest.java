@@ -7,7 +7,6 @@ import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
-import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -15,7 +14,6 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -125,15 +123,6 @@ class SandboxTest {
         }
         assertThat(Loopback.answers(endpoint.port())).isFalse();
         assertThat(endpoint.passwordFile()).doesNotExist();
-    }
-
-    @Test
-    void carbonStoresWhatItIsSent() throws IOException {
-        try (Carbon carbon = Carbon.start(dir);
-                Socket socket = new Socket(Loopback.ADDRESS, carbon.port())) {
-            socket.getOutputStream().write(("a.b 1 " + Instant.now().getEpochSecond() + "\n").getBytes(UTF_8));
-            await().until(() -> Files.exists(carbon.whisper().resolve("a/b.wsp")));
-        }
     }
 
     private String ssh(String server, String host, String command) throws Exception {
