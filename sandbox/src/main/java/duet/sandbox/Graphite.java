@@ -86,7 +86,7 @@ public final class Graphite implements AutoCloseable {
                 SECRET_KEY = '%s'
                 TIME_ZONE = 'UTC'
                 STORAGE_DIR = LOG_DIR = '.'
-                WHISPER_DIR = os.path.abspath('../whisper')
+                STANDARD_DIRS = [os.path.abspath('../whisper')]
                 CARBONLINK_HOSTS = ['%s:%d']
                 """.formatted(UUID.randomUUID(), Loopback.ADDRESS, cachePort));
         return new Launch(
