@@ -96,7 +96,8 @@ graphite:
   #prefix: duet
   #interval: 10s
 
-# See docs/monitoring.md, also for alerts.
+# See docs/monitoring.md, also for the other keys of alerts.
+#alerts: {mail: {host: smtp.example.com, from: duet@example.com, to: [oncall@example.com]}, settle: 30s, spacing: 5m}
 #prometheus: {address: 127.0.0.1, port: 9187}
 
 # See docs/policies.md.
@@ -133,3 +134,5 @@ schedule:
   #poll: 100ms
   #sync_schema: 1h
   #reconcile: 1d
+  # Counts unprotected tables and judges deadlines.
+  #coverage: 1m

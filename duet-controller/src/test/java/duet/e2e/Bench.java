@@ -164,7 +164,7 @@ final class Bench {
     private void link() {
         long cap = 12_500_000;
         site.createSmallTables("many", 500, n -> 10 * n);
-        duet.onMain(site.script("big").replace("4000000", "2000000"));
+        site.load("big");
         site.timeDuet("many.%", true);
         site.rest();
         double near = site.timeDuet("many.%", true);
@@ -194,7 +194,9 @@ final class Bench {
     private void scale() {
         Map<String, Double> seconds = new HashMap<>();
         for (int times : List.of(1, 10)) {
-            duet.onMain(site.script("big").replace("big", "rows" + times).replace("4000000", "" + 400_000 * times));
+            duet.onMain(site.script("big")
+                    .replaceAll("\\bbig\\b", "rows" + times)
+                    .replace("4000000", "" + 400_000 * times));
             site.createSmallTables("tables" + times, 300 * times, n -> 1000);
             for (String schema : List.of("rows" + times, "tables" + times)) {
                 site.timeDuet(schema + ".%", true);

@@ -102,8 +102,12 @@ final class BenchSite implements AutoCloseable {
             main.run("set extra_float_digits = 3");
             reserve.run(duet.dialect("[[set gp_autostats_mode = none;]] select 1"));
             UnaryOperator<String> twin = table -> "floor." + table.replace('.', '_');
+            // Between unequal sites, a bare COPY has to go through the coordinators.
+            String width = "select count(*) from gp_segment_configuration";
+            boolean onSegment =
+                    duet.engine == Engine.GREENPLUM && main.one(width).equals(reserve.one(width));
             UnaryOperator<String> file =
-                    table -> duet.dialect("'" + folder.resolve(table) + "[[<SEGID>]]' [[on segment]]");
+                    table -> "'" + folder.resolve(table) + (onSegment ? "<SEGID>' on segment" : "'");
             tables.forEach(table -> reserve.run("create table " + twin.apply(table) + " (like " + table
                     + " including indexes) " + storageOf(reserve, table)));
             double seconds = time(() -> {
