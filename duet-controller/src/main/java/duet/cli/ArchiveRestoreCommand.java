@@ -100,6 +100,10 @@ final class ArchiveRestoreCommand extends ConfiguredCommand {
     int run(Config config) {
         RestoreOrder order = order();
         try (Sites sites = openSites(config)) {
+            if (!confirmation.isDryRun()) {
+                // They start while the archive is read.
+                sites.get(to).agents().prepare(sites.get(to).topology().hosts());
+            }
             ArchiveRestore restore = new ArchiveRestore(sites, archives.one(config), sites.get(to));
             RestorePlan plan = restore.plan(order);
             List<Line> lines = Lists.transform(plan.steps(), Line::of);

@@ -16,12 +16,14 @@ import duet.model.Topology;
 import duet.model.Units;
 import duet.model.VersionId;
 import duet.sites.Roles;
+import duet.sites.SchemaCarrier;
 import duet.sites.Site;
 import duet.sites.Sites;
 import duet.state.StateDatabase;
 import duet.transport.Job;
 import duet.transport.host.SpoolKeeper;
 import duet.warehouse.UserTables;
+import duet.warehouse.schema.Keepsakes;
 import duet.warehouse.site.Kinship;
 import duet.warehouse.site.LedgerEntry;
 import duet.warehouse.site.Outstanding;
@@ -146,6 +148,9 @@ public final class Rejoin {
             say.accept("Archiving " + Units.count(atStake.size(), "table") + " of site " + site.name() + ".");
             Lists.partition(atStake, TABLES_PER_DUMP).forEach(tables -> archive(tables, saved));
         }
+        if (!site.record().canFollow(roles.primary().name())) {
+            saveDefinitions();
+        }
         Following.start(roles, site, record -> record.role() != SiteRecord.Role.PRIMARY);
         say.accept("Site " + site.name() + " is a standby. Copying what differs.");
         CatchUp catchUp = new CatchUp(sites, roles, site, state, "duet rejoin");
@@ -157,6 +162,18 @@ public final class Rejoin {
             say.accept("Some objects that are not tables could not be carried. See: duet sync-schema");
         }
         return new Outcome(plan, saved, catchUp.copied());
+    }
+
+    private void saveDefinitions() {
+        List<String> saved = SchemaCarrier.between(
+                sites,
+                roles.primary(),
+                site,
+                (primary, own) -> Keepsakes.save(primary, own, "replaced by the primary's at a rejoin"));
+        if (!saved.isEmpty()) {
+            say.accept("Site " + site.name() + " has its own form of " + Units.some(saved)
+                    + ". That is now in its duet.saved_views.");
+        }
     }
 
     /** They become the last versions of the site's own epoch. */

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 
 /** Runs a schema sync with each site's own dump programs, on its coordinator's host. */
 public final class SchemaCarrier {
@@ -21,17 +22,21 @@ public final class SchemaCarrier {
 
     public static SchemaReport carry(Sites sites, Roles roles, Site standby, boolean dryRun) {
         standby.record().requireStandbyOf(roles.epoch());
+        return between(
+                sites,
+                roles.primary(),
+                standby,
+                (from, to) -> SchemaSync.run(
+                        from, to, session -> SiteRecord.holdAsStandby(session, standby.name(), roles.epoch()), dryRun));
+    }
+
+    public static <T> T between(Sites sites, Site one, Site other, BiFunction<SchemaSite, SchemaSite, T> work) {
         try (Job job = sites.newJob()) {
-            DumpPrograms there = programs(job, roles.primary());
-            DumpPrograms here = programs(job, standby);
-            return roles.primary()
-                    .sessions()
-                    .call(from -> standby.sessions()
-                            .call(to -> SchemaSync.run(
-                                    new SchemaSite(from, there),
-                                    new SchemaSite(to, here),
-                                    session -> SiteRecord.holdAsStandby(session, standby.name(), roles.epoch()),
-                                    dryRun)));
+            DumpPrograms there = programs(job, one);
+            DumpPrograms here = programs(job, other);
+            return one.sessions()
+                    .call(from -> other.sessions()
+                            .call(to -> work.apply(new SchemaSite(from, there), new SchemaSite(to, here))));
         }
     }
 

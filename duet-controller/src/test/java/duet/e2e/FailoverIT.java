@@ -35,6 +35,11 @@ class FailoverIT {
                             + " create table s.calm as select 1 id; create table s.arrived as select 1 id; create table s.later as select 1 id");
             duet.replicate("s.lost", "s.calm", "s.arrived", "s.later");
             Disaster.assertReadOnly(reserve);
+            duet.onMain(
+                    "create view s.edited as select 'old'::text; create view s.untouched as select 1; create function s.f() returns text language sql as $$select 'old'::text$$");
+            duet.duet("sync-schema").ok();
+            duet.onMain(
+                    "create or replace view s.edited as select 'hotfix'::text; create or replace function s.f() returns text language sql as $$select 'hotfix'::text$$");
             String calm = Disaster.rowVersions(main, "s.calm");
             loseEverythingButTheReserve(duet);
 
@@ -183,6 +188,8 @@ class FailoverIT {
     }
 
     private static void assertRescued(Installation duet, JsonNode rejoined) {
+        assertThat(duet.askMain("select view_name, definition like '%hotfix%' from duet.saved_views order by 1"))
+                .isEqualTo("function s.f()|t\ns.edited|t");
         String rescuedAt = rejoined.at("/archived/1/snapshot_at").asText();
         duet.duet("archive", "restore", "s.lost", "--to", "reserve", "--at", rescuedAt, "--as", "s.rescued", "--yes")
                 .ok();

@@ -5,6 +5,7 @@ import duet.model.Problem;
 import duet.model.Threads;
 import duet.transport.host.SpoolSettings;
 import duet.transport.rpc.Peer;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -36,6 +37,11 @@ public final class Agents implements AutoCloseable {
     public synchronized Set<String> running() {
         return Set.copyOf(Maps.filterValues(byHost, agent -> agent.isDone() && !isLost(agent))
                 .keySet());
+    }
+
+    /** Starts these hosts' agents without waiting for them. */
+    public void prepare(Collection<String> hosts) {
+        hosts.forEach(this::on);
     }
 
     SiteHosts hosts() {

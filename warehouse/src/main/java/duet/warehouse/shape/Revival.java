@@ -7,6 +7,7 @@ import duet.model.DuetException;
 import duet.model.TableName;
 import duet.model.shape.Relation;
 import duet.model.shape.Shape;
+import duet.warehouse.SavedViews;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -183,12 +184,7 @@ final class Revival {
 
     private void save(String name, String definition) {
         String reason = failureOf(name).getMessage();
-        standby.session()
-                .update(
-                        "insert into duet.saved_views (view_name, definition, reason) values (?, ?, ?)",
-                        name,
-                        definition,
-                        reason);
+        SavedViews.add(standby.session(), name, definition, reason);
         report.note(name + " could not be kept, and its definition is now in duet.saved_views. " + reason);
     }
 
