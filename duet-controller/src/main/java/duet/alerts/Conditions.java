@@ -83,7 +83,7 @@ public final class Conditions {
 
     private static Optional<Alert> ofNotice(Status.Notice notice, String primary) {
         String subject = notice.subject();
-        if (subject.equals(Notices.PRIMARY)) {
+        if (subject.equals(Notices.PRIMARY) || subject.equals(Notices.QUEUE)) {
             return Optional.of(new Alert(Alert.Kind.DOWN, primary, notice.message()));
         }
         if (subject.startsWith(Notices.DEADLINE)) {

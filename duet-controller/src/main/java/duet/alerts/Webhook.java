@@ -42,6 +42,8 @@ record Webhook(Secret url) implements Channel {
                             .orTimeout(PATIENCE.toMillis(), TimeUnit.MILLISECONDS))
                     .statusCode();
         } catch (DuetException e) {
+            // The client gives no reason for a refused connection, and this does.
+            probe();
             throw Problem.UNAVAILABLE.error(
                     "cannot reach the webhook at " + request.uri().getHost() + ": " + e.getMessage());
         }

@@ -32,7 +32,7 @@ public final class FirstConfig {
         Database reserve = parse("--standby", standby);
         return """
                 # Duet's configuration. duet.example.yaml explains these keys and has the others.
-                # Passwords come from ~/.pgpass, unless a database has password_file or password_env.
+                # Add password_file: FILE to each database, unless the user that runs Duet has its password in ~/.pgpass.
 
                 state_database: %s
 

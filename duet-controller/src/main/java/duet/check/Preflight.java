@@ -1,21 +1,31 @@
 package duet.check;
 
+import static java.util.stream.Collectors.toSet;
+
 import duet.alerts.Channel;
 import duet.alerts.Message;
 import duet.archive.host.Archive;
 import duet.config.Config;
+import duet.config.Spelling;
 import duet.model.Problem;
+import duet.model.TableName;
+import duet.model.Units;
 import duet.sites.Ports;
 import duet.sites.Site;
 import duet.sites.Sites;
 import duet.state.Migrations;
+import duet.warehouse.UserTables;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** All the checks of `duet check`. One that rests on another that failed is left out. */
 public final class Preflight {
     /** The kind of check that finds differences which do not stop a copy. */
     public static final String SETTINGS = "settings";
+
+    /** The kind that finds policies without effect, which stop no copy either. */
+    public static final String POLICIES = "policies";
 
     private final Sites sites;
     private final Config config;
@@ -52,12 +62,19 @@ public final class Preflight {
         reached.stream()
                 .skip(1)
                 .forEach(other -> new SiteDifferences(reached.get(0).site(), other.site()).addTo(checks));
+        if (!config.policies().rules().isEmpty() && !reached.isEmpty()) {
+            checks.run(
+                    POLICIES,
+                    "and their tables",
+                    "Correct it, unless its tables are still to come",
+                    () -> policies(reached));
+        }
         config.archives()
                 .byName()
                 .forEach((name, location) -> checks.run(
                         "archive",
                         name + " from here",
-                        "Let this user read it, as listing and restoring do. For a new archive, run: duet init",
+                        "Let this user read it, as listing and restoring do: in a directory, through its group and the setgid bit. For a new archive, run: duet init",
                         () -> Archive.read(location, archive -> "readable")));
         config.graphite()
                 .ifPresent(graphite -> checks.run(
@@ -79,6 +96,19 @@ public final class Preflight {
             throw Problem.USAGE.error("it is not set up for this release");
         }
         return "up to date";
+    }
+
+    private String policies(List<SiteChecks> reached) {
+        Set<TableName> tables = reached.stream()
+                .flatMap(site -> site.site().sessions().call(UserTables::list).stream())
+                .collect(toSet());
+        List<String> idle = config.policies().rules().stream()
+                .flatMap(rule -> rule.tables().withoutMatchIn(tables).stream())
+                .toList();
+        if (!idle.isEmpty()) {
+            throw Problem.REFUSED.error("no table matches " + Units.some(idle) + Spelling.suggest(idle.get(0), tables));
+        }
+        return "each pattern matches a table";
     }
 
     private String tryChannel(Channel channel) {

@@ -24,7 +24,8 @@ record SiteChecks(Sites sites, Site site, Checks checks) {
         boolean allowed = checks.run(
                 "login",
                 site.name(),
-                "Correct " + key + ", and let this host in through pg_hba.conf",
+                "Correct " + key
+                        + ", give it a password_file or an entry in ~/.pgpass, and let this host in through pg_hba.conf",
                 () -> site.sessions().call(session -> {
                     String user = site.config().database().user();
                     if (!session.one("select current_setting('is_superuser')::boolean", row -> row.getBoolean(1))) {

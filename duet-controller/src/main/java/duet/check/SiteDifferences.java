@@ -15,14 +15,22 @@ import java.util.function.Function;
 
 /** Compares two sites in what Duet does not copy. */
 record SiteDifferences(Site one, Site other) {
-    // Those that change what ETL computes or may do. The driver sets TimeZone as it connects, which hides the site's.
+    // Those that change what ETL computes or may do.
     private static final String SETTINGS = """
             select name, reset_val from pg_settings
-            where name in ('server_version',  'IntervalStyle', 'standard_conforming_strings', 'search_path', 'optimizer',
+            where name in ('server_version', 'statement_timeout',  'IntervalStyle', 'standard_conforming_strings', 'search_path', 'optimizer',
                            'lc_monetary', 'lc_numeric', 'lc_time', 'shared_preload_libraries', 'max_locks_per_transaction',
                            'gp_default_storage_options', 'gp_use_legacy_hashops', 'gp_resource_manager', 'default_text_search_config')
             union all select 'LC_COLLATE', datcollate::text from pg_database where datname = current_database()
             union all select 'LC_CTYPE', datctype::text from pg_database where datname = current_database()""";
+
+    // The driver sets these two as it connects, which hides the server's own. Of several lines the last counts.
+    private static final String IN_FILES =
+            "select lower(name), setting from pg_file_settings where lower(name) in ('timezone', 'datestyle') order by seqno";
+    private static final String IN_GREENPLUM_6_FILES = """
+            select lower(line[1]), trim(line[2])
+            from regexp_matches(pg_read_file('postgresql.conf') || pg_read_file('postgresql.auto.conf'),
+                                '^ *(timezone|datestyle)[ =]+''?([^''#]*)', 'gin') line""";
 
     void addTo(Checks checks) {
         String subject = one.name() + " and " + other.name();
@@ -49,7 +57,13 @@ record SiteDifferences(Site one, Site other) {
                 Preflight.SETTINGS,
                 subject,
                 "Copies work as it is, but ETL may behave differently after a failover. Set them alike",
-                () -> same(site -> pairs(site, SETTINGS)));
+                () -> same(site -> {
+                    Map<String, String> settings = new TreeMap<>(Map.of("timezone", "", "datestyle", ""));
+                    settings.putAll(pairs(
+                            site, site.sessions().call(Session::server).atLeast(12) ? IN_FILES : IN_GREENPLUM_6_FILES));
+                    settings.putAll(pairs(site, SETTINGS));
+                    return settings;
+                }));
     }
 
     private String same(Function<Site, Map<String, String>> facts) {

@@ -45,7 +45,7 @@ final class CheckCommand extends ConfiguredCommand {
     }
 
     private static boolean isDifference(Check check) {
-        return check.kind().equals(Preflight.SETTINGS);
+        return check.kind().equals(Preflight.SETTINGS) || check.kind().equals(Preflight.POLICIES);
     }
 
     private static String line(Check check) {

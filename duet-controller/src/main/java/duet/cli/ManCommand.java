@@ -16,6 +16,14 @@ final class ManCommand implements Runnable {
         System.out.println(".TH DUET 1 \"\" \"" + spec.root().version()[0] + "\"\n.SH NAME\n"
                 + "duet \\- disaster recovery for Greenplum-family warehouses and PostgreSQL");
         print(spec.root().commandLine());
+        System.out.print("""
+                .SH ENVIRONMENT
+                DUET_CONFIG names the configuration. DUET_JAVA_OPTS adds options for the JVM, and JAVA_HOME picks it.
+                .SH FILES
+                The service reads /etc/duet/duet.yaml and /etc/duet/environment.
+                .SH SEE ALSO
+                The manual in /usr/share/duet/docs, and /usr/share/duet/duet.example.yaml.
+                """);
     }
 
     private static void print(CommandLine command) {

@@ -1,7 +1,9 @@
 package duet.cli;
 
 import com.google.common.base.Joiner;
+import com.google.common.collect.Sets;
 import duet.config.Config;
+import duet.config.Spelling;
 import duet.model.Problem;
 import duet.schedule.Lane;
 import duet.schedule.Stage;
@@ -9,6 +11,7 @@ import duet.state.Pauses;
 import duet.state.StateDatabase;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -54,7 +57,13 @@ class PauseCommand extends ConfiguredCommand {
                 .filter(lane -> destination == null || lane.destination().equals(destination))
                 .toList();
         if (chosen.isEmpty()) {
-            throw Problem.USAGE.error("no such work. There is " + describe(all));
+            Set<String> names = Sets.union(
+                    config.sites().keySet(), config.archives().byName().keySet());
+            throw Problem.USAGE.error(
+                    destination == null || names.contains(destination)
+                            ? "no such work. There is " + describe(all)
+                            : "--destination: expected one of " + String.join(", ", names)
+                                    + Spelling.suggest(destination, names));
         }
         try (StateDatabase state = openState(config)) {
             Pauses pauses = new Pauses(state);

@@ -6,6 +6,7 @@ import com.google.common.collect.Multimaps;
 import duet.model.Units;
 import duet.schedule.Lane;
 import duet.state.Status;
+import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -26,14 +27,11 @@ final class StatusScreen {
         if (leader.running() && leader.primary() != null) {
             System.out.println("Primary:    " + leader.primary() + ", epoch " + leader.epoch());
         }
-        if (!status.paused().isEmpty()) {
-            System.out.println(Terminal.yellow(
-                    "PAUSED:     " + PauseCommand.describe(status.paused()) + ". To go on, run: duet resume"));
-        }
+        printPauses(status.paused(), System.out);
         Long unprotected = status.unprotectedTables();
         if (unprotected != null && unprotected > 0) {
-            System.out.println(Terminal.yellow(
-                    "No standby has " + Units.count(unprotected, "table") + ". See: duet reconcile --dry-run"));
+            System.out.println(Terminal.yellow("Unprotected: " + Units.count(unprotected, "table")
+                    + " on no standby, at the last count. See: duet reconcile --dry-run"));
         }
         Grid destinations = new Grid("DESTINATION", "KIND", "PENDING", "LAG", "ETA", "SIZE");
         status.destinations()
@@ -70,6 +68,13 @@ final class StatusScreen {
         }
     }
 
+    static void printPauses(List<Lane> paused, PrintStream out) {
+        if (!paused.isEmpty()) {
+            out.println(
+                    Terminal.yellow("PAUSED:     " + PauseCommand.describe(paused) + ". To go on, run: duet resume"));
+        }
+    }
+
     /** A line for each notice and for each error, with the tasks that share an error on one line. */
     static List<String> troubles(Status status) {
         List<String> lines = new ArrayList<>();
@@ -102,7 +107,7 @@ final class StatusScreen {
                             : job.seconds() > usual
                                     ? "took " + Grid.seconds(usual) + " last time"
                                     : "about " + Math.round(100 * share) + "%",
-                    usual == null || !Terminal.isPresent() ? "" : ProgressBar.bar(share));
+                    usual == null || job.seconds() > usual || !Terminal.isPresent() ? "" : ProgressBar.bar(share));
         }
         System.out.println("\n" + grid);
     }

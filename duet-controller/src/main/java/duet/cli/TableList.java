@@ -50,6 +50,9 @@ final class TableList {
                 throw Problem.USAGE.error(label + ": a list may have at most " + Units.count(MOST_TABLES, "table"));
             }
         }
+        if (tables.isEmpty()) {
+            Output.say(label + " names no table.");
+        }
         return tables;
     }
 }

@@ -10,6 +10,7 @@ import duet.model.Threads;
 import duet.model.Units;
 import duet.sites.Roles;
 import duet.sites.Site;
+import duet.state.Pauses;
 import duet.state.Reports;
 import duet.state.Requests;
 import duet.state.StateDatabase;
@@ -76,14 +77,19 @@ final class Waiting {
                 }
                 if (!looked && before.toSeconds() >= 3) {
                     looked = true;
-                    if (!new Reports(state).leader(config.timeouts().silence()).running()) {
-                        System.err.println("No controller is running. Start one with: duet run");
-                    }
+                    sayWhatIsInTheWay(state, config);
                 }
                 bar.show(settled, requests.size(), "requests");
                 long pause = Math.max(4 * watch.elapsed().minus(before).toMillis(), before.toMillis() / 50);
                 Threads.sleep(Duration.ofMillis(Longs.constrainToRange(pause, 15, 1000)));
             }
         }
+    }
+
+    private static void sayWhatIsInTheWay(StateDatabase state, Config config) {
+        if (!new Reports(state).leader(config.timeouts().silence()).running()) {
+            System.err.println("No controller is running. Start one with: duet run");
+        }
+        StatusScreen.printPauses(new Pauses(state).all(), System.err);
     }
 }

@@ -109,7 +109,8 @@ final class Section {
                     .resolveSibling(
                             name.replaceFirst("^~(?=/)", Matcher.quoteReplacement(System.getProperty("user.home"))));
             if (!Files.isReadable(found) || Files.isDirectory(found)) {
-                onMissing.accept(error(key, "expected a readable file, but " + found + " is none"));
+                onMissing.accept(
+                        error(key, "expected a readable file, but " + found + " is missing or closed to this user"));
             }
             return found;
         });

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import duet.model.DuetException;
 import duet.model.TableName;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -13,14 +14,14 @@ public record TablePatterns(List<Glob> include, List<Glob> exclude) {
     private static final Value<Glob> GLOB = new Value<>("a pattern such as mart.* or *.tmp_*", text -> {
         try {
             TableName words = TableName.parse(text);
-            return Optional.of(new Glob(compile(words.schema()), compile(words.name())));
+            return Optional.of(new Glob(text, compile(words.schema()), compile(words.name())));
         } catch (DuetException e) {
             return Optional.empty();
         }
     });
 
     /** One pattern. */
-    public record Glob(Pattern schema, Pattern name) {
+    public record Glob(String text, Pattern schema, Pattern name) {
         boolean matches(TableName table) {
             return schema.matcher(table.schema()).matches()
                     && name.matcher(table.name()).matches();
@@ -43,6 +44,14 @@ public record TablePatterns(List<Glob> include, List<Glob> exclude) {
     public boolean matches(TableName table) {
         return (include.isEmpty() || include.stream().anyMatch(glob -> glob.matches(table)))
                 && exclude.stream().noneMatch(glob -> glob.matches(table));
+    }
+
+    /** Those of the including patterns that match none of these tables. */
+    public List<String> withoutMatchIn(Collection<TableName> tables) {
+        return include.stream()
+                .filter(glob -> tables.stream().noneMatch(glob::matches))
+                .map(Glob::text)
+                .toList();
     }
 
     private static Pattern compile(String word) {

@@ -10,7 +10,6 @@ import duet.backup.Onlooker;
 import duet.config.Config;
 import duet.model.DuetException;
 import duet.model.Folder;
-import duet.model.Json;
 import duet.model.Manifest;
 import duet.model.Problem;
 import duet.model.TableName;
@@ -149,9 +148,11 @@ final class StageWork {
         Restored restored = headStarts
                 .commit(job, standby.name(), manifests)
                 .orElseGet(() -> standby.restore().apply(job, manifests, overdue));
+        Notices notices = new Notices(state);
+        notices.withdrawMissingLinks(standby.name(), batch.tables());
         for (String note : restored.notes()) {
             LOG.warn("{}: {}", standby.name(), note);
-            new Notices(state).post("load " + Json.digest(note).substring(0, 8) + " on " + standby.name(), note);
+            notices.postOfLoad(standby.name(), note);
         }
         followUp(restored.followUps());
         outcomes.delivered(

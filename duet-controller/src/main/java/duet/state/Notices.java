@@ -1,6 +1,9 @@
 package duet.state;
 
+import duet.model.Json;
 import duet.model.Problem;
+import duet.model.TableName;
+import duet.warehouse.shape.ReshapeOutcome;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -54,6 +57,22 @@ public final class Notices {
                         "delete from notice using unnest(:prefixes) p where starts_with(subject, p) and substr(subject, length(p) + 1) <> all (:names)")
                 .bindArray("prefixes", String.class, OUTAGES)
                 .bindArray("names", String.class, names)
+                .execute());
+    }
+
+    public void postOfLoad(String standby, String note) {
+        post("load " + Json.digest(note).substring(0, 8) + " on " + standby, note);
+    }
+
+    /** Withdraws the notes that these tables lack a link. A load that still cannot make it says so again. */
+    public void withdrawMissingLinks(String standby, Collection<TableName> tables) {
+        state.write(db -> db.createUpdate("""
+                delete from notice using unnest(:tables) name
+                where subject like 'load %' and split_part(subject, ' ', 4) = :standby
+                  and starts_with(message, name || ': ') and strpos(message, :phrase) > 0""")
+                .bindArray("tables", TableName.class, tables)
+                .bind("standby", standby)
+                .bind("phrase", ReshapeOutcome.LEFT_OUT)
                 .execute());
     }
 

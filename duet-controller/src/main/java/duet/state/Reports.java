@@ -37,14 +37,15 @@ public final class Reports {
                    count(distinct task) * (
                        select extract(epoch from now() - min(started_at))::float8 / count(*)
                        from (select * from step where stage = :stage and outcome = 'DONE' order by id desc limit 1000) recent
-                       where destination = :name and finished_at > now() - interval '5 min') as eta
+                       where destination = :name and finished_at > now() - interval '5 min'
+                         and not exists (select from pause where destination in ('', :name))) as eta
             from need where destination = :name""";
 
     private static final String JOBS = """
             select tables, stage, destination, seconds,
                    (select (array_agg(extract(epoch from finished_at - started_at)::float8 order by id desc))[1]
                     from (select * from step where tables @> array[j.tables[1]] offset 0) s
-                    where (s.stage, s.destination, s.outcome) = (j.stage, j.destination, 'DONE')) as usual
+                    where (s.stage, s.destination, s.outcome) = (j.stage, j.destination, 'DONE') and bytes > 0) as usual
             from (select array_agg(distinct name) as tables, stage, destination, extract(epoch from now() - min(started_at)) as seconds
                   from task, unnest(tables) name where state = 'RUNNING' group by job, stage, destination) j
             order by seconds desc""";

@@ -1,8 +1,10 @@
 package duet.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import duet.sandbox.Engine;
 import duet.sandbox.Sandbox;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -68,6 +70,33 @@ class OperationsIT extends OnBothEngines {
                 .allSatisfy(line -> assertThat(
                                 new ObjectMapper().readTree(line).get("mdc").toString())
                         .contains(table("t"), "\"1."));
+    }
+
+    @Test
+    void theCheckFindsAnotherTimeZoneAndAMistypedPolicy() {
+        duet.onMain(sql("create table @.sales (n int)"));
+        duet.configure(text -> text + sql("policies: [{tables: ['@.sales', '@.slaes'], priority: 1}]\n"));
+        duet.onReserve("alter system set timezone = 'Asia/Tokyo'");
+        try {
+            Cli.Result check = duet.duet("check");
+            assertThat(check.status()).as(check.out()).isEqualTo(3);
+            assertThat(check.out())
+                    .contains("'Asia/Tokyo' in reserve", sql("no table matches @.slaes. Did you mean @.sales?"));
+        } finally {
+            duet.onReserve("alter system reset timezone");
+        }
+    }
+
+    @Test
+    void aLinkThatWasLeftOutIsNotMentionedOnceItIsMade() {
+        assumeTrue(engine == Engine.POSTGRESQL, "Greenplum enforces no foreign keys");
+        duet.onMain(
+                sql("create table @.orders (id int primary key); create table @.lines (id int references @.orders)"));
+        duet.replicate(table("lines"));
+        duet.eventually(() -> Oracle.assertSame(duet.sandbox.main(), duet.sandbox.reserve(), schema));
+        duet.assertSettled(schema);
+        assertThat(duet.log()).contains(table("lines") + ": its link to");
+        assertThat(duet.duet("status").ok()).doesNotContain(table("lines"));
     }
 
     @Test

@@ -3,6 +3,7 @@ package duet.transport.host;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
+import com.google.common.base.Throwables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import duet.model.Problem;
 import java.io.ByteArrayOutputStream;
@@ -43,6 +44,9 @@ public final class Programs {
                     program + " failed: "
                             + Ascii.truncate(errors.toString(UTF_8).strip(), 1000, "..."),
                     e);
+        } catch (IOException e) {
+            throw Problem.FAILED.error(
+                    "cannot run " + program + ": " + Throwables.getRootCause(e).getMessage(), e);
         }
         return output.toString(UTF_8);
     }

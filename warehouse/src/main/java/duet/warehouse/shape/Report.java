@@ -29,7 +29,7 @@ final class Report {
 
     /** A link could not be made. Both of its ends are to be copied again, unless one is being dropped. */
     void skipped(TableName table, String link, List<TableName> targets, DuetException reason) {
-        note(table + ": " + link + " is left out for now: " + reason.getMessage());
+        note(table + ": " + link + ReshapeOutcome.LEFT_OUT + reason.getMessage());
         if (Collections.disjoint(targets, drops)) {
             followUps.add(table);
             followUps.addAll(targets);
