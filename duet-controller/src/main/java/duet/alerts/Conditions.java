@@ -35,7 +35,7 @@ public final class Conditions {
                     "it became the primary at " + promotedAt));
         }
         status.notices().forEach(notice -> ofNotice(notice, primary).ifPresent(alerts::add));
-        Set<String> silent = down(alerts);
+        Set<String> silent = silent(status, primary);
         status.spools().stream()
                 .filter(spool -> spool.share() >= SPOOL_FILLING)
                 .forEach(spool -> alerts.add(new Alert(
@@ -57,9 +57,17 @@ public final class Conditions {
                         "it is late with "
                                 + Units.count(destination.overdue(), "request") + ", and its lag is "
                                 + Units.duration(Duration.ofSeconds((long) destination.lagSeconds())))));
-        Set<String> down = down(alerts);
+        // A deadline that is missed again has not recovered from the day before.
+        List<Alert> deadlines = alerts.stream()
+                .filter(alert -> alert.kind() == Alert.Kind.DEADLINE)
+                .toList();
+        told.stream()
+                .filter(key -> key.kind() == Alert.Kind.DEADLINE
+                        && deadlines.stream()
+                                .anyMatch(alert -> withoutDate(alert.subject()).equals(withoutDate(key.subject()))))
+                .forEach(key -> alerts.add(new Alert(key.kind(), key.subject(), "it was missed again")));
         return alerts.stream()
-                .filter(alert -> told.contains(alert.key()) || !followsFrom(down, alert, primary))
+                .filter(alert -> told.contains(alert.key()) || !followsFrom(silent, alert, primary))
                 .toList();
     }
 
@@ -103,11 +111,18 @@ public final class Conditions {
                 .map(prefix -> new Alert(Alert.Kind.DOWN, subject.substring(prefix.length()), notice.message()));
     }
 
-    private static Set<String> down(List<Alert> alerts) {
-        return alerts.stream()
+    /** The sites and archives that do not answer. One that has only lost a mirror goes on working. */
+    private static Set<String> silent(Status status, String primary) {
+        return status.notices().stream()
+                .filter(notice -> !notice.subject().startsWith(Notices.SEGMENTS))
+                .flatMap(notice -> ofNotice(notice, primary).stream())
                 .filter(alert -> alert.kind() == Alert.Kind.DOWN)
                 .map(Alert::subject)
                 .collect(toSet());
+    }
+
+    private static String withoutDate(String deadline) {
+        return deadline.substring(deadline.indexOf(' '));
     }
 
     private static boolean followsFrom(Set<String> down, Alert alert, String primary) {

@@ -38,15 +38,7 @@ record Mailer(AlertsConfig.Mail config) implements Channel {
             mail.setRecipients(jakarta.mail.Message.RecipientType.TO, String.join(",", config.to()));
             mail.setSubject(message.title(), UTF_8.name());
             mail.setText(message.text(), UTF_8.name());
-            server.sendMessage(mail, mail.getAllRecipients());
-        } catch (SendFailedException e) {
-            if (ArrayUtils.isEmpty(e.getValidSentAddresses())) {
-                throw failure(e);
-            }
-            // To send it again would repeat it to those who have it.
-            LOG.warn(
-                    "the mail server refused {}",
-                    Arrays.toString(ArrayUtils.addAll(e.getInvalidAddresses(), e.getValidUnsentAddresses())));
+            deliver(server, mail);
         } catch (MessagingException e) {
             throw failure(e);
         }
@@ -58,6 +50,19 @@ record Mailer(AlertsConfig.Mail config) implements Channel {
             connect(session()).close();
         } catch (MessagingException e) {
             throw failure(e);
+        }
+    }
+
+    /** An address that the server refuses for good must not keep the mail from the others. */
+    private static void deliver(Transport server, MimeMessage mail) throws MessagingException {
+        try {
+            server.sendMessage(mail, mail.getAllRecipients());
+        } catch (SendFailedException e) {
+            if (ArrayUtils.isEmpty(e.getInvalidAddresses()) || ArrayUtils.isEmpty(e.getValidUnsentAddresses())) {
+                throw e;
+            }
+            LOG.warn("the mail server refuses {}", Arrays.toString(e.getInvalidAddresses()));
+            server.sendMessage(mail, e.getValidUnsentAddresses());
         }
     }
 
@@ -78,8 +83,6 @@ record Mailer(AlertsConfig.Mail config) implements Channel {
                         "ssl.enable",
                         String.valueOf(config.security().equals("tls")),
                         "ssl.checkserveridentity",
-                        "true",
-                        "sendpartial",
                         "true")
                 .forEach((key, value) -> settings.setProperty("mail.smtp." + key, value));
         return Session.getInstance(settings);

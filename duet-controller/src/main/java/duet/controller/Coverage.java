@@ -88,8 +88,9 @@ final class Coverage implements Runnable {
                 .toList();
         if (!late.isEmpty()) {
             missed.merge(
-                    Notices.DEADLINE + deadline + " on " + standby.name(),
-                    "still lacks " + Units.some(late) + " of " + LocalDate.ofInstant(time, deadline.zone()),
+                    Notices.DEADLINE + LocalDate.ofInstant(time, deadline.zone()) + " " + deadline + " on "
+                            + standby.name(),
+                    "still lacks " + Units.some(late),
                     (one, other) -> one + "; " + other);
         }
     }

@@ -1,5 +1,9 @@
 package duet.controller;
 
+import static java.util.Comparator.comparing;
+
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
 import duet.config.Policies;
 import duet.model.Folder;
 import duet.model.Manifest;
@@ -13,8 +17,6 @@ import duet.schedule.Batch;
 import duet.state.Holds;
 import duet.state.StateDatabase;
 import duet.state.Versions;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.Set;
 
 /** Keeps a version from a standby if one of its tables has lost more rows than its policy allows. */
@@ -37,13 +39,13 @@ final class ShrinkGuard {
                         policies.setting(table, Policies.Policy::maxShrink).isPresent());
     }
 
-    /** Compares with what the standby holds or, if that is newer, is about to load. */
+    /** Compares each version with the last before it that the standby holds or is about to load. */
     void check(Batch batch, Restore.Wanted wanted) {
         if (!guards(batch)) {
             return;
         }
         String standby = batch.lane().destination();
-        Map<TableName, Kept> kept = new HashMap<>();
+        ListMultimap<TableName, Kept> kept = ArrayListMultimap.create();
         wanted.ledger().forEach((table, entry) -> kept.put(table, new Kept(entry.version(), entry.rows())));
         versions.awaitingLoad(standby, batch.tables())
                 .forEach(version -> version.tables()
@@ -54,9 +56,12 @@ final class ShrinkGuard {
                 .forEach(version -> check(standby, version, kept));
     }
 
-    private void check(String standby, Manifest version, Map<TableName, Kept> kept) {
+    private void check(String standby, Manifest version, ListMultimap<TableName, Kept> kept) {
         for (TableDump table : version.tables()) {
-            Kept held = kept.get(table.name());
+            Kept held = kept.get(table.name()).stream()
+                    .filter(other -> version.version().isAfter(other.version()))
+                    .max(comparing(Kept::version))
+                    .orElse(null);
             int percent =
                     policies.setting(table.name(), Policies.Policy::maxShrink).orElse(100);
             if (held != null && 100 * (held.rows() - table.rows()) > percent * held.rows()) {

@@ -19,6 +19,7 @@ import duet.warehouse.Topologies;
 import duet.warehouse.site.Promotion;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -92,6 +93,8 @@ final class Term {
         new Backlog(state).keepPools(config.pools());
         Set<String> archives = config.archives().byName().keySet();
         new Pauses(state).keepOnly(Lane.all(config.sites().keySet(), archives));
+        // Those that are still configured, and still fail, say so again.
+        Stream.of(Notices.WATCH, Notices.POINT).forEach(chore -> new Notices(state).replaceAll(chore, Map.of()));
         new Notices(state).keepOutagesOf(Sets.union(config.sites().keySet(), archives));
     }
 

@@ -119,7 +119,7 @@ public final class Versions {
     /** The versions of these tables that have reached a standby and are not loaded yet, oldest first. */
     public List<Manifest> awaitingLoad(String standby, Collection<TableName> tables) {
         return manifestsOf(state.read(db -> db.createQuery(
-                        "select folder from task where stage = 'RESTORE' and destination = :standby and tables && :tables")
+                        "select folder from task where stage = 'RESTORE' and state <> 'FAILED' and destination = :standby and tables && :tables")
                 .bind("standby", standby)
                 .bindArray("tables", TableName.class, tables)
                 .map((row, context) -> Folder.parse(row.getString(1)))

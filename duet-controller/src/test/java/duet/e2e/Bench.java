@@ -8,12 +8,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import duet.sandbox.Engine;
 import duet.sandbox.SandboxOptions;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -67,27 +64,25 @@ final class Bench {
         create.run();
         site.rest();
         report("first copy, with the tables' creation and cold JVMs", "%.2f s", site.timeDuet(schema + ".%", true));
-        List<Double> toFloor = new ArrayList<>();
-        List<Double> toRival = new ArrayList<>();
+        Ratio toFloor = new Ratio();
+        Ratio toRival = new Ratio();
         for (int round = 0; round < ROUNDS; round++) {
-            site.rest();
+            site.change(schema + ".%");
             double floor = site.timeFloor(schema + ".%");
             site.rest();
-            double own = site.timeDuet(schema + ".%", true);
-            report("round", "Duet %.2f s, floor %.2f s", own, floor);
-            toFloor.add(own / floor);
-            if (duet.engine == Engine.POSTGRESQL) {
-                site.rest();
-                double rival = site.timePgcopydb(schema);
-                report("round", "pgcopydb %.2f s", rival);
-                toRival.add(own / rival);
-            }
+            toFloor.add(site.timeDuet(schema + ".%", true), floor);
         }
-        report("median ratio to the floor", "%.2f", median(toFloor));
-        if (!toRival.isEmpty()) {
-            report("median ratio to pgcopydb", "%.2f", median(toRival));
-        }
+        report("to the floor", "%s", toFloor);
         check(schema);
+        if (duet.engine == Engine.POSTGRESQL) {
+            for (int round = 0; round < ROUNDS; round++) {
+                double own = site.timeDuetFromScratch(schema);
+                site.rest();
+                toRival.add(own, site.timePgcopydb(schema));
+            }
+            report("into an empty standby and with ANALYZE, to pgcopydb", "%s", toRival);
+            assertArrived(schema);
+        }
     }
 
     private void night() {
@@ -105,6 +100,7 @@ final class Bench {
     private void small() {
         site.createSmallTables("small", 1, n -> 1000);
         report("median of 41", "%.3f s", site.timeOneSmallTable("small.t1", 41));
+        check("small");
         for (String command : List.of("status", "enqueue small.t1")) {
             ProcessBuilder launcher =
                     new ProcessBuilder("sh", "-c", "../bin/duet " + command + " --config " + duet.sandbox.configFile());
@@ -116,8 +112,6 @@ final class Bench {
                             .limit(7)
                             .toList()));
         }
-        duet.awaitDelivery();
-        check("small");
     }
 
     private void catalog() {
@@ -138,6 +132,7 @@ final class Bench {
         site.rest();
         double many = site.timeOneSmallTable("few.t1", 41);
         report("one small table among 50,000, to one among 500", "%.2f (%.3f s, %.3f s)", many / few, many, few);
+        assertArrived("few");
     }
 
     private void createLeaves(int leaves, int rows) {
@@ -166,13 +161,16 @@ final class Bench {
         site.createSmallTables("many", 500, n -> 10 * n);
         site.load("big");
         site.timeDuet("many.%", true);
-        site.rest();
-        double near = site.timeDuet("many.%", true);
-        site.rest();
-        duet.wiring.link.delayEachWayBy(Duration.ofMillis(25));
+        Ratio distance = new Ratio();
+        for (int round = 0; round < ROUNDS; round++) {
+            duet.wiring.link.delayEachWayBy(Duration.ZERO);
+            double near = refresh("many");
+            duet.wiring.link.delayEachWayBy(Duration.ofMillis(25));
+            distance.add(refresh("many"), near);
+        }
+        report("500 small tables, to the same without the delay", "%s", distance);
         report("one small table", "%.2f s", site.timeOneSmallTable("many.t100", 5));
-        double far = site.timeDuet("many.%", true);
-        report("500 small tables, to the same without the delay", "%.2f (%.2f s, %.2f s)", far / near, far, near);
+        assertArrived("many");
         site.rest();
 
         duet.wiring.link.slowTo(cap);
@@ -192,28 +190,27 @@ final class Bench {
     }
 
     private void scale() {
-        Map<String, Double> seconds = new HashMap<>();
         for (int times : List.of(1, 10)) {
             duet.onMain(site.script("big")
                     .replaceAll("\\bbig\\b", "rows" + times)
                     .replace("4000000", "" + 400_000 * times));
-            site.createSmallTables("tables" + times, 300 * times, n -> 1000);
-            for (String schema : List.of("rows" + times, "tables" + times)) {
-                site.timeDuet(schema + ".%", true);
-                site.rest();
-                seconds.put(schema, site.timeDuet(schema + ".%", true));
-                site.rest();
-            }
+            site.createSmallTables("tables" + times, 200 * times, n -> 1000);
         }
         for (String what : List.of("rows", "tables")) {
-            report(
-                    "ten times the " + what,
-                    "%.1f (%.2f s, %.2f s)",
-                    seconds.get(what + 10) / seconds.get(what + 1),
-                    seconds.get(what + 10),
-                    seconds.get(what + 1));
+            site.timeDuet(what + "1%", true);
+            Ratio growth = new Ratio();
+            for (int round = 0; round < ROUNDS; round++) {
+                growth.add(refresh(what + 10), refresh(what + 1));
+            }
+            report("ten times the " + what, "%s", growth);
+            assertArrived(what + 1);
+            assertArrived(what + 10);
         }
-        check("rows10");
+    }
+
+    private double refresh(String schema) {
+        site.change(schema + ".%");
+        return site.timeDuet(schema + ".%", true);
     }
 
     private void commands() {
@@ -229,15 +226,19 @@ final class Bench {
         }
     }
 
-    private void check(String schema) {
+    private void assertArrived(String schema) {
         assertThat(Oracle.contents(duet.sandbox.reserve(), schema))
                 .isEqualTo(Oracle.contents(duet.sandbox.main(), schema));
+    }
+
+    private void check(String schema) {
+        assertArrived(schema);
         String lastRun =
                 "(select v.* from version v where requests && array(select id from request where run = (select run from request order by enqueued_at desc limit 1)))";
         report(
                 "last run",
                 duet.askState(
-                        "select pg_size_pretty(sum((chunk ->> 'bytes')::bigint)) || ' on the link' from " + lastRun
+                        "select pg_size_pretty(sum((chunk ->> 'bytes')::bigint)) || ' of new chunks' from " + lastRun
                                 + " v, jsonb_path_query(manifest::jsonb, '$.tables[*].parts[*].slices[*].chunks[*]') chunk where chunk ->> 'folder' = v.folder"));
         report(
                 "longest job of each stage (the dump's is the time under lock)",

@@ -121,6 +121,26 @@ final class BenchSite implements AutoCloseable {
         }
     }
 
+    /** Deletes a few rows of each table, so that only a real copy makes the sites agree again, and then rests. */
+    void change(String pattern) {
+        try (Db main = duet.main()) {
+            for (String table : tables(main, pattern, true)) {
+                String key = main.one(
+                        "select attname from pg_attribute where attnum = 1 and attrelid = '" + table + "'::regclass");
+                main.run("delete from %1$s where %2$s = (select max(%2$s) from %1$s)".formatted(table, key));
+            }
+        }
+        rest();
+    }
+
+    /** The work that pgcopydb does: creating the tables on the standby, filling them and analyzing them. */
+    double timeDuetFromScratch(String schema) {
+        String tables = String.join(", ", tables(schema + ".%", true));
+        duet.onReserve("drop table " + tables);
+        rest();
+        return timeDuet(schema + ".%", true) + time(() -> duet.onReserve("analyze " + tables));
+    }
+
     /** The other tool's time to copy a schema into an empty database of the standby. */
     double timePgcopydb(String schema) {
         Endpoint main = duet.sandbox.main();
@@ -147,7 +167,7 @@ final class BenchSite implements AutoCloseable {
                 count);
         psql.environment().putAll(main.environment());
         assertThat(Cli.run(psql).ok().strip())
-                .isEqualTo("t|" + tables(schema + ".%").size());
+                .isEqualTo("t|" + tables(schema + ".%", false).size());
         duet.onReserve("drop database rival");
         return seconds;
     }
@@ -165,6 +185,7 @@ final class BenchSite implements AutoCloseable {
 
     /** The median of many copies, each begun at a random point between two polls. */
     double timeOneSmallTable(String table, int times) {
+        change(table);
         Random random = new Random();
         return median(Stream.generate(() -> {
                     Unchecked.run(() -> Thread.sleep(random.nextInt(200)));
@@ -225,9 +246,9 @@ final class BenchSite implements AutoCloseable {
                         + table + "'::regclass");
     }
 
-    private List<String> tables(String pattern) {
+    private List<String> tables(String pattern, boolean roots) {
         try (Db main = duet.main()) {
-            return tables(main, pattern, true);
+            return tables(main, pattern, roots);
         }
     }
 

@@ -1,0 +1,64 @@
+package duet.alerts;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import duet.state.Alert;
+import duet.state.Status;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class ConditionsTest {
+    private static final Alert TRANSFER_FAILS = new Alert(Alert.Kind.DOWN, "reserve", "no answer");
+
+    @Test
+    void aSiteThatIsAwayIsTheOnlyAlert() {
+        assertThat(alerts(Set.of(), List.of(TRANSFER_FAILS), "site main", "queue", "dispatcher"))
+                .containsOnly("DOWN main");
+        assertThat(alerts(
+                        Set.of(), List.of(TRANSFER_FAILS), "site reserve", "deadline 2027-01-03 07:00 UTC on reserve"))
+                .containsOnly("DOWN reserve");
+    }
+
+    @Test
+    void aLostMirrorHidesNothing() {
+        assertThat(alerts(Set.of(), List.of(), "segments of main", "dispatcher"))
+                .containsOnly("DOWN main", "STUCK dispatcher", "LAG reserve");
+    }
+
+    @Test
+    void whatWasToldBeforeAnOutageDoesNotRecoverBecauseOfIt() {
+        assertThat(alerts(Set.of(new Alert.Key(Alert.Kind.LAG, "reserve")), List.of(), "site reserve"))
+                .containsOnly("DOWN reserve", "LAG reserve");
+    }
+
+    @Test
+    void aDeadlineThatIsMissedAgainIsNewsAndNoRecovery() {
+        Set<Alert.Key> told = Set.of(new Alert.Key(Alert.Kind.DEADLINE, "2027-01-02 07:00 UTC on reserve"));
+        assertThat(alerts(told, List.of(), "deadline 2027-01-03 07:00 UTC on reserve"))
+                .contains("DEADLINE 2027-01-02 07:00 UTC on reserve", "DEADLINE 2027-01-03 07:00 UTC on reserve");
+    }
+
+    /** The standby is always over its lag target. */
+    private static List<String> alerts(Set<Alert.Key> told, List<Alert> ofTasks, String... notices) {
+        Status status = new Status(
+                new Status.Leader(true, "host", 1, null, null, "main", 1, null),
+                List.of(new Status.Destination("reserve", "standby", 1, 1, 4000, null, null, null)),
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of(),
+                Stream.of(notices)
+                        .map(subject -> new Status.Notice(subject, "trouble", Instant.EPOCH))
+                        .toList(),
+                0,
+                0L,
+                0);
+        return Conditions.of(status, ofTasks, told, Instant.EPOCH).stream()
+                .map(alert -> alert.kind() + " " + alert.subject())
+                .toList();
+    }
+}
