@@ -104,4 +104,25 @@ class ContentionIT extends OnBothEngines {
         duet.duet("retry").ok();
         duet.assertSettled(schema);
     }
+
+    @Test
+    void whatEtlCommitsJustAfterTheSnapshotIsInNoPartOfTheDump() {
+        duet.onMain(
+                sql(
+                        "create table @.heap as select generate_series(1, 10) n; create table @.appended [[with (appendonly = true)]] as table @.heap"));
+        // A new session sends each statement's text.
+        reconfigure(text -> text);
+        try (Wire.Pause shapes = duet.wiring.toMain.pauseBefore("statement_timestamp()", "set_config")) {
+            duet.onMain(sql("select duet.enqueue_group(array['@.heap', '@.appended'])"));
+            shapes.awaitReached();
+            duet.onMain(
+                    sql(
+                            "insert into @.heap select generate_series(11, 20); insert into @.appended select generate_series(11, 20)"));
+        }
+        duet.awaitDelivery();
+        assertThat(duet.askReserve(sql("select (select count(*) from @.heap), (select count(*) from @.appended)")))
+                .isEqualTo("10|10");
+        duet.replicate(table("heap"), table("appended"));
+        duet.assertSettled(schema);
+    }
 }

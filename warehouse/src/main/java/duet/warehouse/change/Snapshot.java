@@ -27,7 +27,13 @@ public record Snapshot(Instant takenAt, Map<TableName, Shape> shapes, Map<TableN
         } catch (DuetException e) {
             throw e.problem() == Problem.MISSING_PREREQUISITE ? Problem.BUSY.error("a table is being replaced", e) : e;
         }
-        Instant takenAt = session.one("select statement_timestamp()", row -> Session.instant(row, 1));
+        // A segment's COPY keeps the snapshot of the first query that reaches it. One that set_config sends there
+        // brings
+        // no distributed snapshot, so each segment would take its own, and might see its half of a later transaction.
+        Instant takenAt = session.one(
+                "select statement_timestamp()"
+                        + (session.dialect().hasSegments() ? ", count(*) from gp_dist_random('gp_id')" : ""),
+                row -> Session.instant(row, 1));
         Map<TableName, Located> visible = Located.find(session, tables.keySet());
         Map<TableName, Shape> shapes = Maps.uniqueIndex(ShapeReader.read(session, tables.keySet()), Shape::name);
         tables.forEach((name, locked) -> {
