@@ -41,6 +41,30 @@ class ConditionsTest {
                 .contains("DEADLINE 2027-01-02 07:00 UTC on reserve", "DEADLINE 2027-01-03 07:00 UTC on reserve");
     }
 
+    @Test
+    void aPromotionIsNewsForADayAndASpoolFillsAtFourFifths() {
+        Status status = new Status(
+                new Status.Leader(true, "host", 1, null, null, "reserve", 2, Instant.EPOCH),
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of(new Status.Spool("main", "sdw1", 79, 21), new Status.Spool("reserve", "sdw9", 80, 20)),
+                List.of(),
+                List.of(),
+                0,
+                0L,
+                0);
+        assertThat(Conditions.of(status, List.of(), Set.of(), Instant.ofEpochSecond(60)))
+                .extracting(Alert::key)
+                .containsExactly(
+                        new Alert.Key(Alert.Kind.PROMOTION, "reserve (epoch 2)"),
+                        new Alert.Key(Alert.Kind.SPOOL, "reserve"));
+        assertThat(Conditions.of(status, List.of(), Set.of(), Instant.ofEpochSecond(90_000)))
+                .extracting(Alert::kind)
+                .containsExactly(Alert.Kind.SPOOL);
+    }
+
     /** The standby is always over its lag target. */
     private static List<String> alerts(Set<Alert.Key> told, List<Alert> ofTasks, String... notices) {
         Status status = new Status(

@@ -75,10 +75,11 @@ final class Bench {
         report("to the floor", "%s", toFloor);
         check(schema);
         if (duet.engine == Engine.POSTGRESQL) {
+            Pgcopydb rival = new Pgcopydb(duet, schema);
             for (int round = 0; round < ROUNDS; round++) {
                 double own = site.timeDuetFromScratch(schema);
                 site.rest();
-                toRival.add(own, site.timePgcopydb(schema));
+                toRival.add(own, rival.time());
             }
             report("into an empty standby and with ANALYZE, to pgcopydb", "%s", toRival);
             assertArrived(schema);

@@ -1,7 +1,6 @@
 package duet.e2e;
 
 import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.google.common.collect.Iterables;
@@ -9,7 +8,6 @@ import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import com.google.common.math.Quantiles;
 import duet.model.TextFiles;
-import duet.sandbox.Endpoint;
 import duet.sandbox.Engine;
 import duet.sandbox.SandboxOptions;
 import duet.sandbox.ServerProcess;
@@ -135,41 +133,13 @@ final class BenchSite implements AutoCloseable {
 
     /** The work that pgcopydb does: creating the tables on the standby, filling them and analyzing them. */
     double timeDuetFromScratch(String schema) {
-        String tables = String.join(", ", tables(schema + ".%", true));
+        String tables;
+        try (Db main = duet.main()) {
+            tables = String.join(", ", tables(main, schema + ".%", true));
+        }
         duet.onReserve("drop table " + tables);
         rest();
         return timeDuet(schema + ".%", true) + time(() -> duet.onReserve("analyze " + tables));
-    }
-
-    /** The other tool's time to copy a schema into an empty database of the standby. */
-    double timePgcopydb(String schema) {
-        Endpoint main = duet.sandbox.main();
-        duet.onReserve("create database rival");
-        ProcessBuilder clone = new ProcessBuilder(
-                "sh",
-                "-ec",
-                """
-                cd "$0" && printf '[exclude-schema]\\nduet\\npublic\\n' > rival.ini
-                setsid --wait pgcopydb clone --restart --dir rival --filters rival.ini --source "$1" --target "${2%/*}/rival"
-                """,
-                duet.sandbox.dir().toString(),
-                main.url(),
-                duet.sandbox.reserve().url());
-        clone.environment().putAll(main.environment());
-        double seconds = time(() -> Cli.run(clone).ok());
-        String count = "select sum(reltuples) > 0, count(*) from pg_class where relkind = 'r' and relnamespace = '"
-                + schema + "'::regnamespace";
-        ProcessBuilder psql = new ProcessBuilder(
-                "sh",
-                "-c",
-                "psql -At \"${0%/*}/rival\" -c \"$1\"",
-                duet.sandbox.reserve().url(),
-                count);
-        psql.environment().putAll(main.environment());
-        assertThat(Cli.run(psql).ok().strip())
-                .isEqualTo("t|" + tables(schema + ".%", false).size());
-        duet.onReserve("drop database rival");
-        return seconds;
     }
 
     /** Gives each site, with its agents and its jump host, a core of its own. */
@@ -244,12 +214,6 @@ final class BenchSite implements AutoCloseable {
         return site.one(
                 "select coalesce('with (' || array_to_string(reloptions, ', ') || ')', '') from pg_class where oid = '"
                         + table + "'::regclass");
-    }
-
-    private List<String> tables(String pattern, boolean roots) {
-        try (Db main = duet.main()) {
-            return tables(main, pattern, roots);
-        }
     }
 
     private List<String> tables(Db main, String pattern, boolean roots) {
