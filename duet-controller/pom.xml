@@ -132,6 +132,8 @@
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
+        <!-- These tests mostly wait for time-outs, each in a sandbox of its own. -->
+        <configuration><forkCount>2</forkCount></configuration>
       </plugin>
     </plugins>
   </build>

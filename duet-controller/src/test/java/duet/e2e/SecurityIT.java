@@ -41,7 +41,9 @@ class SecurityIT {
 
     @AfterAll
     void stop() {
-        duet.close();
+        if (duet != null) {
+            duet.close();
+        }
     }
 
     @Test
