@@ -18,8 +18,10 @@ import duet.transport.Job;
 import duet.warehouse.schema.SchemaReport;
 import duet.warehouse.site.RequestQueue;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -36,6 +38,7 @@ final class Schedules {
     private final Notices notices;
     private final Backlog backlog;
     private final Set<String> lacking = ConcurrentHashMap.newKeySet();
+    private final Map<String, Instant> lastSyncBegan = new ConcurrentHashMap<>();
 
     Schedules(Sites sites, Roles roles, StateDatabase state) {
         this.sites = sites;
@@ -58,6 +61,20 @@ final class Schedules {
         }
         // Noted first: a sync that keeps failing must not keep both sites dumping their catalogs.
         housekeeping.ran(chore);
+        Instant began = Instant.now();
+        try {
+            syncSchema(standby, chore);
+        } finally {
+            lastSyncBegan.put(standby.name(), began);
+        }
+    }
+
+    /** How long ago the last sync that has ended, well or not, began. */
+    Duration sinceLastSync(String standby) {
+        return Duration.between(lastSyncBegan.getOrDefault(standby, Instant.EPOCH), Instant.now());
+    }
+
+    private void syncSchema(Site standby, String chore) {
         SchemaReport report = SchemaCarrier.carry(sites, roles, standby, false);
         LOG.info(
                 "schema sync to {}: {} applied, {} failed",

@@ -1,5 +1,6 @@
 package duet.controller;
 
+import com.google.common.collect.Comparators;
 import com.google.common.collect.Multimaps;
 import duet.config.Config;
 import duet.model.DuetException;
@@ -15,6 +16,7 @@ import duet.state.Backlog;
 import duet.state.Outcomes;
 import duet.state.StateDatabase;
 import duet.state.Versions;
+import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -50,7 +52,7 @@ final class Setbacks {
         LOG.debug("{} failed", batch.lane(), failure);
         List<Task> blamed = blame(batch, failure);
         Multimaps.index(blamed, task -> {
-                    Verdict verdict = judge(task, failure.problem());
+                    Verdict verdict = judge(task, batch.lane().destination(), failure.problem());
                     return Map.entry(
                             verdict,
                             asSentence(failure.getMessage())
@@ -102,7 +104,7 @@ final class Setbacks {
         return batch.units().size() == 1 || NOBODYS_FAULT.contains(failure.problem()) ? batch.tasks() : List.of();
     }
 
-    private Verdict judge(Task task, Problem problem) {
+    private Verdict judge(Task task, String destination, Problem problem) {
         boolean readsSourceSpool = task.stage() == Stage.TRANSPORT || task.stage() == Stage.ARCHIVE;
         if (readsSourceSpool
                 && problem == Problem.UNAVAILABLE
@@ -114,7 +116,14 @@ final class Setbacks {
                 && task.troubles().hasHad(problem, config.timeouts().job())) {
             return new Verdict.GiveUp();
         }
-        return config.retries().judge(task, problem);
+        Verdict verdict = config.retries().judge(task, problem);
+        // The sync that may bring what a load lacks can take longer than all its attempts.
+        boolean awaitsSync = problem == Problem.MISSING_PREREQUISITE
+                && task.stage() == Stage.RESTORE
+                && !task.troubles().hasHad(problem, schedules.sinceLastSync(destination));
+        return awaitsSync && verdict instanceof Verdict.GiveUp
+                ? new Verdict.Defer(Comparators.min(config.retries().longestDelay(), Duration.ofSeconds(10)))
+                : verdict;
     }
 
     /** While the host is part of the cluster, a new dump would need it just as much. */

@@ -151,7 +151,12 @@ class ReplicationIT extends OnBothEngines {
         duet.onMain(sql(
                 "create table @.t as select m, g from unnest(enum_range(null::@.mood)) m, generate_series(1, 20) g [[distributed by (m)]];"
                         + " alter table @.t owner to " + schema + "_owner"));
-        duet.replicate(table("t"));
+        try (Wire.Pause slowSync = duet.wiring.toMain.pauseBefore("pg_authid")) {
+            duet.enqueue(table("t"));
+            slowSync.awaitReached();
+            duet.awaitError(table("t"), "Duet keeps trying");
+        }
+        duet.awaitDelivery();
         duet.onMain(sql("delete from @.t where g = 1"));
         duet.replicate(table("t"));
         duet.assertSettled(schema);
