@@ -38,7 +38,7 @@ final class Wire implements AutoCloseable {
     private final Map<Boolean, Long> busyUntil = new ConcurrentHashMap<>();
     private volatile Pause pause;
 
-    /** Holds up the first connection that sends all these texts, in order. Upkeep comes at any time and does not count. */
+    /** Holds up the first connection that sends all these texts, in order. Upkeep and the note of pending requests come at any time, and do not count. */
     static final class Pause implements AutoCloseable {
         private final List<String> texts;
         private final boolean afterwards;
@@ -148,6 +148,7 @@ final class Wire implements AutoCloseable {
                 if (current != null
                         && !current.reached.isDone()
                         && !text.contains("analyze ")
+                        && !text.contains("\"enqueued_at\"")
                         && text.contains(current.texts.get(seen.getOrDefault(current, 0) % current.texts.size()))
                         && seen.merge(current, 1, Integer::sum) == current.texts.size()) {
                     if (current.afterwards) {
