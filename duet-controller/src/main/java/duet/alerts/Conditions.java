@@ -28,13 +28,16 @@ public final class Conditions {
         String primary = requireNonNullElse(leader.primary(), Notices.PRIMARY);
         List<Alert> alerts = new ArrayList<>();
         Instant promotedAt = leader.promotedAt();
-        if (promotedAt != null && promotedAt.plus(NEWS_FOR).isAfter(now)) {
+        if (promotedAt != null && isRecent(promotedAt, now)) {
             alerts.add(new Alert(
                     Alert.Kind.PROMOTION,
                     primary + " (epoch " + leader.epoch() + ")",
                     "it became the primary at " + promotedAt));
         }
         status.notices().forEach(notice -> ofNotice(notice, primary).ifPresent(alerts::add));
+        status.notices().stream()
+                .filter(notice -> notice.subject().startsWith(Notices.REQUEST) && isRecent(notice.since(), now))
+                .forEach(notice -> alerts.add(new Alert(Alert.Kind.REFUSED, notice.subject(), notice.message())));
         Set<String> silent = silent(status, primary);
         status.spools().stream()
                 .filter(spool -> spool.share() >= SPOOL_FILLING)
@@ -102,9 +105,7 @@ public final class Conditions {
         if (Notices.VITAL.contains(subject) || subject.startsWith(Notices.WATCH) || subject.startsWith(Notices.POINT)) {
             return Optional.of(new Alert(Alert.Kind.STUCK, subject, notice.message()));
         }
-        if (subject.startsWith(Notices.REQUEST)) {
-            return Optional.of(new Alert(Alert.Kind.FAILED, subject, notice.message()));
-        }
+
         return Notices.OUTAGES.stream()
                 .filter(subject::startsWith)
                 .findFirst()
@@ -119,6 +120,10 @@ public final class Conditions {
                 .filter(alert -> alert.kind() == Alert.Kind.DOWN)
                 .map(Alert::subject)
                 .collect(toSet());
+    }
+
+    private static boolean isRecent(Instant news, Instant now) {
+        return news.plus(NEWS_FOR).isAfter(now);
     }
 
     private static String withoutDate(String deadline) {

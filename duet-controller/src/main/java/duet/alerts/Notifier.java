@@ -38,8 +38,7 @@ public final class Notifier {
     public void update(Instant now, List<Alert> alerts) {
         Map<Alert.Key, Alert> present = new LinkedHashMap<>();
         alerts.forEach(alert -> present.putIfAbsent(alert.key(), alert));
-        // A promotion is news, and there is no recovering from it.
-        told = Set.copyOf(Sets.filter(told, key -> key.kind() != Alert.Kind.PROMOTION || present.containsKey(key)));
+        told = Set.copyOf(Sets.filter(told, key -> !key.kind().isNews() || present.containsKey(key)));
         Set<Alert.Key> changed = Sets.symmetricDifference(present.keySet(), told);
         changedAt.keySet().retainAll(changed);
         changed.forEach(key -> changedAt.putIfAbsent(key, now));

@@ -3,7 +3,7 @@ package duet.state;
 import com.fasterxml.jackson.annotation.JsonValue;
 import com.google.common.base.Ascii;
 
-/** Something that is wrong now, or a promotion. */
+/** Something that is wrong now, or news. */
 public record Alert(Kind kind, String subject, String detail) {
     /** Stored by name, and listed in this order. */
     public enum Kind {
@@ -11,6 +11,7 @@ public record Alert(Kind kind, String subject, String detail) {
         DOWN("down"),
         STUCK("not working"),
         FAILED("failed"),
+        REFUSED("refused"),
         HELD("held"),
         DEADLINE("deadline missed"),
         LAG("over the lag target"),
@@ -24,6 +25,11 @@ public record Alert(Kind kind, String subject, String detail) {
 
         public String phrase() {
             return phrase;
+        }
+
+        /** There is no recovering from news. */
+        public boolean isNews() {
+            return this == PROMOTION || this == REFUSED;
         }
 
         @JsonValue

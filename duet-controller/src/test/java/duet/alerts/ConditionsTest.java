@@ -42,7 +42,7 @@ class ConditionsTest {
     }
 
     @Test
-    void aPromotionIsNewsForADayAndASpoolFillsAtFourFifths() {
+    void aPromotionAndARefusalAreNewsForADayAndASpoolFillsAtFourFifths() {
         Status status = new Status(
                 new Status.Leader(true, "host", 1, null, null, "reserve", 2, Instant.EPOCH),
                 List.of(),
@@ -51,7 +51,7 @@ class ConditionsTest {
                 List.of(),
                 List.of(new Status.Spool("main", "sdw1", 79, 21), new Status.Spool("reserve", "sdw9", 80, 20)),
                 List.of(),
-                List.of(),
+                List.of(new Status.Notice("request 1", "it names too many tables", Instant.EPOCH)),
                 0,
                 0L,
                 0);
@@ -59,6 +59,7 @@ class ConditionsTest {
                 .extracting(Alert::key)
                 .containsExactly(
                         new Alert.Key(Alert.Kind.PROMOTION, "reserve (epoch 2)"),
+                        new Alert.Key(Alert.Kind.REFUSED, "request 1"),
                         new Alert.Key(Alert.Kind.SPOOL, "reserve"));
         assertThat(Conditions.of(status, List.of(), Set.of(), Instant.ofEpochSecond(90_000)))
                 .extracting(Alert::kind)

@@ -21,6 +21,8 @@ class AlertsIT extends OnBothEngines {
     @BeforeEach
     void listen(@TempDir Path dir) throws IOException {
         inbox = new Inbox(dir);
+        // Other tests leave news behind.
+        duet.askState("delete from notice returning subject");
     }
 
     @AfterEach
