@@ -1,7 +1,6 @@
 package duet.backup;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import duet.model.Chunk;
@@ -14,11 +13,13 @@ import duet.warehouse.change.Physical;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -69,20 +70,29 @@ final class Appends {
                 .filter(part -> canContinue(part, fingerprint, segments))
                 .findFirst();
         Map<Integer, List<String>> marks = new TreeMap<>();
-        files.forEach(file -> marks.put(file, new ArrayList<>(Collections.nCopies(segments, start(file)))));
+        files.forEach(file -> marks.put(
+                file,
+                new ArrayList<>(base.map(Part::marks)
+                        .map(old -> old.get(file))
+                        .orElse(Collections.nCopies(segments, start(file))))));
         AtomicLong kept = new AtomicLong();
         session.forEach(
                 "select gp_segment_id, "
                         + base.map(part -> "count(*) filter (where " + atOrBelow(requireNonNull(part.marks())) + ")")
                                 .orElse("0")
                         + ", "
-                        + files.stream().map(file -> highest(file, files)).collect(joining(", "))
+                        + marks.entrySet().stream()
+                                .map(file -> "max(ctid) filter (where "
+                                        + between(lowest(file.getValue()), end(file.getKey())) + ")")
+                                .collect(joining(", "))
                         + " from only " + table.table().name().sql() + " group by 1",
                 row -> {
                     kept.addAndGet(row.getLong(2));
                     for (int i = 0; i < files.size(); i++) {
-                        requireNonNull(marks.get(files.get(i)))
-                                .set(row.getInt(1), requireNonNullElse(row.getString(i + 3), start(files.get(i))));
+                        String highest = row.getString(i + 3);
+                        if (highest != null) {
+                            requireNonNull(marks.get(files.get(i))).set(row.getInt(1), highest);
+                        }
                     }
                 });
         return Optional.of(
@@ -96,19 +106,29 @@ final class Appends {
                 && part.chunks().map(Chunk::folder).distinct().count() < LONGEST_CHAIN;
     }
 
-    private static String highest(int file, List<Integer> files) {
-        return "max(ctid)"
-                + (files.size() == 1
-                        ? ""
-                        : " filter (where ctid between '" + start(file) + "' and '" + end(file) + "')");
+    /** Nearly all rows lie below every segment's mark, and a comparison with a constant costs less. */
+    private static String atOrBelow(Map<Integer, List<String>> marks) {
+        return Stream.concat(
+                        marks.entrySet().stream().map(file -> between(start(file.getKey()), lowest(file.getValue()))),
+                        marks.entrySet().stream()
+                                .map(file -> "ctid between '" + start(file.getKey()) + "' and (array["
+                                        + file.getValue().stream()
+                                                .map(Sql::literal)
+                                                .collect(joining(", "))
+                                        + "]::tid[])[gp_segment_id + 1]"))
+                .collect(joining(" or "));
     }
 
-    private static String atOrBelow(Map<Integer, List<String>> marks) {
-        return marks.entrySet().stream()
-                .map(file -> "ctid between '" + start(file.getKey()) + "' and (array["
-                        + file.getValue().stream().map(Sql::literal).collect(joining(", "))
-                        + "]::tid[])[gp_segment_id + 1]")
-                .collect(joining(" or "));
+    private static String between(String low, String high) {
+        return "ctid between " + Sql.literal(low) + " and " + Sql.literal(high);
+    }
+
+    private static String lowest(List<String> marks) {
+        return Collections.min(marks, Comparator.comparingLong(mark -> {
+            int comma = mark.indexOf(',');
+            return (Long.parseLong(mark, 1, comma, 10) << Short.SIZE)
+                    + Long.parseLong(mark, comma + 1, mark.length() - 1, 10);
+        }));
     }
 
     /** Below the file's first row. */

@@ -41,20 +41,22 @@ class AlertsIT extends OnBothEngines {
         duet.wiring.toReserve.cut();
         awaitMail("Duet: down: reserve");
         duet.duet("enqueue", "--schema", schema).ok();
-        duet.eventually(
-                () -> assertThat(duet.askState("select count(*) from alert")).isEqualTo("2"));
+        duet.eventually(() -> assertThat(duet.askState("select count(*) from alert where subject = 'reserve'"))
+                .isEqualTo("2"));
         duet.stopControllers();
         duet.startController();
         duet.eventually(() -> assertThat(duet.askState("select min(now() - due_at) > '5 s' from need"))
                 .isEqualTo("t"));
-        assertThat(inbox.mails()).hasSize(1);
+        // On a busy machine the archive, too, can miss so short a lag target.
+        assertThat(inbox.mails()).filteredOn(mail -> mail.contains("reserve")).hasSize(1);
         assertThat(inbox.posts())
+                .filteredOn(post -> post.toString().contains("reserve"))
                 .singleElement()
                 .satisfies(
                         post -> assertThat(post.at("/raised/0/kind").asText()).isEqualTo("down"));
 
         duet.wiring.mend();
-        awaitMail("recovered: reserve");
+        awaitMail("RECOVERED FROM: DOWN (1)", "reserve");
         duet.assertSettled(schema);
         awaitAllClear();
         assertThat(duet.log()).doesNotContain("t0ken");
