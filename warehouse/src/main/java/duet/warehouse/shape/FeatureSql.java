@@ -77,8 +77,8 @@ final class FeatureSql {
             case COLUMN_COMPRESSION -> column + " SET COMPRESSION DEFAULT";
             case COLUMN_STATISTICS -> column + " SET STATISTICS -1";
             case COLUMN_OPTIONS -> column + " RESET (" + withoutValues(feature.definition()) + ")";
-            case DEFAULT -> column + " DROP DEFAULT";
-            case NOT_NULL -> column + " DROP NOT NULL";
+            case DEFAULT -> followsRoot() ? "" : column + " DROP DEFAULT";
+            case NOT_NULL -> followsRoot() ? "" : column + " DROP NOT NULL";
             case CHECK, KEY, FOREIGN_KEY -> "ALTER TABLE " + table + " DROP CONSTRAINT IF EXISTS " + name + " CASCADE";
             case INDEX -> "DROP INDEX IF EXISTS " + indexName(relation, feature).sql() + " CASCADE";
             case KEY_OPTIONS -> alterIndex(feature) + "RESET (" + withoutValues(feature.definition()) + ")";
@@ -113,6 +113,11 @@ final class FeatureSql {
 
     static TableName indexName(Relation relation, Feature feature) {
         return new TableName(relation.name().schema(), feature.name());
+    }
+
+    /** Greenplum 6 changes a partition's defaults and NOT NULLs only through its root. */
+    private boolean followsRoot() {
+        return standby.isClassic() && relation.isPartition();
     }
 
     private String object() {
