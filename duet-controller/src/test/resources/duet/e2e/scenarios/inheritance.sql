@@ -27,3 +27,13 @@ alter table s.parent add constraint big check (id < 100);
 alter table s.child no inherit s.mixin;
 -- @copy s.grandchild | s.parent | s.child
 -- @same
+-- @primary
+alter table s.grandchild no inherit s.child;
+alter table s.parent add constraint later check (id < 200) not valid;
+-- @copy
+-- @same
+-- @primary
+alter table s.grandchild add constraint later check (id < 200) not valid;
+alter table s.grandchild inherit s.child;
+-- @copy
+-- @same

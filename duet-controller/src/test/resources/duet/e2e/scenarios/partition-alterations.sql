@@ -65,6 +65,13 @@ comment on column s.p.v is null;
 insert into s.p values (-9, 0, 0, null, null), (-9, 0, 0, null, null), (9, 2, 0, null, null);
 -- @copy
 -- @same
+-- @on postgresql
+-- @primary
+alter table s.p add constraint late check (id > 0) not valid;
+create table s.d partition of s.p for values from (3) to (4);
+-- @copy
+-- @same
+-- @on all
 -- @both
 drop owned by steward cascade;
 drop role steward;

@@ -104,7 +104,9 @@ final class Convergence {
                     .forEach(feature -> script.add(member.root(), sql.remove(feature)));
             diff.renamed().forEach((from, to) -> script.add(member.root(), sql.rename(from, to.name())));
             links.take(member.root(), wanted, diff.missing())
-                    .forEach(feature -> script.add(member.root(), sql.add(feature)));
+                    .forEach(feature -> script.add(
+                            member.root(),
+                            diff.lacksOnlyValidation(feature) ? sql.validate(feature) : sql.add(feature)));
         }
         if (level.stream().map(Member::root).allMatch(required::contains)) {
             script.run(standby);

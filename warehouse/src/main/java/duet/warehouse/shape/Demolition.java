@@ -167,8 +167,19 @@ final class Demolition {
     private void remove(Dependents dependents, List<Shape> bystanders) {
         Script script = new Script();
         Set<TableName> unlinked = new HashSet<>(dependents.children);
+        // A former child would still get the checks that its parent gains.
+        plans.stream()
+                .filter(plan -> plan.kept().containsKey(plan.name())
+                        && !plan.wanted()
+                                .root()
+                                .parents()
+                                .containsAll(requireNonNull(plan.kept().get(plan.name()))
+                                        .parents()))
+                .forEach(plan -> unlinked.add(plan.name()));
+        // A child's own check may be its parent's as well.
         removals.stream()
-                .filter(removal -> removal.feature().inherited())
+                .filter(removal ->
+                        removal.feature().inherited() || removal.feature().kind() == Feature.Kind.CHECK)
                 .forEach(removal -> unlinked.add(removal.relation().name()));
         Stream.concat(
                         bystanders.stream().map(Shape::root),

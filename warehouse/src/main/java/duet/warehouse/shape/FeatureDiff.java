@@ -15,6 +15,8 @@ import java.util.Optional;
  * @param renamed each local feature that lacks only the right name, with the wanted one
  */
 record FeatureDiff(List<Feature> surplus, Map<Feature, Feature> renamed, List<Feature> missing) {
+    private static final String NOT_VALID = " NOT VALID";
+
     static FeatureDiff between(Relation local, Relation wanted) {
         List<Feature> surplus = new ArrayList<>(local.allFeatures());
         List<Feature> unmatched = new ArrayList<>();
@@ -49,11 +51,20 @@ record FeatureDiff(List<Feature> surplus, Map<Feature, Feature> renamed, List<Fe
     }
 
     static boolean isNotValid(Feature constraint) {
-        return constraint.definition().endsWith(" NOT VALID");
+        return constraint.definition().endsWith(NOT_VALID);
     }
 
     static boolean hasIndex(Feature feature) {
         return feature.kind() == Feature.Kind.INDEX || feature.kind() == Feature.Kind.KEY;
+    }
+
+    /** A partition that was created after its parent's NOT VALID check has it as a valid one. */
+    boolean lacksOnlyValidation(Feature wanted) {
+        return wanted.kind() == Feature.Kind.CHECK
+                && surplus.stream()
+                        .anyMatch(own -> own.inherited()
+                                && own.name().equals(wanted.name())
+                                && own.definition().equals(wanted.definition() + NOT_VALID));
     }
 
     boolean isEmpty() {

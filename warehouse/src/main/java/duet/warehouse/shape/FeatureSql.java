@@ -104,6 +104,10 @@ final class FeatureSql {
         };
     }
 
+    String validate(Feature check) {
+        return "ALTER TABLE " + table + " VALIDATE CONSTRAINT " + Sql.identifier(check.name());
+    }
+
     /** Renaming a key's index renames the key. */
     String rename(Feature feature, String name) {
         return feature.kind() == Feature.Kind.FOREIGN_KEY
