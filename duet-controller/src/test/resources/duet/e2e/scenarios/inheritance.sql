@@ -32,6 +32,7 @@ alter table s.grandchild no inherit s.child;
 alter table s.parent add constraint later check (id < 200) not valid;
 -- @copy
 -- @same
+-- @on postgresql
 -- @primary
 alter table s.grandchild add constraint later check (id < 200) not valid;
 alter table s.grandchild inherit s.child;

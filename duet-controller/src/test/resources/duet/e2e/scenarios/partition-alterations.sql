@@ -71,6 +71,19 @@ alter table s.p add constraint late check (id > 0) not valid;
 create table s.d partition of s.p for values from (3) to (4);
 -- @copy
 -- @same
+-- @on greenplum
+-- @primary
+create table s.q (id int check (id > 0), k int) distributed by (id) partition by list (k) (partition a values (0), partition b values (1));
+-- @copy
+-- @primary
+alter table s.q add partition c values (2);
+-- @copy
+-- @primary
+drop table s.q;
+create table s.q (id int, k int) distributed by (id) partition by list (k) (partition a values (0), partition b values (1), partition c values (2));
+insert into s.q values (-1, 1), (-1, 2);
+-- @copy
+-- @same
 -- @on all
 -- @both
 drop owned by steward cascade;

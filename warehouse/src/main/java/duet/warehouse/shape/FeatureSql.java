@@ -79,7 +79,8 @@ final class FeatureSql {
             case COLUMN_OPTIONS -> column + " RESET (" + withoutValues(feature.definition()) + ")";
             case DEFAULT -> followsRoot() ? "" : column + " DROP DEFAULT";
             case NOT_NULL -> followsRoot() ? "" : column + " DROP NOT NULL";
-            case CHECK, KEY, FOREIGN_KEY -> "ALTER TABLE " + table + " DROP CONSTRAINT IF EXISTS " + name + " CASCADE";
+            case CHECK, KEY, FOREIGN_KEY ->
+                reclaim(feature) + "ALTER TABLE " + table + " DROP CONSTRAINT IF EXISTS " + name + " CASCADE";
             case INDEX -> "DROP INDEX IF EXISTS " + indexName(relation, feature).sql() + " CASCADE";
             case KEY_OPTIONS -> alterIndex(feature) + "RESET (" + withoutValues(feature.definition()) + ")";
             case INDEX_TABLESPACE -> alterIndex(feature) + "SET TABLESPACE " + standby.defaultTablespace();
@@ -117,6 +118,17 @@ final class FeatureSql {
 
     static TableName indexName(Relation relation, Feature feature) {
         return new TableName(relation.name().schema(), feature.name());
+    }
+
+    /** Greenplum 6 makes the root's checks a new partition's own, which would then outlive them. */
+    private String reclaim(Feature constraint) {
+        if (!standby.isClassic() || !relation.isPartitioned() || constraint.kind() != Feature.Kind.CHECK) {
+            return "";
+        }
+        return standby.patch("""
+        update pg_constraint set conislocal = false where conname = %s and coninhcount > 0 and conrelid in (
+            with recursive tree(id) as (select %s::oid union all select inhrelid from pg_inherits, tree where inhparent = id)
+            select id from tree)""".formatted(Sql.literal(constraint.name()), Catalog.oidOf(relation.name()))) + ";";
     }
 
     /** Greenplum 6 changes a partition's defaults and NOT NULLs only through its root. */
