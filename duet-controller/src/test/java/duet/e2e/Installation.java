@@ -169,6 +169,11 @@ final class Installation implements AutoCloseable {
     void awaitDelivery(Endpoint primary) {
         String queued =
                 "'{" + ask(primary, "select distinct id from duet.queue").replace('\n', ',') + "}'::uuid[]";
+        // A new request revives its table's failed task, so no failure counts until all are polled.
+        eventually(() -> assertThat(askState(
+                        "select count(*) from unnest(" + queued + ") q where q not in (select id from request)"))
+                .as("requests not polled")
+                .isEqualTo("0"));
         eventually(() -> {
             String failed = askState(
                     "select error from task where state = 'FAILED' and id in (select task from need where request = any ("
@@ -176,8 +181,7 @@ final class Installation implements AutoCloseable {
             if (!failed.isEmpty()) {
                 throw new IllegalStateException(failed);
             }
-            assertThat(askState("select count(*) from unnest(" + queued
-                            + ") q where q not in (select id from request) or q in (select request from need)"))
+            assertThat(askState("select count(*) from need where request = any (" + queued + ")"))
                     .as("undelivered requests")
                     .isEqualTo("0");
         });
