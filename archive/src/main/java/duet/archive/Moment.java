@@ -3,6 +3,7 @@ package duet.archive;
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.Multimaps;
 import duet.archive.host.Archive;
 import duet.archive.host.ArchiveLayout;
 import duet.archive.host.IndexEntry;
@@ -16,6 +17,7 @@ import duet.model.TableName;
 import duet.model.Units;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -69,9 +71,7 @@ public final class Moment {
             return find(version, IndexEntry.hashOf(name));
         }
         List<IndexEntry> history = archive.entries(name);
-        IndexEntry entry = history.stream()
-                .filter(this::isInTime)
-                .max(IndexEntry.OLDEST_FIRST)
+        IndexEntry entry = latest(history)
                 .orElseThrow(() -> Problem.FAILED.error(
                         name,
                         history.isEmpty()
@@ -88,15 +88,17 @@ public final class Moment {
 
     /** All that existed then, by name. */
     public List<Archived> tables(Predicate<TableName> wanted) throws IOException {
-        Map<String, Folder> versions = new HashMap<>();
+        Map<String, Folder> versions = new ConcurrentHashMap<>();
         if (point != null) {
             point.tables().forEach((name, version) -> versions.put(IndexEntry.hashOf(TableName.parse(name)), version));
         } else {
-            archive.entries().stream()
-                    .filter(this::isInTime)
-                    .sorted(IndexEntry.OLDEST_FIRST)
-                    .forEach(entry -> versions.compute(
-                            entry.table(), (table, older) -> entry.dropped() ? null : entry.version()));
+            SideBySide.forEach(
+                    Multimaps.index(archive.entries(), IndexEntry::table)
+                            .asMap()
+                            .values(),
+                    history -> latest(history)
+                            .filter(entry -> !entry.dropped())
+                            .ifPresent(entry -> versions.put(entry.table(), entry.version())));
         }
         Queue<Archived> found = new ConcurrentLinkedQueue<>();
         SideBySide.forEach(versions.entrySet(), entry -> found.add(find(entry.getValue(), entry.getKey())));
@@ -136,10 +138,31 @@ public final class Moment {
         return !entry.snapshotAt().isAfter(time);
     }
 
-    private Archived find(Folder folder, String hash) throws IOException {
+    /** The rows that a restore set aside are not "the newest", or repeating that restore would bring them back. */
+    private Optional<IndexEntry> latest(Collection<IndexEntry> history) throws IOException {
+        List<IndexEntry> newestFirst = history.stream()
+                .filter(this::isInTime)
+                .sorted(IndexEntry.OLDEST_FIRST.reversed())
+                .toList();
+        for (IndexEntry entry : newestFirst) {
+            if (!time.equals(Instant.MAX)
+                    || entry.dropped()
+                    || !manifest(entry.version()).requests().contains(Manifest.BEFORE_RESTORE)) {
+                return Optional.of(entry);
+            }
+        }
+        return newestFirst.stream().findFirst();
+    }
+
+    private Manifest manifest(Folder folder) throws IOException {
         Manifest known = manifests.get(folder);
         Manifest version = known != null ? known : archive.manifest(folder);
         manifests.put(folder, version);
+        return version;
+    }
+
+    private Archived find(Folder folder, String hash) throws IOException {
+        Manifest version = manifest(folder);
         return version.tables().stream()
                 .filter(table -> IndexEntry.hashOf(table.name()).equals(hash))
                 .map(table -> new Archived(version, table))

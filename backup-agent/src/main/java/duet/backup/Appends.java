@@ -8,7 +8,7 @@ import duet.model.Part;
 import duet.model.Sql;
 import duet.warehouse.Dialect;
 import duet.warehouse.Session;
-import duet.warehouse.change.Fingerprints;
+import duet.warehouse.change.Fingerprint;
 import duet.warehouse.change.Physical;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -53,13 +53,14 @@ final class Appends {
 
     /** Empty for a table that is always dumped whole. */
     static Optional<Scan> scan(Session session, Physical table, String fingerprint, Collection<Part> earlier) {
-        if (session.dialect() != Dialect.GREENPLUM_6 || table.segmentFiles() == null) {
+        Physical.AppendOptimized helpers = table.appendOptimized();
+        if (session.dialect() != Dialect.GREENPLUM_6 || helpers == null) {
             return Optional.empty();
         }
         List<Integer> files =
                 // The coordinator does not list the file that CREATE TABLE AS fills.
                 session.list(
-                        "select distinct segno from gp_dist_random(" + Sql.literal(table.segmentFiles())
+                        "select distinct segno from gp_dist_random(" + Sql.literal(helpers.segmentFiles())
                                 + ") order by 1",
                         row -> row.getInt(1));
         if (files.isEmpty() || files.size() > MOST_FILES) {
@@ -101,7 +102,9 @@ final class Appends {
 
     private static boolean canContinue(Part part, String fingerprint, int segments) {
         return part.marks() != null
-                && Fingerprints.shareFiles(requireNonNull(part.fingerprint()), fingerprint)
+                && Fingerprint.parse(part.fingerprint())
+                        .filter(Fingerprint.parse(fingerprint).orElseThrow()::sharesFilesWith)
+                        .isPresent()
                 && part.marks().values().stream().allMatch(marks -> marks.size() == segments)
                 && part.chunks().map(Chunk::folder).distinct().count() < LONGEST_CHAIN;
     }

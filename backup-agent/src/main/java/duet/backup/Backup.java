@@ -19,6 +19,7 @@ import duet.warehouse.Session;
 import duet.warehouse.SessionPool;
 import duet.warehouse.Topologies;
 import duet.warehouse.Turns;
+import duet.warehouse.Unreadable;
 import duet.warehouse.change.Physical;
 import duet.warehouse.change.Snapshot;
 import duet.warehouse.site.SiteRecord;
@@ -84,7 +85,9 @@ public final class Backup {
             @Nullable Onlooker onlooker) {
         Map<TableName, Located> located = Located.find(session, copies);
         for (TableName missing : Sets.difference(Set.copyOf(copies), located.keySet())) {
-            throw Problem.FAILED.error(missing, "there is no such table on " + session.label());
+            throw Unreadable.isStandIn(missing)
+                    ? Problem.REFUSED.error(missing, Unreadable.NAME)
+                    : Problem.FAILED.error(missing, "there is no such table on " + session.label());
         }
         Map<TableName, TableName> roots = Maps.filterEntries(
                 Maps.transformValues(located, Located::root),

@@ -11,7 +11,7 @@ import java.util.UUID;
 /**
  * What goes into one version.
  *
- * @param awaitsRefill whether a table that is empty because it is being rebuilt is still waited for
+ * @param awaitingRefill the tables that are still waited for if they are empty because they are being rebuilt
  * @param reusable parts that every destination has, by fingerprint
  * @param mayAppend whether no later version is on its way, so that rows can be added to those parts
  */
@@ -20,6 +20,6 @@ public record DumpOrder(
         List<Drop> drops,
         List<UUID> requests,
         List<VersionId> missed,
-        boolean awaitsRefill,
+        List<TableName> awaitingRefill,
         Map<String, Part> reusable,
         boolean mayAppend) {}

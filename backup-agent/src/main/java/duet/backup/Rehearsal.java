@@ -27,12 +27,9 @@ final class Rehearsal {
             session.execute("create table " + name.sql() + " (n int)"
                     + (session.dialect().hasSegments() ? " distributed randomly" : ""));
             long oid = session.one("select ?::regclass::oid", row -> row.getLong(1), name.sql());
-            StoredTable table = new StoredTable(name, List.of("n"), Storage.HEAP, placement, topology.segments());
-            dump.add(
-                    name,
-                    new Physical(table, oid, "", List.of(), false, null, 0),
-                    new Folder(new VersionId(1, 1), job.id()),
-                    null);
+            StoredTable table =
+                    new StoredTable(name, List.of("n"), false, Storage.HEAP, placement, topology.segments());
+            dump.add(name, Physical.plain(table, oid, "", "", 0), new Folder(new VersionId(1, 1), job.id()), null);
         }
         dump.copy(null);
         dump.slices();

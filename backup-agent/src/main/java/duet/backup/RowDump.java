@@ -27,6 +27,7 @@ import duet.transport.host.Pipe;
 import duet.transport.host.SpoolKeeper;
 import duet.transport.rpc.Call;
 import duet.warehouse.CopySql;
+import duet.warehouse.SearchPath;
 import duet.warehouse.Session;
 import duet.warehouse.change.Physical;
 import java.util.ArrayList;
@@ -87,13 +88,15 @@ final class RowDump {
         StoredTable table = source.table();
         return source.bytes() >= smallTableBytes
                 && (table.placement() == Placement.HASH || table.placement() == Placement.RANDOM)
-                && table.storage() != Storage.MATERIALIZED_VIEW
+                && !table.storage().isStaged()
+                && !table.generates()
                 && table.segments() == topology.segments()
                 && !table.columns().isEmpty();
     }
 
     /** Plans to copy the rows that meet a filter, or all. */
     void add(TableName root, Physical source, Folder folder, @Nullable String filter) {
+        Unloadable.refuse(session, root, source);
         planned.add(new Planned(root, source, folder, job.nextStream(), goesOnSegments(source), filter));
     }
 
@@ -141,13 +144,16 @@ final class RowDump {
                     .forEach(
                             segment -> announcers.add(job.fork("announce " + segment, () -> announce(segment, onCut))));
         }
-        piped.forEach(copy -> run(
-                List.of(copy),
-                each -> CopySql.program(Pipe.writer(Pipe.path(
-                        agents.spool(),
-                        job.id(),
-                        each.stream(),
-                        each.onSegment() ? CopySql.SEGMENT : "" + Topology.COORDINATOR)))));
+        piped.forEach(copy -> pathOf(copy)
+                .run(
+                        session,
+                        () -> run(
+                                List.of(copy),
+                                each -> CopySql.program(Pipe.writer(Pipe.path(
+                                        agents.spool(),
+                                        job.id(),
+                                        each.stream(),
+                                        each.onSegment() ? CopySql.SEGMENT : "" + Topology.COORDINATOR))))));
         return counted;
     }
 
@@ -180,7 +186,8 @@ final class RowDump {
         List<Planned> small = Pipe.fittingInFiles(
                 planned.stream()
                         .filter(copy -> copy.source().bytes() < smallTableBytes
-                                && copy.source().table().storage() == Storage.HEAP),
+                                && copy.source().table().storage() == Storage.HEAP
+                                && copy.source().searchPath().isPinned()),
                 copy -> copy.source().bytes());
         if (small.isEmpty()
                 || !job.call(
@@ -211,7 +218,7 @@ final class RowDump {
                             .toList())
                     .iterator();
         } catch (DuetException e) {
-            throw (e.problem() == Problem.MISSING_PREREQUISITE ? replaced() : e)
+            throw (e.problem() == Problem.MISSING_PREREQUISITE ? replaced() : Unloadable.explain(e))
                     .aboutTheOnly(Lists.transform(copies, Planned::root));
         }
         for (Planned copy : copies) {
@@ -237,9 +244,18 @@ final class RowDump {
 
     /** Locks stop neither a schema's rename nor, as it cannot be locked, a materialized view's refresh. */
     private static String sameTable(Physical source) {
-        return "select from pg_class where oid = '" + source.oid()
-                + "' and relfilenode = pg_relation_filenode(oid) and oid = "
-                + Sql.literal(source.table().name().sql()) + "::regclass";
+        return source.table().storage() == Storage.LARGE_OBJECTS
+                ? "select"
+                : "select from pg_class where oid = '" + source.oid()
+                        + "' and relfilenode = pg_relation_filenode(oid) and oid = "
+                        + Sql.literal(source.table().name().sql()) + "::regclass";
+    }
+
+    /** Only a query is planned, and the path changes how regclass and its like are printed. */
+    private static SearchPath pathOf(Planned copy) {
+        return CopySql.isQuery(copy.source().table(), copy.filter())
+                ? copy.source().searchPath()
+                : SearchPath.PINNED;
     }
 
     private static DuetException replaced() {

@@ -20,6 +20,7 @@ import duet.warehouse.Turns;
 import duet.warehouse.change.Fingerprints;
 import duet.warehouse.change.Physical;
 import duet.warehouse.change.Snapshot;
+import duet.warehouse.change.TypeStamps;
 import duet.warehouse.shape.DependentViews;
 import duet.warehouse.site.RequestQueue;
 import java.util.HashMap;
@@ -37,12 +38,15 @@ final class VersionWriter {
     private final Snapshot snapshot;
     private final RowDump rows;
     private final Map<TableName, Map<Integer, List<String>>> marks = new HashMap<>();
+    private final Map<TableName, String> makeUps = new HashMap<>();
+    private final TypeStamps types;
     private final Map<TableName, Part> reused = new HashMap<>();
 
     VersionWriter(Session session, Snapshot snapshot, RowDump rows) {
         this.session = session;
         this.snapshot = snapshot;
         this.rows = rows;
+        types = new TypeStamps(session);
     }
 
     List<Manifest> write(JobId job, long epoch, List<DumpOrder> orders, Source source, @Nullable Onlooker onlooker) {
@@ -88,6 +92,7 @@ final class VersionWriter {
 
     private void plan(DumpOrder order, TableName table, Physical part, Folder folder, @Nullable String fingerprint) {
         TableName name = part.table().name();
+        Optional.ofNullable(types.makeUpOf(part)).ifPresent(digest -> makeUps.put(name, digest));
         Part unchanged = fingerprint == null ? null : order.reusable().get(fingerprint);
         if (unchanged != null) {
             reused.put(name, unchanged);
@@ -96,11 +101,14 @@ final class VersionWriter {
         }
         Optional<Appends.Scan> scan = fingerprint == null || !rows.goesOnSegments(part)
                 ? Optional.empty()
-                : Appends.scan(
-                        session,
-                        part,
-                        fingerprint,
-                        order.mayAppend() ? order.reusable().values() : List.of());
+                : part.searchPath()
+                        .call(
+                                session,
+                                () -> Appends.scan(
+                                        session,
+                                        part,
+                                        fingerprint,
+                                        order.mayAppend() ? order.reusable().values() : List.of()));
         scan.ifPresent(found -> marks.put(name, found.marks()));
         scan.map(Appends.Scan::base).ifPresent(base -> reused.put(name, base));
         rows.add(table, part, folder, scan.map(Appends.Scan::filter).orElse(null));
@@ -109,8 +117,7 @@ final class VersionWriter {
     /** An empty table that was truncated or replaced after its newest request is the next ETL job's work in progress. */
     private void refuseHalfBuilt(List<DumpOrder> orders, Map<TableName, Long> counted) {
         List<TableName> empty = orders.stream()
-                .filter(DumpOrder::awaitsRefill)
-                .flatMap(order -> order.copies().stream())
+                .flatMap(order -> order.awaitingRefill().stream())
                 .filter(table -> {
                     List<Physical> parts = snapshot.partsOf(table);
                     return !parts.isEmpty()
@@ -173,6 +180,7 @@ final class VersionWriter {
                                     name,
                                     stored.columns(),
                                     fingerprints.get(name),
+                                    makeUps.get(name),
                                     marks.get(name),
                                     Stream.concat(earlier, slices.get(name).stream())
                                             .toList());

@@ -34,6 +34,8 @@ final class Renaming {
             Feature.Kind.FORCED_ROW_SECURITY,
             Feature.Kind.POLICY,
             Feature.Kind.UNPOPULATED,
+            Feature.Kind.SECURITY_LABELS,
+            Feature.Kind.COLUMN_SECURITY_LABELS,
             Feature.Kind.COMMENT,
             Feature.Kind.COLUMN_COMMENT);
     /** With a suffix it stays within 63 bytes. */
@@ -65,7 +67,8 @@ final class Renaming {
         return new TableDump(
                 new Shape(relations, ownValue),
                 table.parts().stream()
-                        .map(part -> new Part(nameOf(part.table()), part.columns(), null, null, part.slices()))
+                        .map(part ->
+                                new Part(nameOf(part.table()), part.columns(), null, part.types(), null, part.slices()))
                         .toList());
     }
 

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param point the name of a restore point, which takes the place of the time
  * @param as another name for the one table, or for the schema
  * @param seed whether a standby is to take the tables as its own copies of the primary's
+ * @param archivesReplaced whether rows that it replaces on the primary are archived first
  */
 public record RestoreOrder(
         List<TableName> tables,
@@ -20,10 +21,11 @@ public record RestoreOrder(
         Instant at,
         @Nullable String point,
         @Nullable String as,
-        boolean seed) {
+        boolean seed,
+        boolean archivesReplaced) {
     /** The newest version of a table, under another name. */
     public static RestoreOrder copyOf(TableName table, TableName as) {
-        return new RestoreOrder(List.of(table), null, Instant.MAX, null, as.toString(), false);
+        return new RestoreOrder(List.of(table), null, Instant.MAX, null, as.toString(), false, true);
     }
 
     TableName targetOf(TableName table) {

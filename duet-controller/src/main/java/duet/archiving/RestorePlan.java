@@ -12,9 +12,15 @@ import java.util.Optional;
  *
  * @param site empty if Duet is not installed there
  * @param schema what to restore beside tables, if anything
+ * @param archivesReplaced whether the rows that it replaces are archived first
  */
 public record RestorePlan(
-        List<Step> steps, Optional<SiteRecord> site, Optional<SchemaImage> schema, boolean seed, List<String> notes) {
+        List<Step> steps,
+        Optional<SiteRecord> site,
+        Optional<SchemaImage> schema,
+        boolean seed,
+        boolean archivesReplaced,
+        List<String> notes) {
     /**
      * One table.
      *

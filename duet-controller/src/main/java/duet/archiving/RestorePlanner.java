@@ -56,6 +56,9 @@ final class RestorePlanner {
         }
         Moment moment = order.point() == null ? Moment.at(archive, order.at()) : Moment.ofPoint(archive, order.point());
         List<Archived> chosen = choose(moment);
+        if (order.as() != null && chosen.stream().anyMatch(table -> table.name().equals(TableName.LARGE_OBJECTS))) {
+            throw Problem.USAGE.error("large objects cannot be restored under another name");
+        }
         moment.requireChunks(chosen);
         Optional<SchemaImage> schema =
                 order.tables().isEmpty() && order.as() == null ? schemaOf(moment) : Optional.empty();
@@ -63,7 +66,12 @@ final class RestorePlanner {
             throw Problem.FAILED.error("the archive has no such tables for that time. See: duet archive list");
         }
         return new RestorePlan(
-                site.sessions().call(session -> steps(session, chosen)), record, schema, order.seed(), notes);
+                site.sessions().call(session -> steps(session, chosen)),
+                record,
+                schema,
+                order.seed(),
+                order.archivesReplaced() && record.isPresent() && !isStandby(),
+                notes);
     }
 
     private List<Archived> choose(Moment moment) throws IOException {

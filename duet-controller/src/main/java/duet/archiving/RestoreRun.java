@@ -13,6 +13,7 @@ import duet.model.Threads;
 import duet.model.Units;
 import duet.restore.Reload;
 import duet.restore.Restored;
+import duet.restore.Tending;
 import duet.sites.SchemaCarrier;
 import duet.sites.Site;
 import duet.sites.Sites;
@@ -92,7 +93,7 @@ final class RestoreRun {
 
     private boolean mayWorkNow(List<Archived> bundle) {
         DuetException failure = failed.get(bundle.get(0).name());
-        return failure != null && failure.problem() != Problem.DAMAGED;
+        return failure != null && failure.problem() != Problem.DAMAGED && failure.problem() != Problem.REFUSED;
     }
 
     /** A primary that was rebuilt would otherwise number its versions below those that a seeded standby holds. */
@@ -125,7 +126,7 @@ final class RestoreRun {
         int outages = 0;
         while (true) {
             try {
-                Restored loaded = attempt(Bundles.versionsOf(bundle), resumable);
+                Restored loaded = attempt(bundle, resumable);
                 tend(loaded);
                 note(bundle, loaded);
                 return;
@@ -143,16 +144,28 @@ final class RestoreRun {
         }
     }
 
-    private Restored attempt(List<Manifest> versions, boolean resumable) {
+    private Restored attempt(List<Archived> bundle, boolean resumable) {
+        List<Manifest> versions = Bundles.versionsOf(bundle);
+        ReplacedRows replaced = ReplacedRows.archive(
+                sites,
+                site,
+                plan.archivesReplaced() ? Lists.transform(bundle, Archived::name) : List.of(),
+                journal.earlier());
         try (Job job = sites.newJob()) {
             return plan.seed()
                     ? reload.seed(job, versions)
-                    : reload.replace(job, versions, plan.site().isPresent() ? journal.earlier() : Map.of(), entries -> {
-                        if (resumable) {
-                            // Should the commit fail, the fingerprints will not match.
-                            journal.add(entries.get());
-                        }
-                    });
+                    : reload.replace(
+                                    job,
+                                    versions,
+                                    plan.site().isPresent() ? journal.earlier() : Map.of(),
+                                    replaced::requireUnchanged,
+                                    entries -> {
+                                        if (resumable) {
+                                            // Should the commit fail, the fingerprints will not match.
+                                            journal.add(entries.get());
+                                        }
+                                    })
+                            .withNotes(replaced.notes());
         }
     }
 
@@ -161,7 +174,7 @@ final class RestoreRun {
             try {
                 site.sessions().run(session -> {
                     session.limitStatementsTo(sites.config().timeouts().job());
-                    session.execute((loaded.toVacuum().contains(table) ? "vacuum analyze " : "analyze ") + table.sql());
+                    Tending.tend(session, table, loaded.toVacuum().contains(table));
                 });
             } catch (DuetException e) {
                 synchronized (this) {

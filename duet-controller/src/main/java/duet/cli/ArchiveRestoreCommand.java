@@ -62,6 +62,11 @@ final class ArchiveRestoreCommand extends ConfiguredCommand {
     @Option(names = "--seed", description = "Fill a new or wiped standby, which then catches up with the primary.")
     private boolean seed;
 
+    @Option(
+            names = "--no-archive",
+            description = "Lose the rows that it replaces on the primary, instead of archiving them first.")
+    private boolean noArchive;
+
     @Mixin
     private ArchiveChoice archives;
 
@@ -148,7 +153,8 @@ final class ArchiveRestoreCommand extends ConfiguredCommand {
             } else if (as != null) {
                 TableName.parseSchema(as);
             }
-            return new RestoreOrder(tables, schema == null ? null : TableName.parseSchema(schema), at, point, as, seed);
+            return new RestoreOrder(
+                    tables, schema == null ? null : TableName.parseSchema(schema), at, point, as, seed, !noArchive);
         } catch (DuetException e) {
             throw Problem.USAGE.error(
                     "expected schema.table for a table and one word for a schema, with double quotes as in SQL", e);

@@ -1,16 +1,25 @@
 package duet.cli;
 
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
+import duet.compare.Comparison;
+import duet.compare.Finding;
+import duet.compare.Repairs;
 import duet.config.Config;
 import duet.model.DuetException;
+import duet.model.TableName;
 import duet.sites.Roles;
 import duet.sites.SchemaCarrier;
 import duet.sites.Site;
 import duet.sites.Sites;
+import duet.state.Requests;
+import duet.state.StateDatabase;
 import duet.warehouse.schema.SchemaReport;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -21,6 +30,8 @@ import picocli.CommandLine.Option;
         description =
                 "Carry everything that is not a table to each standby: roles, types, functions, views, sequences and the like.")
 final class SyncSchemaCommand extends ConfiguredCommand {
+    private static final String LARGE_OBJECTS = "large objects";
+
     @Option(names = "--dry-run", description = "List the changes, and make none.")
     private boolean dryRun;
 
@@ -34,7 +45,8 @@ final class SyncSchemaCommand extends ConfiguredCommand {
             Map<String, SchemaReport> reports = new LinkedHashMap<>();
             for (Site standby : roles.standbys()) {
                 try {
-                    reports.put(standby.name(), SchemaCarrier.carry(sites, roles, standby, dryRun));
+                    SchemaReport report = SchemaCarrier.carry(sites, roles, standby, dryRun);
+                    reports.put(standby.name(), withLargeObjects(report, config, roles.towards(standby)));
                 } catch (DuetException e) {
                     reports.put(
                             standby.name(),
@@ -49,6 +61,39 @@ final class SyncSchemaCommand extends ConfiguredCommand {
                     ? ExitStatus.DONE
                     : ExitStatus.FAILED;
         }
+    }
+
+    /** They travel as a table does, so this takes a controller. */
+    private SchemaReport withLargeObjects(SchemaReport report, Config config, Roles roles) {
+        List<Finding> findings = new Comparison(roles, false)
+                .ofAll(
+                        table -> table.equals(TableName.LARGE_OBJECTS)
+                                && config.tables().matches(table),
+                        percent -> {});
+        if (findings.stream().noneMatch(Finding::needsCopy)) {
+            return report;
+        }
+        if (!dryRun) {
+            try (StateDatabase state = openState(config)) {
+                List<UUID> requests = Repairs.enqueue(roles.primary(), findings, "duet sync-schema");
+                Requests.Progress progress = SpareController.during(
+                        config,
+                        state,
+                        () -> Waiting.poll(
+                                state,
+                                config,
+                                requests,
+                                Lists.transform(roles.standbys(), Site::name),
+                                config.timeouts().job()));
+                if (progress.delivered() == 0) {
+                    return report.withFailure(
+                            LARGE_OBJECTS, Iterables.getFirst(progress.failures(), "they are still on their way"));
+                }
+            } catch (DuetException e) {
+                return report.withFailure(LARGE_OBJECTS, e.getMessage());
+            }
+        }
+        return report.withApplied(LARGE_OBJECTS + ": copy");
     }
 
     private void print(String site, SchemaReport report) {

@@ -63,7 +63,7 @@ final class Waiting {
         }
     }
 
-    private static Requests.Progress poll(
+    static Requests.Progress poll(
             StateDatabase state, Config config, List<UUID> requests, Collection<String> destinations, Duration limit) {
         Stopwatch watch = Stopwatch.createStarted();
         boolean looked = false;

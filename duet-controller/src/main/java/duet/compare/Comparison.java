@@ -16,12 +16,16 @@ import duet.model.shape.Shape;
 import duet.sites.Roles;
 import duet.sites.Site;
 import duet.warehouse.Session;
+import duet.warehouse.Unreadable;
 import duet.warehouse.UserTables;
+import duet.warehouse.change.Fingerprint;
+import duet.warehouse.schema.SchemaSync;
 import duet.warehouse.site.Kinship;
 import duet.warehouse.site.LedgerEntry;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -32,6 +36,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntConsumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Tells how each standby's tables stand against the primary's. Asked again, it reads on a standby only what may have changed. */
@@ -61,9 +66,15 @@ public final class Comparison {
 
     public List<Finding> ofAll(Predicate<TableName> chosen, IntConsumer progress) {
         Set<TableName> all = roles.primary().sessions().call(UserTables::list);
+        Map<Site, Set<TableName>> held =
+                Maps.toMap(roles.standbys(), standby -> standby.sessions().call(UserTables::list));
+        if (held.values().stream().anyMatch(tables -> tables.contains(TableName.LARGE_OBJECTS))) {
+            // A primary without large objects has an empty set of them.
+            all.add(TableName.LARGE_OBJECTS);
+        }
         List<Finding> findings = of(all.stream().filter(chosen).toList(), progress);
         for (Site standby : roles.standbys()) {
-            Sets.difference(standby.sessions().call(UserTables::list), all).stream()
+            Sets.difference(requireNonNull(held.get(standby)), all).stream()
                     .filter(chosen)
                     .forEach(table -> findings.add(new Finding(
                             table, standby.name(), Finding.Kind.ONLY_ON_STANDBY, "the primary has no such table")));
@@ -136,31 +147,54 @@ public final class Comparison {
         Inspector.Inspected copy = standby.inspected().get(table);
         Optional<String> unreadable = primary.whyUnreadable(table).or(() -> standby.whyUnreadable(table));
         if (source == null || unreadable.isPresent()) {
-            return new Finding(table, site, Finding.Kind.UNCHECKED, unreadable.orElse("it has just left the primary"));
+            return new Finding(
+                    table,
+                    site,
+                    Finding.Kind.UNCHECKED,
+                    unreadable.orElse(Unreadable.isStandIn(table) ? Unreadable.NAME : "it has just left the primary"));
         }
         if (copy == null) {
             return new Finding(table, site, Finding.Kind.MISSING, "the standby has no such table");
         }
         LedgerEntry ledger = assumed == null ? copy.ledger() : assumed.get(table);
         boolean sourceAsDumped = ledger != null && isAsDumped(source, copy, ledger);
-        boolean copyTouched = ledger != null
-                && !copy.fingerprints().contains("")
-                && !same(copy.fingerprints(), ledger, LedgerEntry.Loaded::local);
-        Optional<String> difference =
-                hashRows ? difference(source, copy) : suspicion(copy, sourceAsDumped, copyTouched);
+        boolean copyTouched = ledger != null && wasTouched(copy, ledger);
+        boolean current =
+                ledger != null && sourceAsDumped && same(copy.fingerprints(), ledger, LedgerEntry.Loaded::local);
+        Optional<String> difference = hashRows ? difference(source, copy) : suspicion(copy, current, copyTouched);
+
         if (difference.isEmpty()) {
             return new Finding(table, site, Finding.Kind.SAME, "");
         }
         return new Finding(
                 table,
                 site,
-                sourceAsDumped || copyTouched ? Finding.Kind.DIFFERS : Finding.Kind.BEHIND,
+                current || copyTouched ? Finding.Kind.DIFFERS : Finding.Kind.BEHIND,
                 difference.get()
                         + (ledger == null ? "; Duet has not loaded it yet" : "; it holds version " + ledger.version()));
     }
 
+    /** A schema sync changes the context of a standby's rows. On a former primary that was somebody else. */
+    private boolean wasTouched(Inspector.Inspected copy, LedgerEntry ledger) {
+        if (!ledger.isEvidence() || copy.fingerprints().contains("")) {
+            return false;
+        }
+        return assumed != null
+                ? !same(copy.fingerprints(), ledger, LedgerEntry.Loaded::local)
+                : !withoutContext(copy.fingerprints().stream())
+                        .equals(withoutContext(ledger.parts().stream().map(LedgerEntry.Loaded::local)));
+    }
+
+    private static List<String> withoutContext(Stream<@Nullable String> fingerprints) {
+        return fingerprints
+                .map(text -> Fingerprint.parse(text).orElseThrow().withoutContext())
+                .sorted()
+                .toList();
+    }
+
     private boolean isAsDumped(Inspector.Inspected source, Inspector.Inspected copy, LedgerEntry ledger) {
         return ledger.version().epoch() == roles.epoch()
+                && (copy.agrees() || !SchemaSync.hasSetAsideSomethingOf(copy.shape()))
                 && (ledger.shape().equals(Kinship.UNKNOWN_SHAPE)
                         ? copy.agrees()
                         : ledger.shape().equals(Json.digest(source.shape().definition())))
@@ -175,19 +209,28 @@ public final class Comparison {
                         .toList()));
     }
 
-    private static Optional<String> suspicion(Inspector.Inspected copy, boolean sourceAsDumped, boolean copyTouched) {
-        if (copyTouched || (sourceAsDumped && !copy.agrees())) {
+    private static Optional<String> suspicion(Inspector.Inspected copy, boolean current, boolean copyTouched) {
+        if (copyTouched || (current && !copy.agrees())) {
             return Optional.of("it was changed on the standby");
         }
-        return sourceAsDumped && !copy.fingerprints().contains("")
-                ? Optional.empty()
-                : Optional.of("it may have changed on the primary");
+        return current ? Optional.empty() : Optional.of("it may have changed on the primary");
     }
 
     private static Optional<String> difference(Inspector.Inspected source, Inspector.Inspected copy) {
-        if (!copy.agrees()) {
-            return Optional.of("the definitions differ");
+        Optional<String> inCatalog = Sets.union(
+                        source.catalog().keySet(), copy.catalog().keySet())
+                .stream()
+                .filter(key -> !Objects.equals(
+                        source.catalog().get(key), copy.catalog().get(key)))
+                .findFirst();
+        if (inCatalog.isPresent() || !copy.agrees()) {
+            return Optional.of("the definitions differ"
+                    + inCatalog.map(key -> " in " + key).orElse(""));
         }
+        if (!source.hashes().keySet().equals(copy.hashes().keySet())) {
+            return Optional.of("it has other large objects than the primary");
+        }
+
         return Maps.difference(source.hashes(), copy.hashes()).entriesDiffering().entrySet().stream()
                 .findFirst()
                 .map(part -> {

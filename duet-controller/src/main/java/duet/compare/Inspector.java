@@ -11,10 +11,11 @@ import duet.model.Problem;
 import duet.model.TableName;
 import duet.model.Threads;
 import duet.model.shape.Shape;
-import duet.model.shape.StoredTable;
 import duet.sites.Site;
 import duet.warehouse.Located;
 import duet.warehouse.Session;
+import duet.warehouse.change.CatalogRows;
+import duet.warehouse.change.Compaction;
 import duet.warehouse.change.Fingerprints;
 import duet.warehouse.change.RowHash;
 import duet.warehouse.change.Snapshot;
@@ -26,6 +27,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -44,12 +47,14 @@ final class Inspector {
      * One table.
      *
      * @param fingerprints one for each part, empty where there is none
+     * @param catalog its {@link CatalogRows}, if its rows were hashed
      * @param agrees whether its definition is the wanted one, if there is one
      */
     record Inspected(
             Shape shape,
             List<String> fingerprints,
             Map<TableName, RowHash> hashes,
+            SortedMap<String, String> catalog,
             @Nullable LedgerEntry ledger,
             boolean agrees) {
         /** Changes with the definition and, where there are fingerprints, with the rows. */
@@ -115,6 +120,12 @@ final class Inspector {
             Map<TableName, String> fingerprints =
                     Fingerprints.of(session, snapshot.stored().values());
             Map<TableName, LedgerEntry> ledger = Ledger.newest(session, tables);
+            if (!wanted.isEmpty()) {
+                fingerprints.putAll(
+                        Compaction.earlierFingerprints(session, snapshot.stored(), fingerprints, ledger.values()));
+            }
+            Map<TableName, SortedMap<String, String>> catalog =
+                    hashRows ? CatalogRows.of(session, snapshot.shapes().values()) : Map.of();
             ShapeComparison comparison = new ShapeComparison(session);
             snapshot.shapes()
                     .forEach((name, shape) -> inspected.put(
@@ -125,10 +136,12 @@ final class Inspector {
                                             .map(part -> fingerprints.getOrDefault(part.name(), ""))
                                             .toList(),
                                     hashRows
-                                            ? shape.storedTables().stream()
-                                                    .collect(
-                                                            toMap(StoredTable::name, part -> RowHash.of(session, part)))
+                                            ? snapshot.partsOf(name).stream()
+                                                    .collect(toMap(
+                                                            part -> part.table().name(),
+                                                            part -> RowHash.of(session, part)))
                                             : Map.of(),
+                                    catalog.getOrDefault(name, new TreeMap<>()),
                                     ledger.get(name),
                                     wanted.containsKey(name) && comparison.agree(shape, wanted.get(name)))));
             tables.forEach(unreadable::remove);

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import duet.model.DuetException;
 import duet.model.TableName;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -13,8 +14,7 @@ import java.util.regex.Pattern;
 public record TablePatterns(List<Glob> include, List<Glob> exclude) {
     private static final Value<Glob> GLOB = new Value<>("a pattern such as mart.* or *.tmp_*", text -> {
         try {
-            TableName words = TableName.parse(text);
-            return Optional.of(new Glob(text, compile(words.schema()), compile(words.name())));
+            return Optional.of(glob(text));
         } catch (DuetException e) {
             return Optional.empty();
         }
@@ -29,7 +29,12 @@ public record TablePatterns(List<Glob> include, List<Glob> exclude) {
     }
 
     static TablePatterns read(Section section) {
-        return new TablePatterns(section.list("include", GLOB), section.list("exclude", GLOB));
+        List<Glob> include = new ArrayList<>(section.list("include", GLOB));
+        if (!include.isEmpty()) {
+            // Any table may refer to them.
+            include.add(glob(TableName.LARGE_OBJECTS.toString()));
+        }
+        return new TablePatterns(include, section.list("exclude", GLOB));
     }
 
     /** A policy's, which has its patterns under {@code tables}. */
@@ -51,7 +56,13 @@ public record TablePatterns(List<Glob> include, List<Glob> exclude) {
         return include.stream()
                 .filter(glob -> tables.stream().noneMatch(glob::matches))
                 .map(Glob::text)
+                .filter(text -> !text.equals(TableName.LARGE_OBJECTS.toString()))
                 .toList();
+    }
+
+    private static Glob glob(String text) {
+        TableName words = TableName.parse(text);
+        return new Glob(text, compile(words.schema()), compile(words.name()));
     }
 
     private static Pattern compile(String word) {

@@ -1,6 +1,7 @@
 package duet.controller;
 
 import com.google.common.base.Stopwatch;
+import com.google.common.collect.Sets;
 import com.google.common.collect.Streams;
 import duet.config.Policies;
 import duet.model.DuetException;
@@ -13,14 +14,17 @@ import duet.state.Requests;
 import duet.state.StateDatabase;
 import duet.warehouse.Located;
 import duet.warehouse.Session;
+import duet.warehouse.change.LargeObjects;
 import duet.warehouse.site.RequestQueue;
 import duet.warehouse.site.SiteClock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.UUID;
 
 /** Copies new requests from the primary's queue into the state. */
@@ -92,8 +96,12 @@ final class Poller implements Runnable {
             List<List<TableName>> named = fresh.stream().map(this::namesIn).toList();
             Map<TableName, Located> located =
                     Located.find(session, named.stream().flatMap(List::stream).toList());
+            Set<TableName> referrers = LargeObjects.referrers(session, located);
             requests.admit(
-                    Streams.zip(fresh.stream(), named.stream(), (request, names) -> admission(request, names, located))
+                    Streams.zip(
+                                    fresh.stream(),
+                                    named.stream(),
+                                    (request, names) -> admission(request, names, located, referrers))
                             .toList(),
                     roles.epoch());
             onNewWork.run();
@@ -101,15 +109,24 @@ final class Poller implements Runnable {
     }
 
     /** A partition stands for its root, also when it is to be dropped: the root's next version then lacks it. */
-    private Requests.Admission admission(Request request, List<TableName> names, Map<TableName, Located> located) {
+    private Requests.Admission admission(
+            Request request, List<TableName> names, Map<TableName, Located> located, Set<TableName> referrers) {
         List<TableName> roots = names.stream()
                 .map(name -> Located.rootOf(name, located))
                 .distinct()
                 .sorted()
                 .toList();
+        // Requests that share a table may be dumped as one group, which must not bring a standby a table that it does
+        // not take.
+        boolean withLargeObjects = !request.drop()
+                && !Collections.disjoint(roots, referrers)
+                && destinations.wanting(roots).equals(destinations.names())
+                && destinations.wanting(List.of(TableName.LARGE_OBJECTS)).equals(destinations.names());
         return new Requests.Admission(
                 request,
-                roots,
+                withLargeObjects
+                        ? List.copyOf(new TreeSet<>(Sets.union(Set.copyOf(roots), Set.of(TableName.LARGE_OBJECTS))))
+                        : roots,
                 request.drop() && names.containsAll(roots),
                 roots.isEmpty() ? List.of() : destinations.wanting(roots),
                 policies.treatmentOf(roots));

@@ -4,7 +4,9 @@ import com.google.common.collect.Lists;
 import duet.compare.Comparison;
 import duet.compare.Finding;
 import duet.compare.Repairs;
+import duet.failover.Following;
 import duet.model.DuetException;
+import duet.model.TableName;
 import duet.model.Units;
 import duet.sites.Roles;
 import duet.sites.SchemaCarrier;
@@ -15,6 +17,7 @@ import duet.state.Housekeeping;
 import duet.state.Notices;
 import duet.state.StateDatabase;
 import duet.transport.Job;
+import duet.warehouse.change.LargeObjects;
 import duet.warehouse.schema.SchemaReport;
 import duet.warehouse.site.RequestQueue;
 import java.time.Duration;
@@ -25,6 +28,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -89,6 +93,19 @@ final class Schedules {
                 "could not apply",
                 Lists.transform(report.failed(), SchemaReport.Failure::object),
                 "duet sync-schema");
+    }
+
+    /** They belong to no table, so they follow as often as the schema does. */
+    void copyLargeObjectsIfDue() {
+        String chore = "large objects";
+        if (isDue(chore, sites.config().schedule().syncSchema())) {
+            housekeeping.ran(chore);
+            if (sites.config().tables().matches(TableName.LARGE_OBJECTS)
+                    && Stream.concat(Stream.of(roles.primary()), roles.standbys().stream())
+                            .anyMatch(site -> site.sessions().call(LargeObjects::exist))) {
+                Following.requestAgain(roles.primary(), List.of(TableName.LARGE_OBJECTS));
+            }
+        }
     }
 
     void reconcileIfDue() {

@@ -6,6 +6,7 @@ import duet.config.Config;
 import duet.model.DuetException;
 import duet.model.JobId;
 import duet.model.Problem;
+import duet.model.TableName;
 import duet.model.Units;
 import duet.schedule.Batch;
 import duet.schedule.Stage;
@@ -16,6 +17,8 @@ import duet.state.Backlog;
 import duet.state.Outcomes;
 import duet.state.StateDatabase;
 import duet.state.Versions;
+import duet.warehouse.shape.Knots;
+import duet.warehouse.site.RequestQueue;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
@@ -85,11 +88,25 @@ final class Setbacks {
                 blamed.isEmpty() || failure.problem() != Problem.BUSY);
         if (failure.problem() == Problem.MISSING_PREREQUISITE && batch.lane().stage() == Stage.RESTORE) {
             schedules.syncSchemaSoon(batch.lane().destination());
+            blamed.stream().filter(task -> task.troubles().attempts() == 1).forEach(this::enqueueWithItsKnot);
         }
         if (failure.problem() == Problem.SPOOL_FULL && batch.lane().stage() == Stage.BACKUP) {
             backlog.evictSlowest()
                     .ifPresent(destination ->
                             LOG.warn("the spool is full: evicted the versions that wait for {}", destination));
+        }
+    }
+
+    private void enqueueWithItsKnot(Task task) {
+        try {
+            roles.primary().sessions().run(session -> {
+                Set<TableName> knot = Knots.around(session, task.tables());
+                if (knot.size() > task.tables().size()) {
+                    RequestQueue.add(session, List.of(List.copyOf(knot)), RequestQueue.UNATTENDED, 0, false);
+                }
+            });
+        } catch (DuetException e) {
+            LOG.debug("could not look for what {} needs", Units.some(task.tables()), e);
         }
     }
 
@@ -117,13 +134,15 @@ final class Setbacks {
             return new Verdict.GiveUp();
         }
         Verdict verdict = config.retries().judge(task, problem);
+        if (problem != Problem.MISSING_PREREQUISITE
+                || task.stage() != Stage.RESTORE
+                || !(verdict instanceof Verdict.GiveUp)) {
+            return verdict;
+        }
         // The sync that may bring what a load lacks can take longer than all its attempts.
-        boolean awaitsSync = problem == Problem.MISSING_PREREQUISITE
-                && task.stage() == Stage.RESTORE
-                && !task.troubles().hasHad(problem, schedules.sinceLastSync(destination));
-        return awaitsSync && verdict instanceof Verdict.GiveUp
-                ? new Verdict.Defer(Comparators.min(config.retries().longestDelay(), Duration.ofSeconds(10)))
-                : verdict;
+        return task.troubles().hasHad(problem, schedules.sinceLastSync(destination))
+                ? new Verdict.LastTry()
+                : new Verdict.Defer(Comparators.min(config.retries().longestDelay(), Duration.ofSeconds(10)));
     }
 
     /** While the host is part of the cluster, a new dump would need it just as much. */

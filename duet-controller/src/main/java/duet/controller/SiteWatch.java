@@ -8,19 +8,26 @@ import duet.model.Problem;
 import duet.sites.Roles;
 import duet.sites.Site;
 import duet.state.Leadership;
+import duet.warehouse.site.Publications;
 import duet.warehouse.site.SiteRecord;
+import duet.warehouse.site.SiteSchema;
 import java.util.concurrent.CompletableFuture;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Ends the term when a site's role has changed, and completes what a promotion could not: it fences a former primary,
- * and has a standby follow. At first contact it ends earlier controllers' sessions.
+ * and has a standby follow. At first contact it ends earlier controllers' sessions, and upgrades the duet schema.
  */
 final class SiteWatch implements Runnable {
+    private static final Logger LOG = LoggerFactory.getLogger(SiteWatch.class);
+
     private final Site site;
     private final Roles roles;
     private final String applicationName;
     private final CompletableFuture<String> over;
     private boolean cleared;
+    private boolean upToDate;
 
     SiteWatch(Site site, Roles roles, String applicationName, CompletableFuture<String> over) {
         this.site = site;
@@ -58,6 +65,15 @@ final class SiteWatch implements Runnable {
                             applicationName));
             roles.primary().sessions().run(session -> SiteRecord.forgetUpstream(session, site.name()));
             cleared = true;
+        }
+        if (!upToDate) {
+            site.sessions().run(session -> {
+                SiteSchema.upgrade(session);
+                if (primary) {
+                    Publications.takeUp(session).forEach(failure -> LOG.warn("{}", failure));
+                }
+            });
+            upToDate = true;
         }
     }
 

@@ -1,5 +1,6 @@
 package duet.controller;
 
+import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.base.Stopwatch;
@@ -24,6 +25,7 @@ import duet.state.DumpOrders;
 import duet.state.Housekeeping;
 import duet.state.Notices;
 import duet.state.Outcomes;
+import duet.state.Requests;
 import duet.state.StateDatabase;
 import duet.state.Versions;
 import duet.transport.Job;
@@ -33,6 +35,7 @@ import duet.warehouse.site.RequestQueue;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -154,7 +157,7 @@ final class StageWork {
             LOG.warn("{}: {}", standby.name(), note);
             notices.postOfLoad(standby.name(), note);
         }
-        followUp(restored.followUps());
+        followUp(restored.followUps(), manifests);
         outcomes.delivered(
                 job.id(), batch.tasks(), restored.notes().isEmpty() ? null : String.join(" ", restored.notes()));
         new Housekeeping(state).wantUpkeep(standby.name(), restored.toAnalyze(), restored.toVacuum());
@@ -162,20 +165,29 @@ final class StageWork {
     }
 
     /** A follow-up only completes definitions, so a primary that is away must not fail the load that asked for it. */
-    private void followUp(Set<TableName> tables) {
+    private void followUp(Set<TableName> tables, List<Manifest> loaded) {
         try {
             if (!tables.isEmpty()) {
-                // As a group: on its own, one end of a link would be copied over and over while the other is held up.
-                roles.primary()
-                        .sessions()
-                        .run(session -> RequestQueue.add(
-                                session,
-                                List.of(List.copyOf(
-                                        Located.find(session, tables).keySet())),
-                                RequestQueue.UNATTENDED,
-                                0,
-                                false));
+                Set<TableName> group =
+                        roles.primary().sessions().call(session -> Located.find(session, tables)).values().stream()
+                                .map(Located::root)
+                                .collect(toCollection(TreeSet::new));
+                // A follow-up's follow-up takes the earlier tables along, so each is a larger group and the chain ends.
+                List<Manifest> earlier = loaded.stream()
+                        .filter(version ->
+                                version.names().size() > 1 && new Requests(state).areUnattended(version.requests()))
+                        .toList();
+                if (earlier.stream().noneMatch(version -> version.names().containsAll(group))) {
+                    earlier.forEach(version -> version.tables().forEach(table -> group.add(table.name())));
+                    // As a group: on its own, one end of a link would be copied over and over while the other is held
+                    // up.
+                    roles.primary()
+                            .sessions()
+                            .run(session -> RequestQueue.add(
+                                    session, List.of(List.copyOf(group)), RequestQueue.UNATTENDED, 0, false));
+                }
             }
+
         } catch (DuetException e) {
             LOG.warn("{}: left to the next reconcile: {}", Units.some(tables), e.getMessage());
         }

@@ -31,6 +31,7 @@ final class Term {
     private static final Duration SECOND = Duration.ofSeconds(1);
     private static final String PENDING = "pending requests of ";
     private static final String SCHEMA_SYNC = "schema sync to ";
+    private static final String HEALING = "old versions on ";
     private static final String UPKEEP = "upkeep of ";
 
     private final Sites sites;
@@ -114,11 +115,12 @@ final class Term {
                     () -> site.sessions().run(Topologies::requireAllUp));
         }
         for (Site former : roles.former()) {
-            Stream.of(Notices.SPOOL, Notices.SEGMENTS, UPKEEP, SCHEMA_SYNC, PENDING)
+            Stream.of(Notices.SPOOL, Notices.SEGMENTS, UPKEEP, HEALING, SCHEMA_SYNC, PENDING)
                     .forEach(chore -> new Notices(state).withdraw(chore + former.name()));
         }
         for (Site standby : roles.standbys()) {
             chores.every(SECOND, UPKEEP + standby.name(), new Upkeep(standby, state));
+            chores.every(Duration.ofMinutes(1), HEALING + standby.name(), new Healing(roles.primary(), standby));
             chores.every(SECOND, SCHEMA_SYNC + standby.name(), () -> schedules.syncSchemaIfDue(standby));
         }
         config.archives()
@@ -130,6 +132,7 @@ final class Term {
                 .forEach(period -> chores.every(
                         period, Notices.WATCH + Units.duration(period), new Watcher(sites, roles.primary(), period)));
         chores.gently(config.schedule().coverage(), "coverage", new Coverage(config, roles, state));
+        chores.every(SECOND, "large objects", schedules::copyLargeObjectsIfDue);
         chores.every(SECOND, "reconcile", schedules::reconcileIfDue);
         chores.every(SECOND.multipliedBy(3), "evicted versions", () -> destinations.welcomeBack(new Backlog(state)));
         chores.every(Duration.ofMinutes(10), "history", new Housekeeping(state)::forgetTheDistantPast);

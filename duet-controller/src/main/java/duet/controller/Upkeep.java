@@ -3,6 +3,7 @@ package duet.controller;
 import com.google.common.util.concurrent.RateLimiter;
 import duet.model.DuetException;
 import duet.model.Problem;
+import duet.restore.Tending;
 import duet.sites.Site;
 import duet.state.Housekeeping;
 import duet.state.StateDatabase;
@@ -44,8 +45,7 @@ final class Upkeep implements Runnable {
         try {
             standby.sessions().run(session -> {
                 session.limitStatementsTo(Duration.ofHours(6));
-                session.execute((work.vacuum() ? "vacuum analyze " : "analyze ")
-                        + work.table().sql());
+                Tending.tend(session, work.table(), work.vacuum());
             });
         } catch (DuetException e) {
             if (e.problem() == Problem.UNAVAILABLE || e.problem() == Problem.BUSY) {

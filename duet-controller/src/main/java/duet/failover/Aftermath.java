@@ -7,6 +7,7 @@ import duet.sites.Sites;
 import duet.state.Notices;
 import duet.state.StateDatabase;
 import duet.warehouse.site.Promotion;
+import duet.warehouse.site.Publications;
 import duet.warehouse.site.SiteRecord;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -33,6 +34,10 @@ final class Aftermath {
                 "the state database", Duration.ofSeconds(1), () -> tellState(sites.config(), primary, promotion)));
         followers.forEach(site -> steps.add(
                 Attempt.to("site " + site.name(), FOLLOWING, () -> Following.start(roles, sites.get(site.name())))));
+        Attempt<List<String>> publications = new Attempt<>(
+                "the publications", FOLLOWING, () -> primary.sessions().call(Publications::takeUp));
+        publications.value().orElse(List.of()).forEach(say);
+        publications.failure().ifPresent(why -> say.accept("Left to the controller: " + why));
         List<String> failures = new ArrayList<>(earlierFailures);
         if (!promotion.finished()) {
             new Hooks(

@@ -144,6 +144,7 @@ public final class Drill {
                 .keySet()
                 .stream()
                 .filter(sites.config().tables()::matches)
+                .filter(table -> !table.equals(TableName.LARGE_OBJECTS))
                 .toList();
         List<TableName> present = tables.stream()
                 .filter(table -> archived.contains(IndexEntry.hashOf(table)))

@@ -78,7 +78,7 @@ public final class Following {
     }
 
     /** Enqueues those of the tables that exist. */
-    static void requestAgain(Site primary, List<TableName> tables) {
+    public static void requestAgain(Site primary, List<TableName> tables) {
         primary.sessions()
                 .run(session -> RequestQueue.add(
                         session,

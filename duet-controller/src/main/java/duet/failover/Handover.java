@@ -4,10 +4,12 @@ import duet.model.Problem;
 import duet.sites.Site;
 import duet.warehouse.Session;
 import duet.warehouse.site.Outstanding;
+import duet.warehouse.site.Publications;
 import duet.warehouse.site.RoleChange;
 import duet.warehouse.site.SiteRecord;
 import duet.warehouse.site.WriteGate;
 import java.util.function.Consumer;
+import org.slf4j.LoggerFactory;
 
 /**
  * A switchover's hold on the old primary. It rests on a session's lock, so the controller can tell when the switchover
@@ -46,6 +48,8 @@ public final class Handover {
         SiteRecord before = change.before();
         if (before.successor() != null && before.role() == role) {
             change.commit(before.handingOver(SiteRecord.Role.PRIMARY, null), false);
+            Publications.takeUp(session)
+                    .forEach(failure -> LoggerFactory.getLogger(Handover.class).warn("{}", failure));
         } else {
             session.rollback();
         }

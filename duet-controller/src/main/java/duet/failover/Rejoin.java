@@ -3,16 +3,11 @@ package duet.failover;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Lists;
-import duet.archive.Archiver;
-import duet.backup.DumpOrder;
-import duet.backup.DumpResult;
+import duet.archiving.Rescue;
 import duet.compare.Comparison;
 import duet.compare.Finding;
-import duet.model.Folder;
-import duet.model.Manifest;
 import duet.model.Problem;
 import duet.model.TableName;
-import duet.model.Topology;
 import duet.model.Units;
 import duet.model.VersionId;
 import duet.sites.Roles;
@@ -20,8 +15,6 @@ import duet.sites.SchemaCarrier;
 import duet.sites.Site;
 import duet.sites.Sites;
 import duet.state.StateDatabase;
-import duet.transport.Job;
-import duet.transport.host.SpoolKeeper;
 import duet.warehouse.UserTables;
 import duet.warehouse.schema.Keepsakes;
 import duet.warehouse.site.Kinship;
@@ -176,39 +169,13 @@ public final class Rejoin {
         }
     }
 
-    /** They become the last versions of the site's own epoch. */
     private void archive(List<TableName> tables, List<Saved> saved) {
-        try (Job job = sites.newJob()) {
-            DumpResult result = site.backup()
-                    .dump(
-                            job,
-                            Lists.transform(
-                                    tables,
-                                    table -> new DumpOrder(
-                                            List.of(table), List.of(), List.of(), List.of(), false, Map.of(), false)),
-                            true,
-                            null);
-            if (result instanceof DumpResult.Sealed sealed) {
-                Topology topology = site.topology();
-                for (String archive : sites.config().archives().byName().keySet()) {
-                    Archiver.file(job, archive, sealed.manifests(), site.agents(), topology.coordinator());
-                }
-                List<Folder> folders = Lists.transform(sealed.manifests(), Manifest::folder);
-                topology.hosts()
-                        .forEach(host -> job.call(
-                                site.agents(),
-                                host,
-                                new SpoolKeeper.Sweep(new SpoolKeeper.Contents(folders, folders, List.of()))));
-                sealed.manifests()
-                        .forEach(version -> saved.add(new Saved(
-                                version.names().get(0),
-                                version.version(),
-                                version.source().snapshotAt(),
-                                version.rows())));
-                return;
-            }
-        }
-        throw Problem.FAILED.error("one of " + Units.some(tables) + " has become a partition on site " + site.name());
+        Rescue.file(sites, site, tables, List.of())
+                .forEach(version -> saved.add(new Saved(
+                        version.names().get(0),
+                        version.version(),
+                        version.source().snapshotAt(),
+                        version.rows())));
     }
 
     private static List<TableName> tables(List<Finding> findings, Predicate<Finding> test) {

@@ -99,7 +99,7 @@ public final class Switchover {
     public Outcome run(Duration timeout, Duration longestStop) {
         Roles roles = roles();
         Site old = roles.primary();
-        requireNoLargeObjects(old);
+
         CatchUp catchUp = new CatchUp(sites, roles, target, state, RUN);
         AtomicBoolean writersStopped = new AtomicBoolean();
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
@@ -189,16 +189,6 @@ public final class Switchover {
         Instant patience = Instant.now().plus(OTHER_DESTINATIONS);
         while (!new Debts(state).tables().isEmpty() && Instant.now().isBefore(patience)) {
             Threads.sleep(Duration.ofMillis(100));
-        }
-    }
-
-    private void requireNoLargeObjects(Site old) {
-        if (!allowSchemaGaps
-                && old.sessions()
-                        .call(session -> session.one(
-                                "select exists (select 1 from pg_largeobject_metadata)", row -> row.getBoolean(1)))) {
-            throw Problem.REFUSED.error("site " + old.name()
-                    + " has large objects, which Duet does not copy. To go on without, give --allow-schema-gaps");
         }
     }
 

@@ -7,6 +7,7 @@ import java.time.Duration;
 
 /** Failures back off exponentially. Waiting for a lock, a host or room is not the table's fault and uses up no attempts. */
 public record RetryPolicy(int attempts, Duration firstDelay, Duration longestDelay) {
+    public static final String GIVEN_UP = "Duet has given up. See: duet history, duet retry, duet cancel";
     public static final String WILL_REDUMP = "It will be dumped again.";
 
     public Verdict judge(Task task, Problem problem) {
@@ -41,8 +42,8 @@ public record RetryPolicy(int attempts, Duration firstDelay, Duration longestDel
         if (verdict instanceof Verdict.Redump) {
             return WILL_REDUMP;
         }
-        return verdict instanceof Verdict.GiveUp
-                ? "Duet has given up. See: duet history, duet retry, duet cancel"
+        return verdict instanceof Verdict.GiveUp || verdict instanceof Verdict.LastTry
+                ? GIVEN_UP
                 : "Duet keeps trying.";
     }
 

@@ -13,6 +13,9 @@ public sealed interface Verdict {
     /** The version is of no use to this destination: dump the tables again. */
     record Redump() implements Verdict {}
 
+    /** Dump the tables again if that has not been tried, since the version may be older than a type that it needs. Else give up. */
+    record LastTry() implements Verdict {}
+
     /** Stop until an operator, or a new request, says otherwise. */
     record GiveUp() implements Verdict {}
 }

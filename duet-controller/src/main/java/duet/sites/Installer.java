@@ -86,7 +86,10 @@ public final class Installer {
                             boolean setGate = record.role() == SiteRecord.Role.STANDBY
                                     && record.successor() == null
                                     && WriteGate.isClosed(session) != readOnly;
-                            return (present.isPresent() ? "" : SiteSchema.install(session, record))
+                            String upgrade = present.isEmpty() || SiteSchema.isCurrent(session)
+                                    ? ""
+                                    : SiteSchema.upgradeSql(session);
+                            return (present.isPresent() ? upgrade : SiteSchema.install(session, record))
                                     + (setGate ? WriteGate.sql(session, readOnly) + ";\n" : "");
                         })),
                 sql -> !sql.isEmpty());

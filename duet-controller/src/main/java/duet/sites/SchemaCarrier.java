@@ -1,15 +1,20 @@
 package duet.sites;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.collect.Maps;
 import duet.model.Secret;
 import duet.transport.Job;
 import duet.transport.host.DumpRunner;
 import duet.warehouse.Database;
+import duet.warehouse.Server;
+import duet.warehouse.Session;
 import duet.warehouse.schema.DumpPrograms;
 import duet.warehouse.schema.SchemaReport;
 import duet.warehouse.schema.SchemaSite;
 import duet.warehouse.schema.SchemaSync;
 import duet.warehouse.site.SiteRecord;
+import duet.warehouse.site.SiteSchema;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -22,6 +27,14 @@ public final class SchemaCarrier {
 
     public static SchemaReport carry(Sites sites, Roles roles, Site standby, boolean dryRun) {
         standby.record().requireStandbyOf(roles.epoch());
+        if (!dryRun) {
+            standby.sessions().run(session -> {
+                // Only PostgreSQL has publications to record, and there an upgrade waits for no load.
+                if (!session.dialect().hasSegments()) {
+                    SiteSchema.upgrade(session);
+                }
+            });
+        }
         return between(
                 sites,
                 roles.primary(),
@@ -43,6 +56,7 @@ public final class SchemaCarrier {
     public static DumpPrograms programs(Job job, Site site) {
         String host = site.topology().coordinator();
         Database database = site.config().database();
+        Server server = site.sessions().call(Session::server);
         return (program, arguments) -> {
             List<String> connected = new ArrayList<>(arguments);
             connected.addAll(List.of(
@@ -51,13 +65,22 @@ public final class SchemaCarrier {
                     "--port=" + database.port(),
                     "--username=" + database.user()));
             Map<String, Secret> variables = new HashMap<>(Maps.transformValues(DumpPrograms.ENVIRONMENT, Secret::new));
+            // Unconverted, one byte that is no character spoils one object and not the whole dump.
+            server.charset().ifPresent(known -> variables.put("PGCLIENTENCODING", new Secret(server.encoding())));
             variables.put("PGDATABASE", new Secret(database.name()));
             database.anyPassword().ifPresent(password -> variables.put("PGPASSWORD", password));
             if (program.equals("pg_dumpall")) {
                 connected.add("--database=" + database.name());
             }
             // The sync cancels and repeats a dump that would hold up ETL, which must not end the job.
-            return job.callAside(site.agents(), host, new DumpRunner.RunDump(program, connected, variables))
+            return job.callAside(
+                            site.agents(),
+                            host,
+                            new DumpRunner.RunDump(
+                                    program,
+                                    connected,
+                                    variables,
+                                    server.charset().orElse(UTF_8).name()))
                     .text();
         };
     }

@@ -32,6 +32,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 
@@ -120,12 +121,16 @@ public final class DumpOrders {
             copies.forEach(table -> reusable.putAll(partsThatAllHave(table, destinations, delivered)));
         }
         // Nobody ever vouches for the tables of a seeding, and an empty one must not hold it up if it replaces no rows.
-        boolean harmless = oldestFirst.stream().allMatch(Wish::unattended)
-                && copies.stream()
-                        .flatMap(table -> destinations.stream()
-                                .flatMap(destination ->
-                                        Stream.ofNullable(delivered.get(List.of(table.toString(), destination)))))
+        Predicate<TableName> harmless = table -> oldestFirst.stream()
+                        .filter(wish -> wish.tables().contains(table.toString()))
+                        .allMatch(Wish::unattended)
+                && destinations.stream()
+                        .flatMap(
+                                destination -> Stream.ofNullable(delivered.get(List.of(table.toString(), destination))))
                         .allMatch(dump -> dump.rows() == 0);
+        boolean patient = !rebuildWait.isZero()
+                && unit.stream().noneMatch(task -> task.troubles().hasHad(Problem.REBUILDING, rebuildWait));
+
         return new DumpOrder(
                 copies,
                 drops,
@@ -136,9 +141,7 @@ public final class DumpOrders {
                         .map(VersionId::parse)
                         .sorted()
                         .toList(),
-                unit.stream().noneMatch(task -> task.troubles().hasHad(Problem.REBUILDING, rebuildWait))
-                        && !rebuildWait.isZero()
-                        && !harmless,
+                patient ? copies.stream().filter(harmless.negate()).toList() : List.of(),
                 reusable,
                 copies.stream().noneMatch(table -> underWay.contains(table.toString())));
     }

@@ -119,6 +119,13 @@ public final class Outcomes {
                         error,
                         "attempts = attempts + 1, deferrals = 0, stage = '"
                                 + retry.from().name() + "'");
+            } else if (verdict instanceof Verdict.LastTry && countRedump(db, ids) <= 1) {
+                Moves.redump(
+                        db,
+                        ids,
+                        TaskState.SUPERSEDED,
+                        error.replace(RetryPolicy.GIVEN_UP, RetryPolicy.WILL_REDUMP),
+                        false);
             } else if (verdict instanceof Verdict.Redump && countRedump(db, ids) <= mostRedumps) {
                 Moves.redump(db, ids, TaskState.SUPERSEDED, error, true);
             } else {

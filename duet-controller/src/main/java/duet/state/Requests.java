@@ -4,6 +4,7 @@ import duet.config.Policies;
 import duet.model.Json;
 import duet.model.Request;
 import duet.model.TableName;
+import duet.warehouse.site.RequestQueue;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -70,6 +71,16 @@ public final class Requests {
                 .bind("most", most)
                 .mapTo(UUID.class)
                 .list());
+    }
+
+    /** Whether Duet itself made all of these. */
+    public boolean areUnattended(List<UUID> ids) {
+        return state.read(db -> db.createQuery(
+                        "select count(*) = 0 from request where id = any (:ids) and run is distinct from :run")
+                .bindArray("ids", UUID.class, ids)
+                .bind("run", RequestQueue.UNATTENDED)
+                .mapTo(Boolean.class)
+                .one());
     }
 
     public void markPruned(List<UUID> ids) {

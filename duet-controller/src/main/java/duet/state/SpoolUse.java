@@ -4,6 +4,8 @@ import com.google.common.collect.Lists;
 import duet.model.Folder;
 import duet.model.JobId;
 import duet.transport.host.SpoolKeeper;
+import java.time.Instant;
+import java.util.function.Predicate;
 
 /** Tells which of the things in a spool nobody needs. */
 public final class SpoolUse {
@@ -19,6 +21,8 @@ public final class SpoolUse {
      * On the primary a manifest outlives its chunks until its requests have left the queue: it is their only record outside the state.
      */
     public SpoolKeeper.Contents dead(String site, SpoolKeeper.Contents listed) {
+        Instant now = Instant.now();
+        Predicate<Folder> known = folder -> !folder.job().isKeptAt(now);
         return state.read(db -> db.createQuery("""
                 select array(select f from unnest(:chunks) f
                              where not exists (select from task where state = 'RUNNING' and stage = 'BACKUP' and job = split_part(f, '-', 2))
@@ -35,9 +39,20 @@ public final class SpoolUse {
                                                where folder = f and v.site = :site and not r.pruned)) as manifests,
                        array(select j from unnest(:pipes) j where not exists (select from task where state = 'RUNNING' and job = j)) as pipes""")
                 .bind("site", site)
-                .bindArray("chunks", Folder.class, listed.chunks())
-                .bindArray("manifests", Folder.class, listed.manifests())
-                .bindArray("pipes", JobId.class, listed.pipes())
+                .bindArray(
+                        "chunks",
+                        Folder.class,
+                        listed.chunks().stream().filter(known).toList())
+                .bindArray(
+                        "manifests",
+                        Folder.class,
+                        listed.manifests().stream().filter(known).toList())
+                .bindArray(
+                        "pipes",
+                        JobId.class,
+                        listed.pipes().stream()
+                                .filter(job -> !job.isKeptAt(now))
+                                .toList())
                 .map((row, context) -> new SpoolKeeper.Contents(
                         Lists.transform(Columns.texts(row, "chunks"), Folder::parse),
                         Lists.transform(Columns.texts(row, "manifests"), Folder::parse),

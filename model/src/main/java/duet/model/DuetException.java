@@ -45,6 +45,10 @@ public final class DuetException extends RuntimeException {
         return table != null ? this : new DuetException(problem, culprit, culprit + ": " + getMessage(), getCause());
     }
 
+    public DuetException as(Problem kind) {
+        return new DuetException(kind, table, getMessage(), getCause());
+    }
+
     /** The same failure, blamed on a table if all the suspects are that one. */
     public DuetException aboutTheOnly(Collection<TableName> suspects) {
         return Set.copyOf(suspects).size() == 1 ? about(suspects.iterator().next()) : this;

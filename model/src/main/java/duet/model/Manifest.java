@@ -28,6 +28,9 @@ public record Manifest(
         List<Shape> views,
         List<VersionId> missed) {
     public static final int FORMAT = 1;
+    /** The only request of a version that holds the rows which a restore was about to replace. */
+    public static final UUID BEFORE_RESTORE = new UUID(0, 0);
+
     public static final int MOST_BYTES = 32 << 20;
 
     public Manifest {

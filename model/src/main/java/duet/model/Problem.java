@@ -18,7 +18,7 @@ public enum Problem {
     INCOMPLETE,
     /** A spool has reached its quota or its free-space floor. */
     SPOOL_FULL,
-    /** The standby lacks a role, type, function or the like, which a schema sync may bring. */
+    /** The standby lacks a role, type, function or the like, or has an outdated one, which a schema sync may cure. */
     MISSING_PREREQUISITE,
     /** A version shrank by more than its policy allows, and waits for an operator. */
     HELD,

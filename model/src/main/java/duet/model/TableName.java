@@ -9,6 +9,9 @@ import java.util.regex.Pattern;
 
 /** A relation's schema and name, exactly as the catalog stores them. */
 public record TableName(String schema, String name) implements Comparable<TableName> {
+    /** Stands for all of a PostgreSQL database's large objects, which travel as one table. */
+    public static final TableName LARGE_OBJECTS = new TableName("pg_catalog", "pg_largeobject");
+
     private static final String WORD = "\\s*+(\"(?:[^\"]++|\"\")++\"|[^\\s.\"]++)\\s*+";
     private static final Pattern SPELLING = Pattern.compile(WORD + "\\." + WORD);
     private static final Pattern NEEDS_NO_QUOTES = Pattern.compile("[a-z_][a-z0-9_]*");

@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -37,7 +38,7 @@ public final class Reload {
 
     /** Loads a standby's own tables and writes its ledger. A table that it holds in a later version is left alone. */
     public Restored seed(Job job, List<Manifest> versions) {
-        return transact(job, versions, (session, rows) -> {
+        return transact(job, versions, (session, load) -> {
             Map<TableName, LedgerEntry> ledger = Ledger.newest(session, Restore.namesIn(versions));
             Newest all = Newest.of(versions, Map.of());
             List<Arrival> lacking = all.copies().stream()
@@ -51,7 +52,7 @@ public final class Reload {
                     ? Restored.NOTHING
                     : Restore.replace(
                             session,
-                            rows,
+                            load,
                             new Newest(lacking, Map.of(), all.views()),
                             ledger,
                             entries -> Ledger.add(session, entries.get()));
@@ -62,16 +63,21 @@ public final class Reload {
      * Replaces tables as a user's write would. On the primary the same transaction enqueues them.
      *
      * @param earlier what an interrupted restore loaded; rows that are still as it left them are not loaded again
+     * @param guard called in the transaction before anything is changed
      * @param record may ask for the entries that a later attempt would need
      */
     public Restored replace(
             Job job,
             List<Manifest> versions,
             Map<TableName, LedgerEntry> earlier,
+            Consumer<Session> guard,
             Consumer<Supplier<List<LedgerEntry>>> record) {
-        return transact(job, versions, (session, rows) -> {
+        return transact(job, versions, (session, load) -> {
+            load.readers().ignore();
+            guard.accept(session);
             Restored restored = Restore.replace(
-                    session, rows, keepingSequences(session, Newest.of(versions, Map.of())), earlier, record);
+                            session, load, keepingSequences(session, Newest.of(versions, Map.of())), earlier, record)
+                    .withNotes(ForeignKeys.check(session, Restore.namesIn(versions)));
             if (site.filter(found -> found.role() == SiteRecord.Role.PRIMARY).isPresent()) {
                 session.execute("set local session_replication_role = origin");
                 RequestQueue.add(
@@ -119,11 +125,12 @@ public final class Reload {
                 newest.views());
     }
 
-    private Restored transact(Job job, List<Manifest> versions, BiFunction<Session, RowLoad, Restored> load) {
+    private Restored transact(Job job, List<Manifest> versions, BiFunction<Session, Load, Restored> work) {
         return restore.withRows(
                 job,
                 new Supply.Archived(archive),
-                (session, rows) ->
-                        Restore.transact(session, versions, () -> fence(session), () -> load.apply(session, rows)));
+                Set.of(),
+                (session, load) -> Restore.transact(
+                        session, load, versions, () -> fence(session), () -> work.apply(session, load)));
     }
 }

@@ -1,8 +1,11 @@
 package duet.restore;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Multimaps;
 import com.google.common.collect.Streams;
 import duet.model.Chunk;
@@ -12,11 +15,14 @@ import duet.model.Problem;
 import duet.model.Slice;
 import duet.model.TableDump;
 import duet.model.TableName;
+import duet.model.shape.Relation;
 import duet.model.shape.Storage;
 import duet.model.shape.StoredTable;
 import duet.warehouse.Session;
+import duet.warehouse.change.Compaction;
 import duet.warehouse.change.Fingerprints;
 import duet.warehouse.change.Physical;
+import duet.warehouse.change.TypeStamps;
 import duet.warehouse.shape.Reshaping;
 import duet.warehouse.site.LedgerEntry;
 import java.util.ArrayList;
@@ -27,6 +33,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,16 +41,20 @@ import org.jspecify.annotations.Nullable;
 final class Replacement {
     private final Session session;
     private final RowLoad rows;
+    private final OlderSnapshots readers;
     private final Reshaping reshaping;
+    private final List<String> notes = new ArrayList<>();
     private final List<Filling> fillings = new ArrayList<>();
     private final List<Filling> truncated = new ArrayList<>();
     private final List<Filling> deleted = new ArrayList<>();
     private final Set<TableName> appended = new HashSet<>();
     private final Map<TableName, String> fingerprints = new HashMap<>();
+    private final Map<TableName, String> compacted = new HashMap<>();
 
-    Replacement(Session session, RowLoad rows, Reshaping reshaping) {
+    Replacement(Session session, Load load, Reshaping reshaping) {
         this.session = session;
-        this.rows = rows;
+        this.rows = load.rows();
+        this.readers = load.readers();
         this.reshaping = reshaping;
     }
 
@@ -59,6 +70,8 @@ final class Replacement {
                         .mapToLong(Chunk::rawBytes)
                         .sum());
         fingerprints.putAll(Fingerprints.of(session, buildingOnEarlierRows(arrivals, physical, ledger)));
+        compacted.putAll(Compaction.earlierFingerprints(session, physical, fingerprints, ledger.values()));
+        requireSameTypes(arrivals);
         Set<Long> referenced = referencedByForeignKeys(physical.values());
         Multimaps.index(arrivals, arrival -> arrival.version().folder())
                 .asMap()
@@ -67,8 +80,35 @@ final class Replacement {
         if (fillings.isEmpty()) {
             return;
         }
-        empty();
-        rows.load(fillings, reshaping);
+        empty(physical);
+        reshaping.withoutRestraints(Lists.transform(fillings, Filling::table), () -> rows.load(fillings, reshaping));
+    }
+
+    List<String> notes() {
+        return notes;
+    }
+
+    /** An archived version may well be older than a type, and is still wanted. */
+    private void requireSameTypes(List<Arrival> arrivals) {
+        TypeStamps types = new TypeStamps(session);
+        for (Arrival arrival : arrivals) {
+            // The leaves of a table have the same types.
+            Part part = Iterables.getFirst(arrival.table().parts(), null);
+            if (part != null && part.types() != null) {
+                Physical here = Iterables.getOnlyElement(Physical.read(
+                                session, arrival.table().shape().storedTables().subList(0, 1))
+                        .values());
+                String difference = "a composite, domain or range type of its columns is defined otherwise on "
+                        + session.label() + " than it was when its rows were dumped";
+                boolean differs = !part.types().equals(types.makeUpOf(here));
+                if (differs && !rows.hasEveryChunk()) {
+                    throw Problem.MISSING_PREREQUISITE.error(arrival.table().name(), difference);
+                }
+                if (differs) {
+                    notes.add(arrival.table().name() + ": " + difference + ". Check its values.");
+                }
+            }
+        }
     }
 
     /** The fingerprints to record. Taken last, since finishing a shape can rewrite a table. */
@@ -133,11 +173,12 @@ final class Replacement {
                 .filter(table -> table.parts().stream().noneMatch(part -> physical.containsKey(part.table())))
                 .map(TableDump::name)
                 .collect(toSet());
+        int first = fillings.size();
         for (Filling filling : planned) {
             boolean isNew = !physical.containsKey(filling.table().name());
             if (!isNew
                     && !appended.contains(filling.table().name())
-                    && filling.table().storage() != Storage.MATERIALIZED_VIEW) {
+                    && !filling.table().storage().isStaged()) {
                 (truncate ? truncated : deleted).add(filling);
             }
             // A table that was rebuilt whole has no old rows for an old snapshot to see instead.
@@ -145,6 +186,36 @@ final class Replacement {
             fillings.add(
                     new Filling(filling.root(), filling.table(), filling.slices(), filling.sourceSegments(), freeze));
         }
+        if (showsOlderSnapshotsNeitherVersion(together, fillings.subList(first, fillings.size()), rebuilt)) {
+            readers.expose(
+                    together.stream().map(arrival -> arrival.table().name()).toList());
+        }
+    }
+
+    /**
+     * An older snapshot sees frozen rows and new definitions at once, and other rows never. So it sees the new version if all
+     * rows are frozen, and the old one if none are and all the old rows are still there.
+     */
+    private boolean showsOlderSnapshotsNeitherVersion(
+            Collection<Arrival> together, List<Filling> planned, Set<TableName> rebuilt) {
+        Set<TableName> frozenViews = together.stream()
+                .map(arrival -> arrival.table().shape().root())
+                .filter(root -> root.kind() == Relation.Kind.MATERIALIZED_VIEW && !root.isAppendOptimized())
+                .map(Relation::name)
+                .collect(toSet());
+        Predicate<Filling> frozen = filling -> filling.freeze() || frozenViews.contains(filling.root());
+        boolean someRowsUnseen = planned.stream()
+                .filter(frozen.negate())
+                .anyMatch(filling -> !filling.slices().isEmpty()
+                        || !reshaping.created().contains(filling.table().name()));
+        boolean someOldRowsGone = together.stream()
+                        .anyMatch(arrival ->
+                                reshaping.reduced().contains(arrival.table().name()))
+                || planned.stream()
+                        .anyMatch(filling -> frozen.test(filling)
+                                || rebuilt.contains(filling.root())
+                                || filling.table().storage() == Storage.MATERIALIZED_VIEW);
+        return someRowsUnseen && someOldRowsGone;
     }
 
     private List<Filling> lacking(Arrival arrival, @Nullable LedgerEntry entry) {
@@ -163,7 +234,11 @@ final class Replacement {
                     }
                     if (kept.isEmpty() || !slices.isEmpty()) {
                         lacking.add(new Filling(
-                                root, table, slices, arrival.version().source().segments(), false));
+                                root,
+                                table.withColumns(part.columns()),
+                                slices,
+                                arrival.version().source().segments(),
+                                false));
                         kept.ifPresent(count -> appended.add(table.name()));
                     }
                 });
@@ -172,7 +247,7 @@ final class Replacement {
 
     /** How many of a part's slices the table here holds, untouched. Empty if it must be loaded anew. */
     private OptionalInt slicesKept(@Nullable LedgerEntry entry, Part part) {
-        String local = fingerprints.get(part.table());
+        String local = compacted.getOrDefault(part.table(), fingerprints.get(part.table()));
         return entry == null || local == null
                 ? OptionalInt.empty()
                 : entry.parts().stream()
@@ -198,15 +273,18 @@ final class Replacement {
                         tables.stream().map(Physical::oid).toList()));
     }
 
-    private void empty() {
+    private void empty(Map<TableName, Physical> physical) {
         if (!truncated.isEmpty()) {
             // Readers lock a root before its leaves.
             session.execute("lock " + only(truncated.stream().map(Filling::root).distinct())
                     + " in access exclusive mode; truncate " + only(names(truncated).stream()));
             Restore.stopWaitingForLocks(session);
         }
-        deleted.forEach(filling ->
-                session.execute("delete from only " + filling.table().name().sql()));
+        for (TableName table : names(deleted)) {
+            requireNonNull(physical.get(table))
+                    .searchPath()
+                    .run(session, () -> session.execute("delete from only " + table.sql()));
+        }
     }
 
     private static String only(Stream<TableName> tables) {

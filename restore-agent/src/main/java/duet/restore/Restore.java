@@ -2,9 +2,12 @@ package duet.restore;
 
 import static java.util.stream.Collectors.toCollection;
 
+import com.google.common.collect.HashMultimap;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Multimap;
 import duet.model.Drop;
 import duet.model.DuetException;
+import duet.model.Folder;
 import duet.model.Json;
 import duet.model.Manifest;
 import duet.model.Problem;
@@ -19,6 +22,7 @@ import duet.warehouse.Located;
 import duet.warehouse.Ownership;
 import duet.warehouse.Session;
 import duet.warehouse.SessionPool;
+import duet.warehouse.SqlErrors;
 import duet.warehouse.Topologies;
 import duet.warehouse.Turns;
 import duet.warehouse.shape.ReshapeOutcome;
@@ -30,6 +34,7 @@ import duet.warehouse.site.SiteRecord;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -37,12 +42,13 @@ import java.util.TreeSet;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Applies versions to a standby in one transaction. Applying one again changes nothing, which settles an uncertain commit. */
 public final class Restore {
-    private static final Logger LOG = LoggerFactory.getLogger(Restore.class);
+    /** The classes of error that an outdated type, function, domain or role can cause. */
+    private static final Pattern MAY_BE_OUTDATED = Pattern.compile("(0A|22|23|2B|2F|42|P0)...");
     /** A load that waits for a lock holds up every new reader, so it soon gives up and comes back. */
     private static final String SETTINGS =
             "set local lock_timeout = '250ms'; set local session_replication_role = replica";
@@ -78,28 +84,35 @@ public final class Restore {
     /** Sessions that keep one of the {@code overdue} tables locked are ended. */
     public Restored apply(Job job, List<Manifest> versions, Set<TableName> overdue) {
         try {
-            return withRows(job, new Supply.Spooled(), (session, rows) -> apply(session, rows, versions));
+            return withRows(job, new Supply.Spooled(), overdue, (session, load) -> apply(session, load, versions));
         } catch (DuetException e) {
+            if (e.problem() == Problem.FAILED
+                    && MAY_BE_OUTDATED.matcher(SqlErrors.stateOf(e)).matches()) {
+                throw e.as(Problem.MISSING_PREREQUISITE);
+            }
             throw e.problem() == Problem.BUSY ? blame(versions, overdue, e) : e;
         }
     }
 
     /** Loads a version whose chunks are still arriving, and commits once the inflow is sealed. */
     public Restored applyEarly(Job job, Manifest outline, Inflow inflow) {
-        return withRows(job, new Supply.Arriving(inflow), (session, rows) -> apply(session, rows, List.of(outline)));
+        return withRows(
+                job, new Supply.Arriving(inflow), Set.of(), (session, load) -> apply(session, load, List.of(outline)));
     }
 
     /** Runs a load. It starts again if rows turn out to belong elsewhere. */
-    <T> T withRows(Job job, Supply supply, BiFunction<Session, RowLoad, T> load) {
+    <T> T withRows(Job job, Supply supply, Set<TableName> overdue, BiFunction<Session, Load, T> work) {
         Set<TableName> redistributed = new HashSet<>();
         while (true) {
             try {
                 return sessions.call(session -> {
                     Topology topology = Topologies.read(session);
                     job.engage(agents, topology.hosts());
-                    RowLoad rows = new RowLoad(session, job, agents, topology, redistributed, supply, smallTableBytes);
+                    Load load = new Load(
+                            new RowLoad(session, job, agents, topology, redistributed, supply, smallTableBytes),
+                            new OlderSnapshots(session, sessions, overdue));
                     return job.guard(
-                            agents, topology, session.backendPid(), session::abort, () -> load.apply(session, rows));
+                            agents, topology, session.backendPid(), session::abort, () -> work.apply(session, load));
                 });
             } catch (RowLoad.Misplaced e) {
                 if (supply instanceof Supply.Arriving) {
@@ -110,29 +123,30 @@ public final class Restore {
         }
     }
 
-    private Restored apply(Session session, RowLoad rows, List<Manifest> versions) {
+    private Restored apply(Session session, Load load, List<Manifest> versions) {
         Runnable fence = () -> versions.stream()
                 .map(version -> version.version().epoch())
                 .distinct()
                 .forEach(epoch -> SiteRecord.holdAsStandby(session, agents.site(), epoch));
-        return transact(session, versions, fence, () -> {
+        return transact(session, load, versions, fence, () -> {
             Map<TableName, LedgerEntry> ledger = Ledger.newest(session, namesIn(versions));
             Newest newest = Newest.of(versions, ledger);
             return newest.isEmpty()
                     ? Restored.NOTHING
-                    : replace(session, rows, newest, ledger, entries -> Ledger.add(session, entries.get()));
+                    : replace(session, load, newest, ledger, entries -> Ledger.add(session, entries.get()));
         });
     }
 
     /** One load's transaction. The fence keeps the site in its role. */
-    static Restored transact(Session session, List<Manifest> versions, Runnable fence, Supplier<Restored> load) {
+    static Restored transact(
+            Session session, Load load, List<Manifest> versions, Runnable fence, Supplier<Restored> work) {
         Turns.take(session, namesIn(versions));
         session.begin();
         session.execute(SETTINGS);
         fence.run();
         versions.forEach(version -> requireSameEncoding(session, version));
-        Restored restored = load.get();
-        session.commit();
+        Restored restored = work.get();
+        load.readers().commit();
         Turns.release(session);
         return restored;
     }
@@ -140,7 +154,7 @@ public final class Restore {
     /** The new entries cost a scan of each heap table, so {@code record} gets them only if it asks. */
     static Restored replace(
             Session session,
-            RowLoad rows,
+            Load load,
             Newest newest,
             Map<TableName, LedgerEntry> ledger,
             Consumer<Supplier<List<LedgerEntry>>> record) {
@@ -156,11 +170,46 @@ public final class Restore {
         }
         // Keeps writers out, but not readers.
         Located.lock(session, Located.find(session, Lists.transform(shapes, Shape::name)), "exclusive mode");
-        Replacement replacement = new Replacement(session, rows, reshaping);
+        Replacement replacement = new Replacement(session, load, reshaping);
         replacement.run(newest.copies(), ledger);
         ReshapeOutcome outcome = reshaping.finish();
-        record.accept(() -> entries(rows.confirm(newest), replacement.fingerprints(newest.copies())));
-        return new Restored(outcome.notes(), outcome.followUps(), replacement.loaded(), replacement.leftWithDeadRows());
+        load.readers().expose(reshaping.unfrozenViews());
+        outcome.gaps().forEach(gap -> refuseIfLasting(gap, newest));
+        record.accept(() -> unfinished(
+                session,
+                entries(load.rows().confirm(newest), replacement.fingerprints(newest.copies())),
+                outcome.followUps()));
+        return new Restored(
+                Stream.concat(outcome.notes().stream(), replacement.notes().stream())
+                        .toList(),
+                outcome.followUps(),
+                replacement.loaded(),
+                replacement.leftWithDeadRows());
+    }
+
+    /** With both of its ends from one snapshot, a link would fail again however often they were copied. */
+    private static void refuseIfLasting(ReshapeOutcome.Gap gap, Newest newest) {
+        Multimap<Folder, TableName> names = HashMultimap.create();
+        newest.copies()
+                .forEach(arrival -> arrival.table()
+                        .shape()
+                        .relations()
+                        .forEach(relation -> names.put(arrival.version().folder(), relation.name())));
+        if (names.asMap().values().stream()
+                .anyMatch(together -> together.contains(gap.table()) && together.containsAll(gap.targets()))) {
+            throw Problem.MISSING_PREREQUISITE.error(
+                    gap.table(), gap.link() + " cannot be made: " + gap.reason().getMessage());
+        }
+    }
+
+    /** The tables that this load has left to a follow-up differ from their versions by Duet's own doing. */
+    private static List<LedgerEntry> unfinished(Session session, List<LedgerEntry> entries, Set<TableName> followUps) {
+        Map<TableName, LedgerEntry> all =
+                new LinkedHashMap<>(followUps.isEmpty() ? Map.of() : Ledger.newest(session, followUps));
+        entries.forEach(entry -> all.put(entry.table(), entry));
+        return all.values().stream()
+                .map(entry -> followUps.contains(entry.table()) ? entry.unfinished() : entry)
+                .toList();
     }
 
     /** Once readers wait for this load, one that holds another of its tables would be the victim if it waited in turn. */
@@ -208,16 +257,10 @@ public final class Restore {
         }
         return sessions.call(session -> {
             List<Blocker> blockers = Blocker.find(session, owners, false);
-            for (Blocker blocker : blockers) {
-                if (overdue.contains(blocker.table())) {
-                    LOG.warn(
-                            "{}: ending {} on {}, which has kept it from loading for too long",
-                            blocker.table(),
-                            blocker,
-                            session.label());
-                    session.one("select pg_terminate_backend(?::int)", row -> true, blocker.pid());
-                }
-            }
+            blockers.stream()
+                    .filter(blocker -> overdue.contains(blocker.table()))
+                    .forEach(blocker -> blocker.end(session));
+
             return blockers.isEmpty() ? refusal : blockers.get(0).error(session.label());
         });
     }

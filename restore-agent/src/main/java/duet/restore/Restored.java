@@ -3,6 +3,7 @@ package duet.restore;
 import duet.model.TableName;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * What a committed load leaves to do.
@@ -15,4 +16,8 @@ import java.util.Set;
 public record Restored(
         List<String> notes, Set<TableName> followUps, List<TableName> toAnalyze, List<TableName> toVacuum) {
     static final Restored NOTHING = new Restored(List.of(), Set.of(), List.of(), List.of());
+
+    public Restored withNotes(List<String> more) {
+        return new Restored(Stream.concat(notes.stream(), more.stream()).toList(), followUps, toAnalyze, toVacuum);
+    }
 }

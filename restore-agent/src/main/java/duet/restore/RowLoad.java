@@ -11,11 +11,12 @@ import duet.model.Sql;
 import duet.model.TableName;
 import duet.model.Topology;
 import duet.model.Units;
-import duet.model.shape.Storage;
+import duet.model.shape.StoredTable;
 import duet.transport.Agents;
 import duet.transport.Job;
 import duet.transport.host.Pipe;
 import duet.warehouse.CopySql;
+import duet.warehouse.SearchPath;
 import duet.warehouse.Session;
 import duet.warehouse.SqlErrors;
 import duet.warehouse.shape.Reshaping;
@@ -90,7 +91,18 @@ final class RowLoad {
     }
 
     void load(List<Filling> fillings, Reshaping reshaping) {
-        Set<TableName> done = supply instanceof Supply.Arriving ? Set.of() : loadFromFiles(fillings);
+        Map<TableName, SearchPath> paths = SearchPath.of(
+                session,
+                fillings.stream()
+                        .map(Filling::table)
+                        .filter(table -> !table.storage().isStaged())
+                        .map(StoredTable::name)
+                        .toList());
+        Set<TableName> done = supply instanceof Supply.Arriving
+                ? Set.of()
+                : loadFromFiles(fillings.stream()
+                        .filter(filling -> !paths.containsKey(filling.table().name()))
+                        .toList());
         List<Filling> piped = fillings.stream()
                 .filter(filling -> !done.contains(filling.table().name()))
                 .toList();
@@ -101,7 +113,8 @@ final class RowLoad {
         feeding.start();
         Streams.forEachPair(piped.stream(), streams.stream(), (filling, stream) -> {
             try {
-                reshaping.load(filling.table(), target -> fill(filling, target, stream));
+                paths.getOrDefault(filling.table().name(), SearchPath.PINNED)
+                        .run(session, () -> reshaping.load(filling.table(), target -> fill(filling, target, stream)));
             } catch (DuetException e) {
                 if (SqlErrors.stateOf(e).equals(MISPLACED_ROW) && filling.isPerSegment() && !redistributes(filling)) {
                     throw new Misplaced(filling.root());
@@ -120,7 +133,7 @@ final class RowLoad {
                 fillings.stream()
                         .filter(filling -> !filling.slices().isEmpty()
                                 && !feeding.onSegments(filling)
-                                && filling.table().storage() != Storage.MATERIALIZED_VIEW
+                                && !filling.table().storage().isStaged()
                                 && filling.rawBytes() < smallTableBytes),
                 Filling::rawBytes);
         List<String> statements = Streams.zip(

@@ -7,6 +7,7 @@ import duet.model.TableName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.slf4j.LoggerFactory;
 
 /** Somebody else's session that holds a lock on a table. Its query is left out, since it may hold values. */
 public record Blocker(TableName table, long pid, String user, String application) {
@@ -43,6 +44,13 @@ public record Blocker(TableName table, long pid, String user, String application
                 exclusiveOnly ? "AccessExclusiveLock" : "%",
                 owners.keySet().stream().map(TableName::name).toList());
         return blockers;
+    }
+
+    /** For one that has kept its table from loading for too long. */
+    public void end(Session session) {
+        LoggerFactory.getLogger(Blocker.class)
+                .warn("{}: ending {} on {}, which has kept it from loading for too long", table, this, session.label());
+        session.one("select pg_terminate_backend(?::int)", row -> true, pid);
     }
 
     public DuetException error(String site) {

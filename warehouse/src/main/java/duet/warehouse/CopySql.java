@@ -4,6 +4,7 @@ import duet.model.Sql;
 import duet.model.TableName;
 import duet.model.shape.Storage;
 import duet.model.shape.StoredTable;
+import duet.warehouse.change.LargeObjects;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -26,9 +27,9 @@ public final class CopySql {
 
     public static String out(
             Server server, StoredTable table, @Nullable String filter, String place, boolean onSegment) {
-        String rows = table.storage() == Storage.MATERIALIZED_VIEW || filter != null
-                ? "(select " + Sql.identifiers(table.columns()) + " from only "
-                        + table.name().sql() + (filter == null ? "" : " where " + filter) + ")"
+        String rows = isQuery(table, filter)
+                ? "(select " + Sql.identifiers(table.columns()) + " from " + rowsOf(table)
+                        + (filter == null ? "" : " where " + filter) + ")"
                 : withColumns(table.name(), table.columns());
         return "copy " + rows + " to " + options(server, place) + (onSegment ? " on segment" : "");
     }
@@ -37,6 +38,18 @@ public final class CopySql {
             Server server, TableName table, List<String> columns, String place, boolean freeze, boolean onSegment) {
         return "copy " + withColumns(table, columns) + " from " + options(server, place) + (freeze ? " freeze" : "")
                 + (onSegment ? " on segment" : "");
+    }
+
+    /** COPY of a table itself would leave out generated columns. */
+    public static boolean isQuery(StoredTable table, @Nullable String filter) {
+        return table.storage().isStaged() || table.generates() || filter != null;
+    }
+
+    /** What a query reads the table's own rows from. */
+    public static String rowsOf(StoredTable table) {
+        return table.storage() == Storage.LARGE_OBJECTS
+                ? LargeObjects.rows(table.name())
+                : "only " + table.name().sql();
     }
 
     private static String withColumns(TableName table, List<String> columns) {

@@ -36,7 +36,8 @@ public record Located(long oid, TableName root, boolean lockable, boolean partit
         Set<TableName> wanted = Set.copyOf(names);
         Map<TableName, Located> found = new TreeMap<>();
         session.forEach(
-                session.dialect() == Dialect.GREENPLUM_6 ? GREENPLUM_6 : NATIVE,
+                (session.dialect() == Dialect.GREENPLUM_6 ? GREENPLUM_6 : NATIVE)
+                        + " and n.nspname::text = any (?::text[])",
                 row -> {
                     TableName name = new TableName(row.getString(1), row.getString(2));
                     String[] root = row.getArray(6) == null
@@ -52,7 +53,8 @@ public record Located(long oid, TableName root, boolean lockable, boolean partit
                                         row.getBoolean(5)));
                     }
                 },
-                names.stream().map(TableName::name).distinct().toList());
+                names.stream().map(TableName::name).distinct().toList(),
+                names.stream().map(TableName::schema).distinct().toList());
         return found;
     }
 

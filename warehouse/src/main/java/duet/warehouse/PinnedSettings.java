@@ -17,6 +17,8 @@ final class PinnedSettings {
             "lc_monetary = 'C'",
             "xmloption = content",
             "array_nulls = on",
+            // The planner would evaluate the functions in checks.
+            "constraint_exclusion = off",
             "statement_timeout = 0");
     private static final List<String> ON_THE_COORDINATOR = List.of(
             "role = none",

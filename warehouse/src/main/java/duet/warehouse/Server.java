@@ -1,6 +1,8 @@
 package duet.warehouse;
 
 import duet.model.Problem;
+import java.nio.charset.Charset;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /**
@@ -24,6 +26,18 @@ public record Server(Dialect dialect, int versionNumber, String encoding) {
         }
         Dialect family = number < 140_000 ? Dialect.GREENPLUM_7 : Dialect.CLOUDBERRY;
         return new Server(greenplum ? family : Dialect.POSTGRESQL, number, encoding);
+    }
+
+    /**
+     * What Java reads the database's own bytes as, if it can. SQL_ASCII is taken for UTF-8, as the server takes it for Duet's
+     * sessions.
+     */
+    public Optional<Charset> charset() {
+        String name = switch (encoding) {
+            case "UTF8", "SQL_ASCII" -> "UTF-8";
+            default -> encoding.matches("WIN125\\d") ? encoding.replace("WIN", "windows-") : null;
+        };
+        return Optional.ofNullable(name).map(Charset::forName);
     }
 
     /** Whether the PostgreSQL inside is of this major version or a later one. */

@@ -17,6 +17,7 @@ import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -273,6 +274,12 @@ public final class Session implements AutoCloseable {
             count++;
         }
         return count;
+    }
+
+    /** A column of type text[], which is empty if it is null. */
+    public static List<String> texts(ResultSet row, String column) throws SQLException {
+        java.sql.Array array = row.getArray(column);
+        return array == null ? List.of() : Arrays.asList((String[]) array.getArray());
     }
 
     public static Instant instant(ResultSet row, int column) throws SQLException {

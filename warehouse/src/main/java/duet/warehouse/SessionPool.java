@@ -2,6 +2,7 @@ package duet.warehouse;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.SQLExceptionOverride;
 import duet.model.DuetException;
 import duet.model.Problem;
 import java.sql.Connection;
@@ -99,6 +100,15 @@ public final class SessionPool implements AutoCloseable {
             config.setConnectionInitSql(PinnedSettings.forSession(server));
             config.setMaximumPoolSize(size);
             config.setMinimumIdle(0);
+            // Hikari would take "feature not supported" for a broken connection. A failed session is evicted in call().
+            config.setExceptionOverride(new SQLExceptionOverride() {
+                @java.lang.Override
+                public SQLExceptionOverride.Override adjudicate(SQLException error) {
+                    return "0A000".equals(error.getSQLState())
+                            ? SQLExceptionOverride.Override.DO_NOT_EVICT
+                            : SQLExceptionOverride.Override.CONTINUE_EVICT;
+                }
+            });
             config.setConnectionTimeout(PATIENCE.toMillis());
             config.setValidationTimeout(PATIENCE.toMillis() / 2);
             config.setInitializationFailTimeout(-1);

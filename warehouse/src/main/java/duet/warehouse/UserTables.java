@@ -1,16 +1,18 @@
 package duet.warehouse;
 
 import duet.model.TableName;
+import duet.warehouse.change.LargeObjects;
 import java.util.SortedSet;
 import java.util.TreeSet;
 
-/** Lists what there is to replicate: users' tables of every kind, with partitions counted as part of their root. */
+/** Lists what there is to replicate: users' tables of every kind, with partitions counted as part of their root, and the large objects. */
 public final class UserTables {
     private static final String QUERY = """
             select n.nspname, c.relname from pg_class c join pg_namespace n on n.oid = c.relnamespace
             where c.relkind in ('r', 'p', 'm', 'f') and c.relpersistence <> 't'
               and n.nspname !~ '^(pg_.*|duet|information_schema|gp_toolkit)$'
-              and not exists (select 1 from pg_depend where classid = 'pg_class'::regclass and objid = c.oid and deptype = 'e')
+              and (c.relkind in ('r', 'p') or not exists (
+                  select 1 from pg_depend where classid = 'pg_class'::regclass and objid = c.oid and deptype = 'e'))
               and not\s""";
 
     private UserTables() {}
@@ -19,7 +21,11 @@ public final class UserTables {
         String isPartition = session.dialect() == Dialect.GREENPLUM_6
                 ? "exists (select 1 from pg_partition_rule where parchildrelid = c.oid)"
                 : "c.relispartition";
-        return new TreeSet<>(
-                session.list(QUERY + isPartition, row -> new TableName(row.getString(1), row.getString(2))));
+        SortedSet<TableName> tables = new TreeSet<>(Unreadable.list(
+                session, QUERY + isPartition, 2, row -> new TableName(row.getString(1), row.getString(2))));
+        if (LargeObjects.exist(session)) {
+            tables.add(TableName.LARGE_OBJECTS);
+        }
+        return tables;
     }
 }

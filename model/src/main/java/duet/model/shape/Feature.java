@@ -22,6 +22,8 @@ public record Feature(
     /** In the order of creation. They are removed in reverse. */
     public enum Kind {
         SEQUENCE_OPTIONS,
+        /** One that needs the table, and that the table needs in turn, so that no schema sync can bring it first. */
+        FUNCTION,
         COLUMN_STORAGE,
         COLUMN_COMPRESSION,
         COLUMN_STATISTICS,
@@ -48,6 +50,8 @@ public record Feature(
         UNPOPULATED,
         /** Membership in an extension. */
         EXTENSION,
+        SECURITY_LABELS,
+        COLUMN_SECURITY_LABELS,
         OWNED_BY,
         FOREIGN_KEY,
         COMMENT,

@@ -3,6 +3,7 @@ package duet.model.shape;
 import static java.util.Comparator.comparing;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.google.common.collect.Lists;
 import duet.model.TableName;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,7 +36,8 @@ public record Relation(
         EXTERNAL_TABLE,
         WRITABLE_EXTERNAL_TABLE,
         SEQUENCE,
-        IDENTITY_SEQUENCE;
+        IDENTITY_SEQUENCE,
+        LARGE_OBJECTS;
 
         public boolean isView() {
             return this == VIEW || this == MATERIALIZED_VIEW;
@@ -69,6 +71,14 @@ public record Relation(
         return new Relation(name, kind, structure, others, parents, owner, customPrivileges, grants, features);
     }
 
+    public Relation withFeatures(List<Feature> others) {
+        return new Relation(name, kind, structure, columns, parents, owner, customPrivileges, grants, others);
+    }
+
+    public Relation withoutParents() {
+        return new Relation(name, kind, structure, columns, List.of(), owner, customPrivileges, grants, features);
+    }
+
     /** Its features, with the defaults and NOT NULLs that are stored with the columns for brevity. */
     public List<Feature> allFeatures() {
         List<Feature> all = new ArrayList<>(features);
@@ -88,27 +98,33 @@ public record Relation(
     public Optional<StoredTable> stored() {
         boolean holdsRows = kind == Kind.MATERIALIZED_VIEW
                 ? features.stream().noneMatch(feature -> feature.kind() == Feature.Kind.UNPOPULATED)
-                : kind == Kind.TABLE && !isPartitioned();
+                : (kind == Kind.TABLE || kind == Kind.LARGE_OBJECTS) && !isPartitioned();
         if (!holdsRows) {
             return Optional.empty();
         }
-        List<String> copied = columns.stream()
-                .filter(column -> !column.computed())
-                .map(Column::name)
+        List<Column> stored = columns.stream()
+                .filter(column -> !String.valueOf(column.generation()).endsWith(" VIRTUAL"))
                 .toList();
         Distribution distribution = structure.distribution();
-        return Optional.of(
-                distribution == null
-                        ? new StoredTable(name, copied, storage(), Placement.LOCAL, 0)
-                        : new StoredTable(name, copied, storage(), distribution.placement(), distribution.segments()));
+        return Optional.of(new StoredTable(
+                name,
+                Lists.transform(stored, Column::name),
+                stored.stream().anyMatch(Column::computed),
+                storage(),
+                distribution == null ? Placement.LOCAL : distribution.placement(),
+                distribution == null ? 0 : distribution.segments()));
+    }
+
+    /** On Greenplum, also true of a materialized view that is stored that way. */
+    public boolean isAppendOptimized() {
+        return structure.distribution() != null && structure.accessMethod() != null;
     }
 
     private Storage storage() {
-        if (kind == Kind.MATERIALIZED_VIEW) {
-            return Storage.MATERIALIZED_VIEW;
-        }
-        return structure.distribution() != null && structure.accessMethod() != null
-                ? Storage.APPEND_OPTIMIZED
-                : Storage.HEAP;
+        return switch (kind) {
+            case MATERIALIZED_VIEW -> Storage.MATERIALIZED_VIEW;
+            case LARGE_OBJECTS -> Storage.LARGE_OBJECTS;
+            default -> isAppendOptimized() ? Storage.APPEND_OPTIMIZED : Storage.HEAP;
+        };
     }
 }

@@ -18,7 +18,7 @@ public final class DumpRunner {
     private DumpRunner() {}
 
     /** The password travels in the environment, where other users cannot see it. */
-    public record RunDump(String program, List<String> arguments, Map<String, Secret> variables)
+    public record RunDump(String program, List<String> arguments, Map<String, Secret> variables, String charset)
             implements Call<Output> {
         @Override
         public Class<Output> replyType() {
@@ -42,8 +42,8 @@ public final class DumpRunner {
                 // Greenplum's programs find their libraries only through its environment script.
                 variables.put("LD_LIBRARY_PATH", bin + "/../lib");
             }
-            return new Output(
-                    Programs.run(Path.of(bin).resolve(call.program()).toString(), call.arguments(), variables));
+            return new Output(Programs.run(Path.of(bin).resolve(call.program()).toString(), call.arguments(), variables)
+                    .toString(call.charset()));
         });
     }
 }

@@ -26,7 +26,8 @@ public final class Programs {
 
     /** Returns the program's output, or throws with its errors. */
     @CanIgnoreReturnValue
-    public static String run(String program, List<String> arguments, Map<String, String> variables) throws IOException {
+    public static ByteArrayOutputStream run(String program, List<String> arguments, Map<String, String> variables)
+            throws IOException {
         CommandLine command = new CommandLine(program);
         arguments.forEach(argument -> command.addArgument(argument, false));
         Map<String, String> environment = new HashMap<>(System.getenv());
@@ -48,6 +49,6 @@ public final class Programs {
             throw Problem.FAILED.error(
                     "cannot run " + program + ": " + Throwables.getRootCause(e).getMessage(), e);
         }
-        return output.toString(UTF_8);
+        return output;
     }
 }

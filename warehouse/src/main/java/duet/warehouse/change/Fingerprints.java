@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Lists;
-import duet.model.Json;
+import com.google.common.collect.SetMultimap;
+import com.google.common.collect.TreeMultimap;
 import duet.model.Sql;
 import duet.model.TableName;
 import duet.model.shape.Placement;
 import duet.model.shape.Storage;
+import duet.model.shape.StoredTable;
 import duet.warehouse.Dialect;
 import duet.warehouse.Session;
 import java.util.ArrayList;
@@ -16,104 +18,164 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
 /**
  * While a table's fingerprint stays the same, so do its rows. A table for which there is no cheap and sound evidence has
  * no fingerprint, and counts as changed.
+ *
+ * <p>The evidence is what each segment stores, read under the caller's snapshot, so it does not matter by which route,
+ * plan or session a write came. Every write ends in one of these:
+ *
+ * <ul>
+ *   <li>New files, as after TRUNCATE or a rewrite. Each segment's file name is in the evidence.
+ *   <li>A new row in a heap. The rows of one transaction become visible together, so its xmin is one that the segment did
+ *       not show before. Segments number their transactions independently, so each is summed on its own.
+ *   <li>A deleted row in a heap. Unless a row is new as well, the segment's count falls.
+ *   <li>A new row in an append-optimized file. Scans read up to the end that the segment has recorded, and the update that
+ *       moves that end also raises the file's modcount, which not even a VACUUM that empties the file takes back.
+ *   <li>A deleted row in such a file. Scans skip it only because the segment's visibility map says so.
+ * </ul>
+ *
+ * <p>A server that was restored can repeat its numbers, so its identifier and timeline count too. The coordinator's are
+ * enough, since a mirror takes over only if it has every commit. What is left is chance: a heap's new and vanished
+ * xmins would have to agree in their number, their sum and the sum of their hashes.
  */
 public final class Fingerprints {
     private static final long SMALL_BYTES = 8 << 20;
-    private static final int HALF = 20;
     private static final int TABLES_PER_QUERY = 100;
-    // Every insert or update brings a row with a new xmin, and a delete lowers the count.
-    private static final String VERSIONS =
-            "count(*) || ':' || coalesce(sum(duet.xid_number(x)) || ':' || sum(duet.xid_hash(x)), '')";
+    private static final String VERSIONS = """
+            select part, segment, count(*) || ':' || sum(duet.xid_number(x)) || ':' || sum(duet.xid_hash(x))
+            from (%s) t group by part, segment""";
+    private static final String FILES = """
+            select part, segment, sum(('x' || substr(md5(fact), 1, 15))::bit(60)::bigint)::text, sum(stored)
+            from (%s) t group by part, segment""";
 
-    private Fingerprints() {}
+    private final Session session;
+    private final List<Physical> tables;
+    private final SetMultimap<Integer, String> rows = TreeMultimap.create();
+    private final Map<Integer, Long> stored = new HashMap<>();
+    private final Map<Integer, Long> writes = new HashMap<>();
+
+    private Fingerprints(Session session, Collection<Physical> tables) {
+        this.session = session;
+        this.tables = List.copyOf(tables);
+    }
 
     public static Map<TableName, String> of(Session session, Collection<Physical> tables) {
-        Map<Long, String> evidence = new HashMap<>();
-        List<Physical> appendOptimized = new ArrayList<>();
-        List<Physical> smallHeaps = new ArrayList<>();
-        for (Physical table : tables) {
-            boolean small = table.bytes() <= SMALL_BYTES;
-            if (hidesChanges(table)) {
-                if (small) {
-                    evidence.put(table.oid(), RowHash.of(session, table.table()).toString());
-                }
-            } else if (table.segmentFiles() != null) {
-                appendOptimized.add(table);
-            } else if (small) {
-                smallHeaps.add(table);
-                evidence.put(table.oid(), "0:");
-            } else {
-                evidence.put(
-                        table.oid(),
-                        session.one(
-                                "select " + VERSIONS + " from (" + versions(table) + ") t", row -> row.getString(1)));
-            }
-        }
-        collect(
-                session,
-                smallHeaps,
-                Fingerprints::versions,
-                "select oid, " + VERSIONS + " from (%s) t group by oid",
-                evidence);
-        collect(session, appendOptimized, table -> modifications(session, table), "%s", evidence);
+        return new Fingerprints(session, tables).take();
+    }
 
+    private Map<TableName, String> take() {
+        readHeaps(where(table -> !hidesChanges(table) && table.appendOptimized() == null));
+        readFiles(where(table -> !hidesChanges(table) && table.appendOptimized() != null));
         TypeStamps stamps = new TypeStamps(session);
         Map<TableName, String> fingerprints = new HashMap<>();
-        for (Physical table : tables) {
-            String rows = evidence.get(table.oid());
-            if (rows != null) {
-                stamps.of(table.types())
-                        .ifPresent(types -> fingerprints.put(
-                                table.table().name(), half(List.of(table.oid(), table.layout(), types)) + half(rows)));
+        for (int part = 0; part < tables.size(); part++) {
+            Physical table = tables.get(part);
+            Optional<String> types = stamps.of(table.types());
+            TableName name = table.table().name();
+            if (types.isPresent() && !hidesChanges(table)) {
+                Fingerprint.Counters counters = table.appendOptimized() == null
+                        ? null
+                        : new Fingerprint.Counters(writes.getOrDefault(part, 0L), stored.getOrDefault(part, 0L));
+                fingerprints.put(
+                        name,
+                        Fingerprint.of(
+                                        List.of(table.oid(), table.layout()),
+                                        List.of(table.history(), types.get()),
+                                        rows.get(part),
+                                        counters)
+                                .toString());
+            } else if (types.isPresent() && table.bytes() <= SMALL_BYTES) {
+                // The values themselves, so it holds for a materialized view that was made anew with its old rows.
+                fingerprints.put(
+                        name,
+                        Fingerprint.of(List.of(name, table.table().columns()), "", RowHash.of(session, table), null)
+                                .toString());
             }
         }
         return fingerprints;
-    }
-
-    /** Whether two fingerprints are of the same files with the same columns, though perhaps with other rows. */
-    public static boolean shareFiles(String one, String other) {
-        return one.regionMatches(0, other, 0, HALF);
-    }
-
-    private static String half(Object evidence) {
-        return Json.digest(evidence).substring(0, HALF);
     }
 
     /** A crash empties an unlogged table without a trace, and a replicated heap does not show its xmin. */
     private static boolean hidesChanges(Physical table) {
         return table.unlogged()
                 || table.table().storage() == Storage.MATERIALIZED_VIEW
-                || (table.segmentFiles() == null
+                || (table.appendOptimized() == null
                         && (table.table().placement() == Placement.REPLICATED
-                                || table.table().storage() != Storage.HEAP));
+                                || table.table().storage() == Storage.APPEND_OPTIMIZED));
     }
 
-    private static String versions(Physical table) {
-        return "select " + table.oid() + "::bigint as oid, xmin as x from only "
-                + table.table().name().sql();
+    private List<Integer> where(Predicate<Physical> test) {
+        return IntStream.range(0, tables.size())
+                .filter(part -> test.test(tables.get(part)))
+                .boxed()
+                .toList();
     }
 
-    private static String modifications(Session session, Physical table) {
-        String files = requireNonNull(table.segmentFiles());
-        return "select " + table.oid() + "::bigint, coalesce(sum(modcount), 0)::text from "
+    private void readHeaps(List<Integer> parts) {
+        Session.RowConsumer note = row -> rows.put(row.getInt(1), row.getInt(2) + ":" + row.getString(3));
+        List<Integer> together = new ArrayList<>();
+        for (int part : parts) {
+            Physical table = tables.get(part);
+            if (table.bytes() <= SMALL_BYTES && table.searchPath().isPinned()) {
+                together.add(part);
+            } else {
+                // Grouping by a constant would cost a large table a hash look-up for each row.
+                String query = session.dialect().hasSegments()
+                        ? VERSIONS
+                        : VERSIONS.replace("part, segment, ", part + ", 0, ")
+                                .replace(" group by part, segment", " having count(*) > 0");
+                table.searchPath().run(session, () -> session.forEach(query.formatted(versions(part)), note));
+            }
+        }
+        collect(together, this::versions, VERSIONS, note);
+    }
+
+    private String versions(int part) {
+        StoredTable table = tables.get(part).table();
+        return "select " + part + " as part, " + (session.dialect().hasSegments() ? "gp_segment_id" : "0")
+                + " as segment, xmin as x from "
+                + (table.storage() == Storage.LARGE_OBJECTS
+                        ? LargeObjects.versions(table.name())
+                        : "only " + table.name().sql());
+    }
+
+    private void readFiles(List<Integer> parts) {
+        collect(parts, this::files, FILES, row -> {
+            rows.put(row.getInt(1), row.getInt(2) + ":" + row.getString(3));
+            stored.merge(row.getInt(1), row.getLong(4), Long::sum);
+        });
+        collect(parts, this::modifications, "%s", row -> writes.put(row.getInt(1), row.getLong(2)));
+    }
+
+    /** No scan reads a file that is empty, or that awaits its drop (state 2). */
+    private String files(int part) {
+        Physical.AppendOptimized table = requireNonNull(tables.get(part).appendOptimized());
+        return """
+                select %1$d as part, gp_segment_id as segment, concat_ws(' ', segno, tupcount, modcount, %2$s) as fact, tupcount as stored
+                from gp_dist_random(%3$s) where tupcount > 0 and state <> 2
+                union all select %1$d, gp_segment_id, concat_ws(' ', segno, first_row_no, visimap), 0 from gp_dist_random(%4$s)""".formatted(
+                        part,
+                        table.segmentFiles().contains("pg_aocsseg") ? "vpinfo" : "eof",
+                        Sql.literal(table.segmentFiles()),
+                        Sql.literal(table.visibilityMap()));
+    }
+
+    private String modifications(int part) {
+        String files = requireNonNull(tables.get(part).appendOptimized()).segmentFiles();
+        return "select " + part + ", sum(modcount) from "
                 + (session.dialect() == Dialect.GREENPLUM_6 ? files : "gp_dist_random(" + Sql.literal(files) + ")");
     }
 
-    private static void collect(
-            Session session,
-            List<Physical> tables,
-            Function<Physical, String> branch,
-            String query,
-            Map<Long, String> evidence) {
-        for (List<Physical> some : Lists.partition(tables, TABLES_PER_QUERY)) {
-            session.forEach(
-                    query.formatted(some.stream().map(branch).collect(joining(" union all "))),
-                    row -> evidence.put(row.getLong(1), row.getString(2)));
+    private void collect(
+            List<Integer> parts, Function<Integer, String> branch, String query, Session.RowConsumer note) {
+        for (List<Integer> some : Lists.partition(parts, TABLES_PER_QUERY)) {
+            session.forEach(query.formatted(some.stream().map(branch).collect(joining(" union all "))), note);
         }
     }
 }

@@ -1,103 +1,165 @@
 package duet.warehouse.change;
 
-import com.google.common.collect.Lists;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import duet.model.Problem;
 import duet.model.TableName;
+import duet.model.shape.Storage;
 import duet.model.shape.StoredTable;
+import duet.warehouse.Dialect;
+import duet.warehouse.SearchPath;
 import duet.warehouse.Session;
-import java.util.ArrayList;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A stored table as the catalog has it now.
  *
- * @param layout its files, its columns' numbers and types, and which of them are copied
+ * @param layout its files on each node, its columns' numbers and types, and which of them are copied
+ * @param history the server's identifier and timeline
  * @param types its columns' types
- * @param segmentFiles the relation that counts an append-optimized table's modifications
+ * @param searchPath what its index expressions need, which the planner evaluates for any query of it
+ * @param toastBytes how many of its bytes are large values that are kept beside it
  */
 public record Physical(
         StoredTable table,
         long oid,
         String layout,
+        String history,
         List<Long> types,
         boolean unlogged,
-        @Nullable String segmentFiles,
-        long bytes) {
+        @Nullable AppendOptimized appendOptimized,
+        SearchPath searchPath,
+        long bytes,
+        long toastBytes) {
     private static final String QUERY = """
-            select n.nspname, c.relname, c.oid, c.relfilenode, c.relpersistence = 'u', %s,
+            select n.nspname, c.relname, c.oid, c.relpersistence = 'u' as unlogged, (select %s) as history, %s as helpers, %s as code,
                    array(select attnum || ':' || atttypid || ':' || atttypmod from pg_attribute
-                         where attrelid = c.oid and attnum > 0 and not attisdropped order by attnum)
-            from pg_class c join pg_namespace n on n.oid = c.relnamespace where c.relname = any (?::name[])""";
+                         where attrelid = c.oid and attnum > 0 and not attisdropped order by attnum) as columns
+            from pg_class c join pg_namespace n on n.oid = c.relnamespace where c.relname = any (?::name[]) and n.nspname::text = any (?::text[])""";
+    private static final String HELPERS =
+            "(select array[segrelid::regclass::text, visimaprelid::regclass::text] from pg_appendonly where relid = c.oid and segrelid <> 0)";
+
+    /** The relations in which each segment lists the table's files and its deleted rows. */
+    public record AppendOptimized(String segmentFiles, String visibilityMap) {}
+
+    /** What the nodes have on disk of one table. */
+    private record Files(Set<String> names, long bytes, long toastBytes) {
+        Files plus(Files other) {
+            return new Files(
+                    new TreeSet<>(Sets.union(names, other.names)), bytes + other.bytes, toastBytes + other.toastBytes);
+        }
+    }
+
+    /** One that needs nothing but its rows' versions as evidence. */
+    public static Physical plain(StoredTable table, long oid, String layout, String history, long bytes) {
+        return new Physical(table, oid, layout, history, List.of(), false, null, SearchPath.PINNED, bytes, 0);
+    }
 
     /** Looks the tables up. Call it with them locked. */
     public static Map<TableName, Physical> read(Session session, Collection<StoredTable> tables) {
-        if (tables.isEmpty()) {
-            return Map.of();
+        Map<Boolean, List<StoredTable>> ofLargeObjects =
+                tables.stream().collect(Collectors.partitioningBy(table -> table.storage() == Storage.LARGE_OBJECTS));
+        Map<TableName, Physical> found = new LinkedHashMap<>();
+        Iterables.concat(
+                        relations(session, requireNonNull(ofLargeObjects.get(false))),
+                        LargeObjects.measure(session, requireNonNull(ofLargeObjects.get(true))))
+                .forEach(one -> found.put(one.table.name(), one));
+        for (StoredTable table : tables) {
+            if (!found.containsKey(table.name())) {
+                throw Problem.BUSY.error(table.name(), "it was dropped or renamed meanwhile");
+            }
         }
-        Map<TableName, StoredTable> wanted = Maps.uniqueIndex(tables, StoredTable::name);
-        List<Physical> found = new ArrayList<>();
-        session.forEach(
-                QUERY.formatted(
-                        session.dialect().hasSegments()
-                                ? "(select nullif(segrelid, 0)::regclass::text from pg_appendonly where relid = c.oid)"
-                                : "null"),
-                row -> {
-                    StoredTable table = wanted.get(new TableName(row.getString(1), row.getString(2)));
-                    if (table != null) {
-                        List<String> columns =
-                                List.of((String[]) row.getArray(7).getArray());
-                        List<Long> types = columns.stream()
-                                .map(column -> Long.valueOf(column.split(":")[1]))
-                                .toList();
-                        found.add(new Physical(
-                                table,
-                                row.getLong(3),
-                                row.getString(4) + columns + table.columns(),
-                                types,
-                                row.getBoolean(5),
-                                row.getString(6),
-                                0));
-                    }
-                },
-                tables.stream().map(table -> table.name().name()).toList());
-        Map<Long, Long> sizes = sizes(session, Lists.transform(found, Physical::oid));
-        Map<TableName, Physical> byName = new LinkedHashMap<>();
-        found.forEach(one -> byName.put(
-                one.table.name(),
-                new Physical(
-                        one.table,
-                        one.oid,
-                        one.layout,
-                        one.types,
-                        one.unlogged,
-                        one.segmentFiles,
-                        sizes.getOrDefault(one.oid, 0L))));
-        for (TableName missing : Sets.difference(wanted.keySet(), byName.keySet())) {
-            throw Problem.BUSY.error(missing, "it was dropped or renamed meanwhile");
-        }
-        return byName;
+        return found;
     }
 
     public static long bytes(Collection<Physical> tables) {
         return tables.stream().mapToLong(Physical::bytes).sum();
     }
 
-    /** On Greenplum's coordinator the size function would ask the segments once for each table. */
-    private static Map<Long, Long> sizes(Session session, List<Long> oids) {
-        Map<Long, Long> sizes = new HashMap<>();
+    /** SQL for the server's identifier and timeline. */
+    static String history(Session session) {
+        return session.dialect() == Dialect.GREENPLUM_6
+                ? "pg_read_binary_file('global/pg_control', 0, 8)::text || substr(pg_xlogfile_name(pg_current_xlog_location()), 1, 8)"
+                : "(pg_control_system()).system_identifier || substr(pg_walfile_name(pg_current_wal_lsn()), 1, 8)";
+    }
+
+    private static List<Physical> relations(Session session, List<StoredTable> tables) {
+        if (tables.isEmpty()) {
+            return List.of();
+        }
+        Map<TableName, StoredTable> wanted = Maps.uniqueIndex(tables, StoredTable::name);
+        Map<Long, Function<Files, Physical>> found = new LinkedHashMap<>();
         session.forEach(
-                "select oid, pg_table_size(oid) from "
-                        + (session.dialect().hasSegments() ? "gp_dist_random('pg_class')" : "pg_class")
+                QUERY.formatted(
+                        history(session),
+                        session.dialect().hasSegments() ? HELPERS : "null",
+                        SearchPath.codeOf(session, "c.oid")),
+                row -> {
+                    StoredTable table = wanted.get(new TableName(row.getString(1), row.getString(2)));
+                    if (table != null) {
+                        found.put(row.getLong("oid"), describe(session, table, row));
+                    }
+                },
+                tables.stream().map(table -> table.name().name()).toList(),
+                tables.stream().map(table -> table.name().schema()).distinct().toList());
+        Map<Long, Files> files = files(session, found.keySet());
+        return found.entrySet().stream()
+                .filter(table -> files.containsKey(table.getKey()))
+                .map(table -> table.getValue().apply(requireNonNull(files.get(table.getKey()))))
+                .toList();
+    }
+
+    private static Function<Files, Physical> describe(Session session, StoredTable table, ResultSet row)
+            throws SQLException {
+        long oid = row.getLong("oid");
+        boolean unlogged = row.getBoolean("unlogged");
+        String history = row.getString("history");
+        List<String> helpers = Session.texts(row, "helpers");
+        List<String> code = Session.texts(row, "code");
+        List<String> columns = Session.texts(row, "columns");
+        return files -> new Physical(
+                table,
+                oid,
+                "" + files.names() + columns + table.columns(),
+                history,
+                columns.stream()
+                        .map(column -> Long.valueOf(column.split(":")[1]))
+                        .toList(),
+                unlogged,
+                helpers.isEmpty() ? null : new AppendOptimized(helpers.get(0), helpers.get(1)),
+                SearchPath.forCode(session, table.name(), code),
+                files.bytes(),
+                files.toastBytes());
+    }
+
+    /** On Greenplum's coordinator the size function would ask the segments once for each table. */
+    private static Map<Long, Files> files(Session session, Collection<Long> oids) {
+        Map<Long, Files> files = new HashMap<>();
+        session.forEach(
+                "select oid, pg_table_size(oid), case when reltoastrelid <> 0 then pg_relation_size(reltoastrelid) end, "
+                        + (session.dialect().hasSegments()
+                                ? "gp_segment_id || ':' || relfilenode from gp_dist_random('pg_class')"
+                                : "relfilenode from pg_class")
                         + " where oid = any (?::oid[])",
-                row -> sizes.merge(row.getLong(1), row.getLong(2), Long::sum),
+                row -> files.merge(
+                        row.getLong(1),
+                        new Files(Set.of(row.getString(4)), row.getLong(2), row.getLong(3)),
+                        Files::plus),
                 oids);
-        return sizes;
+        return files;
     }
 }

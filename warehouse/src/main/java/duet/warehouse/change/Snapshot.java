@@ -10,10 +10,12 @@ import duet.model.shape.Shape;
 import duet.model.shape.StoredTable;
 import duet.warehouse.Located;
 import duet.warehouse.Session;
+import duet.warehouse.Unreadable;
 import duet.warehouse.shape.ShapeReader;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** The start of a reading transaction: tables locked, and only then a snapshot, in which their shapes are read. */
 public record Snapshot(Instant takenAt, Map<TableName, Shape> shapes, Map<TableName, Physical> stored) {
@@ -35,7 +37,7 @@ public record Snapshot(Instant takenAt, Map<TableName, Shape> shapes, Map<TableN
                         + (session.dialect().hasSegments() ? ", count(*) from gp_dist_random('gp_id')" : ""),
                 row -> Session.instant(row, 1));
         Map<TableName, Located> visible = Located.find(session, tables.keySet());
-        Map<TableName, Shape> shapes = Maps.uniqueIndex(ShapeReader.read(session, tables.keySet()), Shape::name);
+        Map<TableName, Shape> shapes = Maps.uniqueIndex(shapesOf(session, tables.keySet()), Shape::name);
         tables.forEach((name, locked) -> {
             if (!locked.equals(visible.get(name))) {
                 throw Problem.BUSY.error(name, "it is being replaced");
@@ -49,6 +51,17 @@ public record Snapshot(Instant takenAt, Map<TableName, Shape> shapes, Map<TableN
                 .distinct()
                 .toList();
         return new Snapshot(takenAt, shapes, Physical.read(session, stored));
+    }
+
+    /** Of several tables, the one at fault is found by reading them apart. */
+    private static List<Shape> shapesOf(Session session, Set<TableName> tables) {
+        try {
+            return ShapeReader.read(session, tables);
+        } catch (DuetException e) {
+            throw Unreadable.caused(e)
+                    ? Problem.REFUSED.error(Unreadable.TEXT, e.getCause()).aboutTheOnly(tables)
+                    : e;
+        }
     }
 
     public Shape shapeOf(TableName table) {

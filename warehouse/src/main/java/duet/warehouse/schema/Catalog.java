@@ -4,10 +4,14 @@ import static java.util.stream.Collectors.joining;
 
 import duet.model.TextFiles;
 import duet.warehouse.Session;
+import duet.warehouse.Unreadable;
+import duet.warehouse.shape.Operators;
 import duet.warehouse.shape.SqlText;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The queries that read facts from a site's catalog. None of them locks a user's table. */
@@ -28,25 +32,30 @@ enum Catalog {
     }
 
     List<Fact> facts(Session site) {
-        return Attempts.read(() -> site.list(
+        return Attempts.read(() -> Unreadable.list(
+                site,
                 query,
+                5,
                 row -> new Fact(
                         row.getString(1),
                         row.getString(2),
                         row.getString(3),
-                        SqlText.faithful(row.getString(4)),
+                        Unreadable.mark(SqlText.faithful(row.getString(4)), row, 5),
                         row.getString(5))));
     }
 
     /** Everything on a site that a fact can have as its subject. */
     static Set<String> subjects(Session site) {
-        return new HashSet<>(
-                Attempts.read(() -> site.list(load("objects.sql", "subjects.sql"), row -> row.getString(1))));
+        return new HashSet<>(Attempts.read(
+                () -> Unreadable.list(site, load("objects.sql", "subjects.sql"), 1, row -> row.getString(1))));
     }
 
     private static String load(String... files) {
-        return Stream.of(files)
+        String query = Stream.of(files)
                 .map(file -> TextFiles.resource(Catalog.class, file))
                 .collect(joining());
+        return Pattern.compile("\\$\\{operators ([^}]*)}")
+                .matcher(query)
+                .replaceAll(tree -> Matcher.quoteReplacement(Operators.markOf(tree.group(1))));
     }
 }

@@ -1,6 +1,7 @@
 package duet.warehouse.schema;
 
 import duet.warehouse.Session;
+import duet.warehouse.shape.Operators;
 import java.util.List;
 
 /**
@@ -16,7 +17,9 @@ record Change(String object, String action, List<Runnable> ways) {
                 object,
                 action,
                 scripts.stream()
-                        .<Runnable>map(script -> () -> script.forEach(standby::execute))
+                        .<Runnable>map(script -> () -> script.stream()
+                                .flatMap(sql -> Operators.pathFor(sql).around(sql).stream())
+                                .forEach(standby::execute))
                         .toList());
     }
 

@@ -3,11 +3,13 @@ package duet.warehouse.schema;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.base.Ascii;
+import com.google.common.collect.Lists;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,11 +42,14 @@ record Definition(
                 .filter(entry -> entry.type().equals("ACL"))
                 .flatMap(entry -> entry.statements().stream())
                 .collect(toSet());
+        Amendments amendments = new Amendments(site.session());
         Map<String, Definition> definitions = new LinkedHashMap<>();
         entries.stream()
                 .filter(entry -> !CARRIED_OTHERWISE.contains(entry.type())
+                        && !entry.type().startsWith("PUBLICATION")
                         && !entry.statements().isEmpty())
                 .map(entry -> of(entry, privileges))
+                .map(amendments::apply)
                 .forEach(definition -> definitions.put(definition.object(), definition));
         return definitions;
     }
@@ -95,6 +100,16 @@ record Definition(
                 : String.join(" ", SqlTokens.words(entry.statements().get(0)).subList(1, length + 1));
     }
 
+    Definition withFirst(String statement) {
+        return new Definition(
+                object,
+                type,
+                name,
+                sqlName,
+                Stream.concat(Stream.of(statement), statements.stream().skip(1)).toList(),
+                ownership);
+    }
+
     List<String> words() {
         return SqlTokens.words(statements.get(0));
     }
@@ -108,7 +123,8 @@ record Definition(
                         .takeWhile(word -> !word.matches("NOT|DEFAULT|CONSTRAINT"))
                         .toList();
             case "SERVER", "FOREIGN DATA WRAPPER" -> without("OPTIONS", without("VERSION", words()));
-            default -> statements;
+            // The server prints a join without a condition in one way, and what it has read back in another.
+            default -> Lists.transform(statements, statement -> statement.replace(" ON TRUE", " ON (true)"));
         };
     }
 

@@ -4,6 +4,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import duet.model.Sql;
 import duet.warehouse.Session;
+import duet.warehouse.Unreadable;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -20,7 +21,7 @@ import java.util.regex.Pattern;
  */
 final class DefinitionSync {
     private static final String SET_ASIDE = "_duet_old_";
-    private static final Pattern SET_ASIDE_SUFFIX = Pattern.compile(SET_ASIDE + "\\p{XDigit}{6}");
+    static final Pattern SET_ASIDE_SUFFIX = Pattern.compile(SET_ASIDE + "\\p{XDigit}{6}");
     // With the suffix it stays within 63 bytes.
     private static final int LONGEST_STEM = 47;
 
@@ -45,7 +46,9 @@ final class DefinitionSync {
             if (old != null && old.essence().equals(definition.essence())) {
                 continue;
             }
-            if (mustBeMadeByHand(definition)) {
+            if (Unreadable.marks(standby.session(), definition.statements())) {
+                writer.refuse(definition.object(), Unreadable.TEXT);
+            } else if (mustBeMadeByHand(definition)) {
                 writer.refuse(
                         definition.object(),
                         "Duet does not carry this kind of object. Create it on the standby by hand.");
@@ -89,6 +92,10 @@ final class DefinitionSync {
 
     private List<List<String>> creations(Definition definition) {
         List<String> create = script(List.of(), definition);
+        if (definition.type().equals("FUNCTION")) {
+            // A load may have brought it meanwhile.
+            return List.of(create, replacing(definition));
+        }
         String version = extensionVersions.get(definition.object());
         return version == null
                 ? List.of(create)
@@ -108,9 +115,7 @@ final class DefinitionSync {
             ways.add(alterations);
         }
         if (definition.type().matches("FUNCTION|PROCEDURE")) {
-            List<String> script = script(List.of(), definition);
-            script.set(0, script.get(0).replaceFirst("CREATE", "CREATE OR REPLACE"));
-            ways.add(script);
+            ways.add(replacing(definition));
         }
         if (old.sqlName() == null) {
             ways.add(definition.statements());
@@ -121,6 +126,27 @@ final class DefinitionSync {
             }
         }
         return List.of(change(definition, "replace", ways));
+    }
+
+    private static List<String> replacing(Definition function) {
+        List<String> script = script(List.of(), function);
+        script.set(0, script.get(0).replaceFirst("CREATE", "CREATE OR REPLACE"));
+        script.add(reindexing(function));
+        return script;
+    }
+
+    /** An index that the old function has filled would give wrong answers under the new one. */
+    private static String reindexing(Definition function) {
+        return "do " + Sql.literal("""
+                declare
+                    stale regclass;
+                begin
+                    for stale in select distinct indexrelid from pg_index, pg_depend, pg_proc p
+                            where (classid, objid, refclassid, refobjid) = ('pg_class'::regclass, indexrelid, p.tableoid, p.oid)
+                              and proname = %s and (select relkind from pg_class where oid = indexrelid) = 'i' loop
+                        execute 'reindex index ' || stale;
+                    end loop;
+                end""".formatted(Sql.literal(function.name())));
     }
 
     private static String asideName(Definition old) {

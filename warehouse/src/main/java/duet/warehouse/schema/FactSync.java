@@ -5,6 +5,7 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import duet.warehouse.Session;
+import duet.warehouse.Unreadable;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -55,7 +56,9 @@ final class FactSync {
             Fact old = present.get(fact.key());
             boolean agreed =
                     old != null && (fact.aspect().isEmpty() || old.set().equals(fact.set()));
-            if (!agreed && carried.test(fact)) {
+            if (!agreed && Unreadable.marks(standby, List.of(fact.set()))) {
+                writer.refuse(fact.object(), Unreadable.TEXT);
+            } else if (!agreed && carried.test(fact)) {
                 Stream<String> undo = Stream.ofNullable(old == null ? null : old.unset());
                 changes.add(change(
                         fact,

@@ -3,6 +3,7 @@ package duet.warehouse.schema;
 import com.google.common.collect.Maps;
 import duet.model.TableName;
 import duet.warehouse.Session;
+import duet.warehouse.Unreadable;
 import java.util.Map;
 
 /**
@@ -22,8 +23,10 @@ record Listed(TableName name, boolean sequence, boolean dependent) {
 
     static Map<TableName, Listed> readAll(Session site) {
         return Maps.uniqueIndex(
-                site.list(
+                Unreadable.list(
+                        site,
                         QUERY,
+                        4,
                         row -> new Listed(
                                 new TableName(row.getString(1), row.getString(2)),
                                 row.getBoolean(3),

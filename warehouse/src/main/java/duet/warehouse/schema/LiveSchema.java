@@ -5,9 +5,11 @@ import duet.model.TableName;
 import duet.model.shape.Shape;
 import duet.warehouse.shape.DependentViews;
 import duet.warehouse.shape.ShapeReader;
+import duet.warehouse.site.Publications;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 
@@ -67,5 +69,10 @@ record LiveSchema(SchemaSite site) implements SchemaSource {
     @Override
     public boolean covers(Fact fact) {
         return true;
+    }
+
+    @Override
+    public Optional<List<Publications.Step>> knownPublications() {
+        return Optional.of(Publications.read(site.session()));
     }
 }

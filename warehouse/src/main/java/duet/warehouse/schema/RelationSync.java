@@ -9,10 +9,13 @@ import duet.model.Problem;
 import duet.model.Shell;
 import duet.model.TableName;
 import duet.model.shape.Shape;
+import duet.warehouse.Unreadable;
 import duet.warehouse.shape.Reshaper;
+import duet.warehouse.shape.ShapeComparison;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Carries the definitions of views, and of sequences that belong to no table, by the same means as a load would. */
 final class RelationSync {
@@ -40,7 +43,9 @@ final class RelationSync {
             List<Change> changes = new ArrayList<>();
             for (Listed listed : batch) {
                 Shape shape = theirs.get(listed.name());
-                if (shape != null && !shape.equals(ours.get(listed.name()))) {
+                if (shape == null && Unreadable.isStandIn(listed.name())) {
+                    writer.refuse(listed.object(), Unreadable.NAME);
+                } else if (shape != null && !agree(ours.get(listed.name()), shape)) {
                     boolean exists = present.containsKey(listed.name());
                     changes.add(new Change(
                             listed.object(),
@@ -52,12 +57,25 @@ final class RelationSync {
         }
     }
 
+    /** A query does not always print back as it was written. */
+    private boolean agree(@Nullable Shape local, Shape wanted) {
+        return local != null
+                && (local.equals(wanted)
+                        || BriefReads.read(
+                                        standby.session(),
+                                        List.of(wanted.name()),
+                                        names -> List.of(new ShapeComparison(standby.session()).agree(local, wanted)),
+                                        (name, failure) -> {})
+                                .contains(true));
+    }
+
     private Map<TableName, Shape> definitions(SchemaSource site, List<Listed> batch) {
         Map<TableName, Listed> byName = Maps.uniqueIndex(batch, Listed::name);
         List<Shape> shapes = site.shapes(
                 List.copyOf(byName.keySet()),
-                (name, failure) ->
-                        writer.refuse(requireNonNull(byName.get(name)).object(), failure.getMessage()));
+                (name, failure) -> writer.refuse(
+                        requireNonNull(byName.get(name)).object(),
+                        Unreadable.caused(failure) ? Unreadable.TEXT : failure.getMessage()));
         return shapes.stream().map(Shape::definition).collect(toMap(Shape::name, shape -> shape));
     }
 

@@ -7,6 +7,7 @@ import duet.model.Json;
 import duet.model.Problem;
 import duet.model.Secret;
 import duet.model.TableName;
+import duet.warehouse.site.Publications;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -35,7 +36,8 @@ public final class SchemaImage {
                 live.extensionVersions(),
                 relations,
                 inBatches(relations, listed -> !listed.dependent(), names -> live.shapes(names, unreadable)),
-                inBatches(relations, Listed::sequence, names -> live.positions(names, unreadable))));
+                inBatches(relations, Listed::sequence, names -> live.positions(names, unreadable)),
+                Publications.read(site.session())));
     }
 
     public static SchemaImage parse(String json) {

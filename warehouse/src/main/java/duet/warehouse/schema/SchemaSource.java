@@ -3,8 +3,10 @@ package duet.warehouse.schema;
 import duet.model.DuetException;
 import duet.model.TableName;
 import duet.model.shape.Shape;
+import duet.warehouse.site.Publications;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 
@@ -28,6 +30,9 @@ interface SchemaSource {
     List<Shape> viewsOn(TableName relation);
 
     List<SequenceValues.Position> positions(List<TableName> names, BiConsumer<TableName, DuetException> unreadable);
+
+    /** Empty if it does not speak of publications. */
+    Optional<List<Publications.Step>> knownPublications();
 
     /** Whether it would have this fact if it were true. Any other is left as the other side has it. */
     boolean covers(Fact fact);

@@ -1,5 +1,7 @@
 package duet.warehouse.schema;
 
+import duet.model.Json;
+import duet.model.shape.Shape;
 import duet.warehouse.Session;
 import java.util.List;
 import java.util.function.Consumer;
@@ -20,6 +22,11 @@ public final class SchemaSync {
     /** Does the same with a primary's schema as it once was. */
     public static SchemaReport run(SchemaImage image, SchemaSite site, Consumer<Session> fence) {
         return carry(image.source(), site, fence, false);
+    }
+
+    /** Whether a standby's table still uses a type or a function that a sync has replaced, as it does until its next load. */
+    public static boolean hasSetAsideSomethingOf(Shape table) {
+        return DefinitionSync.SET_ASIDE_SUFFIX.matcher(Json.write(table)).find();
     }
 
     private static SchemaReport carry(
@@ -44,6 +51,7 @@ public final class SchemaSync {
         // Owners first: a new owner takes over the old one's privileges.
         facts.run(Catalog.OWNERS_AND_COMMENTS);
         writer.untilSettled(() -> facts.run(Catalog.PRIVILEGES));
+        primary.knownPublications().ifPresent(wanted -> PublicationSync.run(wanted, standby.session(), writer));
         new SequenceValues(primary, standby, writer).run();
         return writer.report();
     }

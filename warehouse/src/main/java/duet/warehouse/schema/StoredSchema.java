@@ -9,8 +9,10 @@ import duet.model.Problem;
 import duet.model.Sql;
 import duet.model.TableName;
 import duet.model.shape.Shape;
+import duet.warehouse.site.Publications;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
@@ -33,7 +35,8 @@ record StoredSchema(
         Map<String, String> extensionVersions,
         List<Listed> relations,
         List<Shape> relationShapes,
-        List<SequenceValues.Position> sequences)
+        List<SequenceValues.Position> sequences,
+        @Nullable List<Publications.Step> publications)
         implements SchemaSource {
 
     /** The same without what it would not cover under these limits. */
@@ -58,7 +61,13 @@ record StoredSchema(
                 relationShapes.stream()
                         .filter(shape -> inSchema.test(shape.name()))
                         .toList(),
-                sequences);
+                sequences,
+                onlySchema == null ? publications : null);
+    }
+
+    @Override
+    public Optional<List<Publications.Step>> knownPublications() {
+        return Optional.ofNullable(publications);
     }
 
     @Override

@@ -4,11 +4,11 @@ import static java.util.stream.Collectors.joining;
 
 import duet.model.Sql;
 import duet.model.TableName;
+import duet.model.shape.Relation;
 import duet.warehouse.Dialect;
 import duet.warehouse.Session;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -75,6 +75,20 @@ final class Catalog {
                 + "'::regclass and objsubid = " + column + ")";
     }
 
+    /** SQL for the security labels of a relation or a column, as a VALUES list. */
+    static String labelsOn(String oid, String column) {
+        return "(select string_agg(format('(%L, %L)', provider, label), ', ' order by provider) from pg_seclabel where objoid = "
+                + oid + " and classoid = 'pg_class'::regclass and objsubid = " + column + ")";
+    }
+
+    /** SQL for the OIDs of a relation and, if it is partitioned, of all its partitions. */
+    static String treeOf(Relation relation) {
+        return relation.isPartitioned()
+                ? "array(with recursive tree(id) as (select " + oidOf(relation.name())
+                        + "::oid union all select inhrelid from pg_inherits, tree where inhparent = id) select id from tree)"
+                : "array[" + oidOf(relation.name()) + "::oid]";
+    }
+
     /** SQL for an array of name=value options, spelt as in an OPTIONS clause, or with an equals sign as in SET. */
     static String optionList(String array, String separator) {
         return "(select string_agg(quote_ident(option_name) || '" + separator
@@ -91,13 +105,8 @@ final class Catalog {
         return oids.stream().map(String::valueOf).collect(joining(",", "{", "}"));
     }
 
-    static List<String> texts(ResultSet row, String column) throws SQLException {
-        java.sql.Array array = row.getArray(column);
-        return array == null ? List.of() : Arrays.asList((String[]) array.getArray());
-    }
-
     static Optional<TableName> name(ResultSet row, String column) throws SQLException {
-        List<String> parts = texts(row, column);
+        List<String> parts = Session.texts(row, column);
         return parts.isEmpty() ? Optional.empty() : Optional.of(new TableName(parts.get(0), parts.get(1)));
     }
 }

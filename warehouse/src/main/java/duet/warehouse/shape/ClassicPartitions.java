@@ -10,7 +10,6 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import duet.model.Sql;
 import duet.model.TableName;
-import duet.model.shape.Column;
 import duet.model.shape.Distribution;
 import duet.model.shape.Placement;
 import duet.model.shape.Relation;
@@ -50,23 +49,10 @@ final class ClassicPartitions {
         return SqlText.before(SqlText.before(rule, " WITH ("), " TABLESPACE ").strip();
     }
 
-    /** An exchanged leaf brings its own defaults, which nothing uses and no statement can set. */
-    static void conform(List<Column> columns, List<Column> ofRoot) {
-        for (int i = 0; i < Math.min(columns.size(), ofRoot.size()); i++) {
-            Column own = columns.get(i);
-            Column model = ofRoot.get(i);
-            columns.set(
-                    i,
-                    new Column(
-                            own.name(),
-                            own.type(),
-                            model.notNull(),
-                            model.defaultValue(),
-                            null,
-                            false,
-                            own.options(),
-                            false));
-        }
+    /** Other servers print a bound as FOR VALUES or DEFAULT alone. */
+    static boolean isOne(Relation relation) {
+        String bound = relation.structure().bound();
+        return bound != null && !bound.equals("DEFAULT") && !bound.startsWith("FOR VALUES");
     }
 
     /** The last first, so that the ranks of the others hold. */
@@ -111,7 +97,7 @@ final class ClassicPartitions {
             create.append(keyword).append(level.structure().partitionKey());
             keyword = " SUBPARTITION BY ";
         }
-        List<String> statements = new ArrayList<>(List.of(create + partitionsOf(root)));
+        List<String> statements = new ArrayList<>(List.of(Operators.resolving(create + partitionsOf(root))));
         statements.add(requireNonNullElse(root.structure().source(), ""));
         statements.addAll(sql.beforeRows(root));
         byName.values().stream()
@@ -135,7 +121,7 @@ final class ClassicPartitions {
         Structure structure = partition.structure();
         List<String> options =
                 new ArrayList<>(List.of("tablename=" + partition.name().name()));
-        options.addAll(resistsInheriting(partition) ? List.of("appendonly=false") : structure.options());
+        options.addAll(resistsInheriting(partition) ? List.of("appendonly=false") : CreateSql.ownOptions(structure));
         StringBuilder clauses = new StringBuilder(" WITH (" + CreateSql.options(options) + ")");
         if (structure.tablespace() != null) {
             clauses.append(" TABLESPACE ").append(Sql.identifier(structure.tablespace()));
@@ -154,7 +140,7 @@ final class ClassicPartitions {
 
     /** A partition that states no storage options would get its parent's, or trip ADD PARTITION up. */
     private boolean resistsInheriting(Relation partition) {
-        return partition.structure().options().isEmpty()
+        return CreateSql.ownOptions(partition.structure()).isEmpty()
                 && (adding
                         || anyAncestor(
                                 partition, ancestor -> !ancestor.options().isEmpty()));

@@ -17,7 +17,7 @@ final class ColumnRows {
                         || '.' || quote_ident(l.collname)
                     from pg_collation l where l.oid = a.attcollation)
                     else '' end as type,
-                case when a.atthasdef then (select pg_get_expr(adbin, adrelid) from pg_attrdef
+                case when a.atthasdef then (select %s || pg_get_expr(adbin, adrelid) from pg_attrdef
                                             where adrelid = a.attrelid and adnum = a.attnum) end as expression,
                 coalesce('OPTIONS (' || %s || ')', %s) as options,
                 %s as acl,
@@ -25,7 +25,8 @@ final class ColumnRows {
                       'COLUMN_STATISTICS', nullif(a.attstattarget, -1)::text,
                       'COLUMN_OPTIONS', %s,
                       'COLUMN_COMPRESSION', %s,
-                      'COLUMN_STORAGE', %s] as features,
+                      'COLUMN_STORAGE', %s,
+                      'COLUMN_SECURITY_LABELS', %s] as features,
                 %s
             from pg_attribute a, lateral (select typcollation, typstorage from pg_type where oid = a.atttypid offset 0) t
             where a.attrelid = any (?::oid[]) and a.attnum > 0 and not a.attisdropped
@@ -50,6 +51,7 @@ final class ColumnRows {
 
     static void read(Session session, Map<Long, Draft> drafts) {
         String query = QUERY.formatted(
+                Operators.markOf("adbin"),
                 Catalog.optionList("a.attfdwoptions", " "),
                 session.dialect().hasSegments() ? ENCODING : "null",
                 Acl.flatten("a.attacl"),
@@ -58,6 +60,7 @@ final class ColumnRows {
                 Catalog.since(
                         session, 14, "case a.attcompression when 'p' then 'pglz' when 'l' then 'lz4' end", "null"),
                 storageWord("nullif(a.attstorage, t.typstorage)"),
+                Catalog.labelsOn("a.attrelid", "a.attnum"),
                 Catalog.since(session, 12, GENERATION, "null as computed, null as identity"));
         session.forEach(
                 query,
@@ -87,7 +90,7 @@ final class ColumnRows {
                 computed != null,
                 row.getString("options"),
                 row.getBoolean("inherited") && !draft.isPartition()));
-        draft.grants.addAll(Acl.grants(name, Catalog.texts(row, "acl")));
-        draft.addFeatures(name, Catalog.texts(row, "features"), false, null);
+        draft.grants.addAll(Acl.grants(name, Session.texts(row, "acl")));
+        draft.addFeatures(name, Session.texts(row, "features"), false, null);
     }
 }

@@ -1,11 +1,15 @@
 package duet.warehouse.shape;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import duet.model.DuetException;
 import duet.model.Problem;
+import duet.model.Sql;
 import duet.model.TableName;
+import duet.model.shape.Feature;
 import duet.model.shape.Relation;
 import duet.model.shape.Shape;
 import java.util.ArrayList;
@@ -30,6 +34,8 @@ final class Convergence {
     private final Links links;
     private final Map<TableName, Relation> local = new HashMap<>();
 
+    private final List<String> validChecks = new ArrayList<>();
+
     private record Member(TableName root, Relation relation) {}
 
     /** @param required the roots that are being loaded; what others cannot get back is reported instead */
@@ -42,6 +48,7 @@ final class Convergence {
     }
 
     void run() {
+        addKeysThatParentsAdopt();
         for (List<Member> level : levels()) {
             read(level);
             if (Displacer.free(standby, claimedIndexNames(level), required, report)) {
@@ -49,8 +56,37 @@ final class Convergence {
             }
             converge(level);
         }
+        markChecksValid();
         links.addAll();
         linkChildren();
+    }
+
+    /** An inheritance child's copy of a check stays NOT VALID until the child's own rows have come. */
+    private void markChecksValid() {
+        if (!validChecks.isEmpty()) {
+            String checks = "(values " + String.join(", ", validChecks) + ") checks (relation, name)";
+            standby.session()
+                    .execute(standby.patch("update pg_constraint set convalidated = true from " + checks
+                            + " where conrelid = relation and conname = name::name;"
+                            + " update pg_class set relname = relname where oid = any (array(select relation from "
+                            + checks + "))"));
+        }
+    }
+
+    /** A partition's primary key can serve its parent's unique constraint, but only if it is there first. */
+    private void addKeysThatParentsAdopt() {
+        for (Shape shape : targets) {
+            Map<TableName, Relation> byName = Maps.uniqueIndex(shape.relations(), Relation::name);
+            for (Relation partition : shape.relations()) {
+                Relation parent = byName.get(partition.structure().partitionOf());
+                partition.features().stream()
+                        .filter(key -> parent != null && key.kind() == Feature.Kind.KEY && key.inherited())
+                        .filter(key -> requireNonNull(parent).features().stream()
+                                .noneMatch(own -> own.definition().equals(key.definition())))
+                        // It fails if the partition has the key already.
+                        .forEach(key -> standby.attempt(new FeatureSql(standby, partition).add(key)));
+            }
+        }
     }
 
     private Collection<List<Member>> levels() {
@@ -99,14 +135,25 @@ final class Convergence {
             FeatureDiff diff = FeatureDiff.between(own, wanted);
             FeatureSql sql = new FeatureSql(standby, wanted);
             script.addAll(member.root(), Privileges.statements(standby, own, wanted));
+            if (wanted.kind().isSequence()
+                    && own.structure().unlogged() != wanted.structure().unlogged()) {
+                script.add(
+                        member.root(),
+                        "ALTER SEQUENCE " + wanted.name().sql()
+                                + (wanted.structure().unlogged() ? " SET UNLOGGED" : " SET LOGGED"));
+            }
             Lists.reverse(diff.surplus()).stream()
-                    .filter(feature -> !feature.inherited())
+                    .filter(feature -> !feature.inherited() || sql.canDetach(feature))
                     .forEach(feature -> script.add(member.root(), sql.remove(feature)));
             diff.renamed().forEach((from, to) -> script.add(member.root(), sql.rename(from, to.name())));
-            links.take(member.root(), wanted, diff.missing())
-                    .forEach(feature -> script.add(
-                            member.root(),
-                            diff.lacksOnlyValidation(feature) ? sql.validate(feature) : sql.add(feature)));
+            for (Feature feature : links.take(member.root(), wanted, diff.missing())) {
+                if (!diff.lacksOnlyValidation(feature)) {
+                    script.add(member.root(), sql.add(feature));
+                }
+                if (feature.kind() == Feature.Kind.CHECK && !FeatureDiff.isNotValid(feature)) {
+                    validChecks.add("(" + Catalog.oidOf(wanted.name()) + "::oid, " + Sql.literal(feature.name()) + ")");
+                }
+            }
         }
         if (level.stream().map(Member::root).allMatch(required::contains)) {
             script.run(standby);

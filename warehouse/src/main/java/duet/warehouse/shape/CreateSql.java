@@ -1,5 +1,6 @@
 package duet.warehouse.shape;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -16,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The statements that create a relation, empty and without the features that are better added after its rows. */
 final class CreateSql {
+    private static final String TOAST = "toast.";
+
     private final Standby standby;
 
     CreateSql(Standby standby) {
@@ -31,12 +34,16 @@ final class CreateSql {
             case FOREIGN_TABLE -> "FOREIGN TABLE";
             case EXTERNAL_TABLE, WRITABLE_EXTERNAL_TABLE -> "EXTERNAL TABLE";
             case SEQUENCE, IDENTITY_SEQUENCE -> "SEQUENCE";
+            case LARGE_OBJECTS -> "LARGE OBJECT";
         };
     }
 
     /** Creates any relation but a Greenplum 6 root or partition, and attaches it if it is a partition. */
     List<String> statements(Relation relation) {
-        List<String> statements = new ArrayList<>(List.of(create(relation, relation.name())));
+        List<String> statements = new ArrayList<>(
+                standby.isClassic() && relation.kind() == Relation.Kind.MATERIALIZED_VIEW
+                        ? unplanned(relation)
+                        : List.of(Operators.resolving(create(relation, relation.name()))));
         statements.addAll(beforeRows(relation));
         Structure structure = relation.structure();
         if (structure.partitionOf() != null) {
@@ -63,14 +70,38 @@ final class CreateSql {
                 "CREATE FOREIGN TABLE " + name.sql() + elements(relation) + " " + source + distribution(relation);
             case EXTERNAL_TABLE, WRITABLE_EXTERNAL_TABLE -> external(relation, name, source);
             case SEQUENCE -> "CREATE " + unlogged + "SEQUENCE " + name.sql();
-            // Its column creates it.
-            case IDENTITY_SEQUENCE -> "";
+            // Its column creates the one, and their rows the others.
+            case IDENTITY_SEQUENCE, LARGE_OBJECTS -> "";
         };
+    }
+
+    /**
+     * Greenplum 6 plans a materialized view's query even for no data, which runs its functions. So the view is created from
+     * a query that only has its columns, and then given its own.
+     */
+    private List<String> unplanned(Relation view) {
+        String name = view.name().sql();
+        return List.of(
+                "CREATE MATERIALIZED VIEW " + name + storage(view.structure()) + " AS SELECT "
+                        + view.columns().stream()
+                                .map(column -> "NULL::" + column.type() + " AS " + Sql.identifier(column.name()))
+                                .collect(joining(", "))
+                        + " WITH NO DATA" + distribution(view),
+                Operators.resolving("CREATE OR REPLACE RULE \"_RETURN\" AS ON SELECT TO " + name + " DO INSTEAD "
+                        + SqlText.faithful(requireNonNull(view.structure().source()))));
     }
 
     /** What decides how and where rows are stored, but has no clause in CREATE. */
     List<String> beforeRows(Relation relation) {
         List<String> statements = new ArrayList<>(narrow(relation, relation.name()));
+        List<String> ofToast = relation.structure().options().stream()
+                .filter(option -> option.startsWith(TOAST))
+                .toList();
+        if (!ofToast.isEmpty()) {
+            // Greenplum 6 does not take these in CREATE.
+            statements.add(new FeatureSql(standby, relation)
+                    .onItsOwn("ALTER TABLE ONLY " + relation.name().sql() + " SET (" + options(ofToast) + ")"));
+        }
         for (Feature feature : relation.features()) {
             if (feature.kind() == Feature.Kind.COLUMN_STORAGE || feature.kind() == Feature.Kind.COLUMN_COMPRESSION) {
                 statements.add(new FeatureSql(standby, relation).add(feature));
@@ -107,6 +138,13 @@ final class CreateSql {
         };
     }
 
+    /** Without those of its TOAST table. */
+    static List<String> ownOptions(Structure structure) {
+        return structure.options().stream()
+                .filter(option -> !option.startsWith(TOAST))
+                .toList();
+    }
+
     /** Storage parameters as a WITH clause lists them. */
     static String options(List<String> options) {
         return options.stream()
@@ -127,7 +165,7 @@ final class CreateSql {
     private String storage(Structure structure) {
         String method = standby.isClassic() ? null : structure.accessMethod();
         return (method == null ? "" : " USING " + Sql.identifier(method))
-                + (structure.options().isEmpty() ? "" : " WITH (" + options(structure.options()) + ")")
+                + (ownOptions(structure).isEmpty() ? "" : " WITH (" + options(ownOptions(structure)) + ")")
                 + (structure.tablespace() == null ? "" : " TABLESPACE " + Sql.identifier(structure.tablespace()));
     }
 
@@ -135,9 +173,13 @@ final class CreateSql {
     private static String elements(Relation relation) {
         String type = relation.structure().ofType();
         List<String> elements = new ArrayList<>();
-        relation.columns().forEach(column -> elements.add(column(relation, column)));
+        // Its checks and defaults may need a function that needs the table.
+        boolean bare = relation.features().stream().anyMatch(feature -> feature.kind() == Feature.Kind.FUNCTION);
+        relation.columns()
+                .forEach(column ->
+                        elements.add(column(relation, bare && !relation.isPartitioned() ? column.skeleton() : column)));
         for (Feature feature : relation.features()) {
-            if (feature.kind() == Feature.Kind.CHECK && !FeatureDiff.hindersLoad(feature)) {
+            if (feature.kind() == Feature.Kind.CHECK && !FeatureDiff.hindersLoad(feature) && !bare) {
                 elements.add(
                         "CONSTRAINT " + Sql.identifier(feature.name()) + " " + SqlText.faithful(feature.definition()));
             }
@@ -146,7 +188,7 @@ final class CreateSql {
                 + (type != null && elements.isEmpty() ? "" : " (" + String.join(", ", elements) + ")");
     }
 
-    private static String column(Relation relation, Column column) {
+    static String column(Relation relation, Column column) {
         String name = Sql.identifier(column.name());
         String constraints = clause(" DEFAULT ", column.defaultValue())
                 + clause(" ", column.generation())

@@ -106,6 +106,7 @@ final class Demolition {
         }
         views.forEach(revival::rememberView);
         revival.rememberFunctions(dependents.functions);
+        revival.rememberMemberships(dependents.memberships);
         remove(dependents, bystanders);
         return bystanders;
     }

@@ -6,6 +6,7 @@ import duet.model.Problem;
 import duet.model.TableName;
 import duet.model.shape.Shape;
 import duet.warehouse.Session;
+import duet.warehouse.Unreadable;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -16,7 +17,7 @@ import java.util.TreeSet;
 /** Finds the views that a standby must define anew if it has to rebuild some tables. */
 public final class DependentViews {
     private static final String QUERY = """
-            select distinct %s as name, (select relkind from pg_class where oid = v.oid) in ('v', 'm') as is_view
+            select distinct (%1$s)[1], (%1$s)[2], (select relkind from pg_class where oid = v.oid) in ('v', 'm') as is_view
             from (select unnest((
                       select array(select (select ev_class from pg_rewrite where oid = d.objid and rulename = '_RETURN')
                                    from pg_depend d
@@ -65,9 +66,11 @@ public final class DependentViews {
     }
 
     private static List<Neighbour> neighbours(Session session, Collection<TableName> relations) {
-        return session.list(
+        return Unreadable.list(
+                session,
                 QUERY,
-                row -> new Neighbour(Catalog.name(row, "name").orElseThrow(), row.getBoolean("is_view")),
+                3,
+                row -> new Neighbour(new TableName(row.getString(1), row.getString(2)), row.getBoolean(3)),
                 relations.stream().map(TableName::schema).toList(),
                 relations.stream().map(TableName::name).toList());
     }

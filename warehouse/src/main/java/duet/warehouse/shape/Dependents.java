@@ -44,6 +44,8 @@ final class Dependents {
     final Set<TableName> views = new LinkedHashSet<>();
 
     final Set<Long> functions = new LinkedHashSet<>();
+    /** Rows of pg_publication_rel. */
+    final Set<Long> memberships = new LinkedHashSet<>();
     /** Inheritance children, which must be unlinked first. */
     final Set<TableName> children = new TreeSet<>();
     /** The roots of all shapes that lose a feature or a link. */
@@ -112,6 +114,8 @@ final class Dependents {
     private void classifyLoose(ResultSet row) throws SQLException {
         if (row.getString("catalog").equals("pg_proc")) {
             functions.add(row.getLong("objid"));
+        } else if (row.getString("catalog").equals("pg_publication_rel")) {
+            memberships.add(row.getLong("objid"));
         } else if (row.getString("deptype").equals("n")) {
             throw refusal(row);
         }
@@ -130,8 +134,9 @@ final class Dependents {
         if (itself && row.getInt("objsubid") > 0) {
             throw refusal(row);
         }
-        // Sequences are disowned first. TOAST tables and the like simply go with their table.
-        if (!"rpfvm".contains(kind)) {
+        // Sequences are disowned first. TOAST tables, the heap inside a bitmap index and the like simply go with their
+        // table.
+        if (!"rpfvm".contains(kind) || (itself && row.getString("deptype").equals("i"))) {
             return false;
         }
         roots.add(Catalog.name(row, "root").orElseThrow());

@@ -19,6 +19,9 @@ record FeatureDiff(List<Feature> surplus, Map<Feature, Feature> renamed, List<Fe
 
     static FeatureDiff between(Relation local, Relation wanted) {
         List<Feature> surplus = new ArrayList<>(local.allFeatures());
+        if (lacksItsBounds(wanted)) {
+            surplus.removeIf(feature -> feature.kind() == Feature.Kind.CHECK);
+        }
         List<Feature> unmatched = new ArrayList<>();
         for (Feature feature : wanted.allFeatures()) {
             if (!surplus.removeIf(own -> own.name().equals(feature.name()) && alike(own, feature))) {
@@ -29,7 +32,8 @@ record FeatureDiff(List<Feature> surplus, Map<Feature, Feature> renamed, List<Fe
         List<Feature> missing = new ArrayList<>();
         for (Feature feature : unmatched) {
             Optional<Feature> twin = surplus.stream()
-                    .filter(own -> canBeRenamed(own) && alike(own, feature) && own.inherited() == feature.inherited())
+                    .filter(own ->
+                            canBeRenamed(local, own) && alike(own, feature) && own.inherited() == feature.inherited())
                     .findFirst();
             if (twin.isPresent()) {
                 surplus.remove(twin.get());
@@ -71,8 +75,16 @@ record FeatureDiff(List<Feature> surplus, Map<Feature, Feature> renamed, List<Fe
         return surplus.isEmpty() && renamed.isEmpty() && missing.isEmpty();
     }
 
-    private static boolean canBeRenamed(Feature feature) {
-        return hasIndex(feature) || (feature.kind() == Feature.Kind.FOREIGN_KEY && feature.inherited());
+    /** Manifests of release 0.2.0 leave out the checks of a Greenplum 6 partition, which hold its bounds. */
+    private static boolean lacksItsBounds(Relation wanted) {
+        return ClassicPartitions.isOne(wanted)
+                && wanted.features().stream().noneMatch(feature -> feature.kind() == Feature.Kind.CHECK);
+    }
+
+    private static boolean canBeRenamed(Relation relation, Feature feature) {
+        return hasIndex(feature)
+                || (feature.kind() == Feature.Kind.FOREIGN_KEY && feature.inherited())
+                || (feature.kind() == Feature.Kind.CHECK && ClassicPartitions.isOne(relation));
     }
 
     private static boolean alike(Feature one, Feature other) {

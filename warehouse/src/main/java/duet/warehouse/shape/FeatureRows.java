@@ -15,22 +15,25 @@ final class FeatureRows {
     // Each part gives: the relation, the object's name, whether it is inherited, what it links to, and its features.
     private static final String CONSTRAINTS = """
             select k.conrelid as relation, k.conname::text as name, %s as inherited, %s as target,
-                array[case k.contype when 'c' then 'CHECK' else 'FOREIGN_KEY' end, pg_get_constraintdef(k.oid),
+                array[case k.contype when 'c' then 'CHECK' else 'FOREIGN_KEY' end, %s || pg_get_constraintdef(k.oid),
                       'CONSTRAINT_COMMENT', %s] as features
             from pg_constraint k
             where k.conrelid = any (?::oid[]) and k.contype in ('c', 'f') and %s
             """;
+    // Whether a Greenplum 6 partition also counts its parent's check as its own depends on how it was made.
+    private static final String CLASSIC_INHERITED =
+            "(not k.conislocal or k.coninhcount > 0 and (select true from pg_partition_rule where parchildrelid = k.conrelid) is true)";
     // A foreign key has a hidden twin on the same table for each partition that it refers to.
     private static final String NOT_A_TWIN =
             "k.conrelid is distinct from (select conrelid from pg_constraint where oid = k.conparentid)";
     private static final String INDEXES = """
             select i.indrelid, x.relname::text, (select count(*) from pg_inherits where inhrelid = x.oid) > 0, null,
-                coalesce((select array['KEY', pg_get_constraintdef(k.oid), 'CONSTRAINT_COMMENT', %s,
-                                       'KEY_OPTIONS', case when k.contype <> 'x' then %s end]
+                coalesce((select array['KEY', pg_get_constraintdef(k.oid) || %1$s, 'CONSTRAINT_COMMENT', %2$s,
+                                       'KEY_OPTIONS', case when k.contype <> 'x' then %3$s end]
                           from pg_constraint k
                           where k.conrelid = i.indrelid and k.conindid = x.oid and k.contype in ('p', 'u', 'x')),
-                         array['INDEX', pg_get_indexdef(x.oid)])
-                || array['INDEX_COMMENT', %s,
+                         array['INDEX', pg_get_indexdef(x.oid) || %1$s])
+                || array['INDEX_COMMENT', %4$s,
                          'INDEX_TABLESPACE', (select quote_ident(spcname) from pg_tablespace where oid = x.reltablespace),
                          'INDEX_STATISTICS', (select string_agg('ALTER COLUMN ' || attnum || ' SET STATISTICS '
                                                                 || attstattarget, ', ' order by attnum)
@@ -41,6 +44,7 @@ final class FeatureRows {
                                       where oid = i.indexrelid offset 0) x
             where i.indrelid = any (?::oid[]) and i.indisvalid and i.indisready
             """.formatted(
+                    Operators.markOf("concat(i.indexprs, i.indpred)"),
                     Catalog.commentOn("pg_constraint", "k.oid", "0"),
                     Catalog.optionList("x.reloptions", " = "),
                     Catalog.commentOn("pg_class", "x.oid", "0"));
@@ -48,18 +52,20 @@ final class FeatureRows {
             "case %s when 'D' then 'DISABLE' when 'R' then 'ENABLE REPLICA' when 'A' then 'ENABLE ALWAYS' end";
     private static final String TRIGGERS = """
             select t.tgrelid, t.tgname::text, false, null,
-                array['TRIGGER', case when not t.tgisinternal and not %1$s then pg_get_triggerdef(t.oid) end,
+                array['TRIGGER', case when not t.tgisinternal and not %1$s then pg_get_triggerdef(t.oid) || %4$s end,
                       'TRIGGER_STATE', %2$s, 'TRIGGER_COMMENT', %3$s]
             from pg_trigger t
             where t.tgrelid = any (?::oid[]) and (not t.tgisinternal or %1$s and t.tgconstrindid = 0)
             """;
-    private static final String RULES =
-            """
+    private static final String RULES = """
             select w.ev_class, w.rulename::text, false, null,
-                array['RULE', rtrim(pg_get_ruledef(w.oid), ';'), 'RULE_STATE', %s, 'RULE_COMMENT', %s]
+                array['RULE', rtrim(pg_get_ruledef(w.oid), ';') || %s, 'RULE_STATE', %s, 'RULE_COMMENT', %s]
             from pg_rewrite w
             where w.ev_class = any (?::oid[]) and w.rulename <> '_RETURN'
-            """.formatted(STATE.formatted("w.ev_enabled"), Catalog.commentOn("pg_rewrite", "w.oid", "0"));
+            """.formatted(
+                    Operators.markOf("concat(w.ev_qual, w.ev_action)"),
+                    STATE.formatted("w.ev_enabled"),
+                    Catalog.commentOn("pg_rewrite", "w.oid", "0"));
     private static final String POLICIES = """
             select p.polrelid, p.polname::text, false, null,
                 array['POLICY', case when p.polpermissive then '' else 'AS RESTRICTIVE ' end
@@ -68,15 +74,16 @@ final class FeatureRows {
                     || ' TO ' || (select string_agg(case r when 0 then 'PUBLIC' else quote_ident(pg_get_userbyid(r)) end,
                                                     ', ') from unnest(p.polroles) r)
                     || coalesce(' USING (' || pg_get_expr(p.polqual, p.polrelid) || ')', '')
-                    || coalesce(' WITH CHECK (' || pg_get_expr(p.polwithcheck, p.polrelid) || ')', ''),
+                    || coalesce(' WITH CHECK (' || pg_get_expr(p.polwithcheck, p.polrelid) || ')', '') || %s,
                     'POLICY_COMMENT', %s]
             from pg_policy p
             where p.polrelid = any (?::oid[])
-            """.formatted(Catalog.commentOn("pg_policy", "p.oid", "0"));
+            """.formatted(
+            Operators.markOf("concat(p.polqual, p.polwithcheck)"), Catalog.commentOn("pg_policy", "p.oid", "0"));
     // The name is SQL here, because statistics have a schema of their own.
     private static final String STATISTICS = """
             select s.stxrelid, q.name, false, null,
-                array['STATISTICS', pg_get_statisticsobjdef(s.oid)
+                array['STATISTICS', pg_get_statisticsobjdef(s.oid) || %s
                     || '; ALTER STATISTICS ' || q.name || ' OWNER TO ' || quote_ident(pg_get_userbyid(s.stxowner))
                     || coalesce('; ALTER STATISTICS ' || q.name || ' SET STATISTICS ' || nullif(%s, -1), '')
                     || coalesce('; COMMENT ON STATISTICS ' || q.name || ' IS ' || quote_literal(%s), '')]
@@ -93,13 +100,33 @@ final class FeatureRows {
               and (select relkind from pg_class where oid = d.objid) = 'S'
             """.formatted(Catalog.nameOf("d.refobjid"));
 
+    // It is for nobody else until a schema sync has brought its grants.
+    private static final String FUNCTIONS =
+            """
+            select relation, id::regprocedure::text, false, null, (
+                select array['FUNCTION', format('DO %%L', format('begin execute %%L; end', pg_get_functiondef(id))) || %s
+                    || format('; ALTER FUNCTION %%s OWNER TO %%I', id::regprocedure, pg_get_userbyid(proowner))
+                    || case when has_function_privilege('public', id, 'execute') then ''
+                            else format('; REVOKE ALL ON FUNCTION %%s FROM PUBLIC', id::regprocedure) end]
+                from pg_proc p where p.oid = id)
+            from (select distinct relation, id from (
+                    select c.oid as relation, unnest(
+                        array(select objid from pg_depend where refclassid = 'pg_class'::regclass and refobjid = c.oid and (classid = 'pg_proc'::regclass) is true)
+                        || array(select objid from pg_depend where refclassid = 'pg_type'::regclass and refobjid = c.reltype and (classid = 'pg_proc'::regclass) is true)) as id
+                    from pg_class c where c.oid = any (?::oid[]) and c.relkind in ('r', 'p')) needing offset 0) functions
+            where (select count(*) from pg_depend used
+                   where used.refclassid = 'pg_proc'::regclass and used.refobjid = id and (
+                       select count(*) from pg_depend own
+                       where own.classid = used.classid and own.objid = used.objid and (own.refobjid = relation and own.deptype = 'a') is true) > 0) > 0
+            """.formatted(Operators.markOf("concat(p.proargdefaults, row_to_json(p) ->> 'prosqlbody')"));
+
     private FeatureRows() {}
 
     static void read(Session session, Map<Long, Draft> drafts) {
         List<String> parts = parts(session);
         session.forEach(
                 String.join("union all\n", parts),
-                row -> add(session, requireNonNull(drafts.get(row.getLong("relation"))), row),
+                row -> add(requireNonNull(drafts.get(row.getLong("relation"))), row),
                 Collections.nCopies(parts.size(), Catalog.oids(drafts.keySet())).toArray());
     }
 
@@ -107,30 +134,33 @@ final class FeatureRows {
         String isClone = Catalog.since(session, 13, "t.tgparentid <> 0", "(t.tgisinternal and t.tgconstraint = 0)");
         List<String> parts = new ArrayList<>(List.of(
                 CONSTRAINTS.formatted(
-                        "not k.conislocal",
+                        Catalog.isClassic(session) ? CLASSIC_INHERITED : "not k.conislocal",
                         Catalog.nameOf("k.confrelid"),
+                        Operators.markOf("k.conbin"),
                         Catalog.commentOn("pg_constraint", "k.oid", "0"),
                         Catalog.since(session, 12, NOT_A_TWIN, "true")),
                 INDEXES,
                 TRIGGERS.formatted(
-                        isClone, STATE.formatted("t.tgenabled"), Catalog.commentOn("pg_trigger", "t.oid", "0")),
+                        isClone,
+                        STATE.formatted("t.tgenabled"),
+                        Catalog.commentOn("pg_trigger", "t.oid", "0"),
+                        Operators.markOf("t.tgqual")),
                 RULES,
+                FUNCTIONS,
                 SEQUENCE_OWNERS));
         if (session.server().atLeast(12)) {
             parts.add(POLICIES);
             parts.add(STATISTICS.formatted(
+                    Catalog.since(session, 14, Operators.markOf("s.stxexprs"), "''"),
                     Catalog.since(session, 13, "s.stxstattarget", "-1"),
                     Catalog.commentOn("pg_statistic_ext", "s.oid", "0")));
         }
         return parts;
     }
 
-    private static void add(Session session, Draft draft, ResultSet row) throws SQLException {
-        List<String> pairs = new ArrayList<>(Catalog.texts(row, "features"));
-        if (pairs.get(0).equals("CHECK") && draft.isPartition() && Catalog.isClassic(session)) {
-            // These follow from the root's checks and the bounds, and no statement can change them.
-            return;
-        }
+    private static void add(Draft draft, ResultSet row) throws SQLException {
+        List<String> pairs = new ArrayList<>(Session.texts(row, "features"));
+
         if (pairs.get(0).equals("INDEX")) {
             pairs.set(1, withoutNames(pairs.get(1)));
         }

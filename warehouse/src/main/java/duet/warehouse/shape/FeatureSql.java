@@ -6,6 +6,8 @@ import duet.model.Sql;
 import duet.model.TableName;
 import duet.model.shape.Feature;
 import duet.model.shape.Relation;
+import duet.warehouse.SearchPath;
+import java.util.List;
 
 /** The statements that add, remove and rename one relation's features. */
 final class FeatureSql {
@@ -22,7 +24,22 @@ final class FeatureSql {
         this.alter = "ALTER TABLE " + (relation.isPartitioned() ? "" : "ONLY ") + table + " ";
     }
 
+    /** A check comes as NOT VALID, since the primary has tested the rows, and its functions may answer otherwise here. */
     String add(Feature feature) {
+        String statement = addition(feature);
+        SearchPath path = Operators.pathFor(statement);
+        if (FeatureDiff.hasIndex(feature)) {
+            path = path.then(SearchPath.forCode(standby.session(), relation.name(), List.of(feature.definition())));
+        }
+        String resolved = String.join(";\n", path.around(statement));
+        return switch (feature.kind()) {
+            case TRIGGER -> besideGeneratedColumns(resolved);
+            case COLUMN_STORAGE, COLUMN_STATISTICS, COLUMN_OPTIONS, DEFAULT, CHECK -> onItsOwn(resolved);
+            default -> resolved;
+        };
+    }
+
+    private String addition(Feature feature) {
         String name = Sql.identifier(feature.name());
         String column = alter + "ALTER COLUMN " + name;
         String definition = feature.definition();
@@ -34,8 +51,14 @@ final class FeatureSql {
             case COLUMN_STATISTICS -> column + " SET STATISTICS " + definition;
             case COLUMN_OPTIONS -> column + " SET (" + definition + ")";
             case DEFAULT -> column + " SET DEFAULT " + SqlText.faithful(definition);
-            case NOT_NULL -> column + " SET NOT NULL";
-            case CHECK, KEY, FOREIGN_KEY ->
+            case NOT_NULL -> isBound() ? setNotNull(feature, true) : column + " SET NOT NULL";
+            case SECURITY_LABELS, COLUMN_SECURITY_LABELS ->
+                standby.patch("insert into pg_seclabel select " + labelled(feature) + ", * from (values " + definition
+                        + ") labels");
+            case CHECK ->
+                "ALTER TABLE " + table + " ADD CONSTRAINT " + name + " " + SqlText.faithful(definition)
+                        + (FeatureDiff.isNotValid(feature) ? "" : " NOT VALID");
+            case KEY, FOREIGN_KEY ->
                 "ALTER TABLE " + table + " ADD CONSTRAINT " + name + " " + SqlText.faithful(definition);
             case INDEX -> createIndex(name, SqlText.faithful(definition));
             case KEY_OPTIONS -> alterIndex(feature) + "SET (" + definition + ")";
@@ -45,6 +68,7 @@ final class FeatureSql {
             case REPLICA_IDENTITY -> alter + "REPLICA IDENTITY " + definition;
             // After a rename on the primary, the name may still be taken by the table that had it before.
             case STATISTICS -> remove(feature) + "; " + SqlText.faithful(definition);
+            case FUNCTION -> definition;
             case TRIGGER, RULE -> SqlText.faithful(definition);
             case TRIGGER_STATE -> alter + definition + " TRIGGER " + name;
             case RULE_STATE -> alter + definition + " RULE " + name;
@@ -71,17 +95,24 @@ final class FeatureSql {
         String name = Sql.identifier(feature.name());
         String column = alter + "ALTER COLUMN " + name;
         return switch (feature.kind()) {
-            case SEQUENCE_OPTIONS, UNPOPULATED -> "";
+            case SEQUENCE_OPTIONS, FUNCTION, UNPOPULATED -> "";
             case EXTENSION -> "ALTER EXTENSION " + feature.definition() + " DROP " + object();
             case COLUMN_STORAGE -> resetStorage(feature, column);
             case COLUMN_COMPRESSION -> column + " SET COMPRESSION DEFAULT";
             case COLUMN_STATISTICS -> column + " SET STATISTICS -1";
             case COLUMN_OPTIONS -> column + " RESET (" + withoutValues(feature.definition()) + ")";
-            case DEFAULT -> followsRoot() ? "" : column + " DROP DEFAULT";
-            case NOT_NULL -> followsRoot() ? "" : column + " DROP NOT NULL";
+            case DEFAULT -> onItsOwn(column + " DROP DEFAULT");
+            case NOT_NULL -> isBound() ? setNotNull(feature, false) : column + " DROP NOT NULL";
+            case SECURITY_LABELS, COLUMN_SECURITY_LABELS ->
+                standby.patch(
+                        "delete from pg_seclabel where (objoid, classoid, objsubid) = (" + labelled(feature) + ")");
             case CHECK, KEY, FOREIGN_KEY ->
-                reclaim(feature) + "ALTER TABLE " + table + " DROP CONSTRAINT IF EXISTS " + name + " CASCADE";
-            case INDEX -> "DROP INDEX IF EXISTS " + indexName(relation, feature).sql() + " CASCADE";
+                reclaim(feature)
+                        + detach(feature)
+                        + onItsOwn("ALTER TABLE " + table + " DROP CONSTRAINT IF EXISTS " + name + " CASCADE");
+            case INDEX ->
+                detach(feature) + "DROP INDEX IF EXISTS "
+                        + indexName(relation, feature).sql() + " CASCADE";
             case KEY_OPTIONS -> alterIndex(feature) + "RESET (" + withoutValues(feature.definition()) + ")";
             case INDEX_TABLESPACE -> alterIndex(feature) + "SET TABLESPACE " + standby.defaultTablespace();
             case INDEX_STATISTICS ->
@@ -105,12 +136,44 @@ final class FeatureSql {
         };
     }
 
-    String validate(Feature check) {
-        return "ALTER TABLE " + table + " VALIDATE CONSTRAINT " + Sql.identifier(check.name());
+    /** Whether a feature that came with its parent's can be removed all the same. */
+    boolean canDetach(Feature feature) {
+        return standby.isClassic() && relation.isPartition() && FeatureDiff.hasIndex(feature);
+    }
+
+    /**
+     * Greenplum 6 refuses to alter a partition or an external table alone, though an exchange of partitions leaves either
+     * with defaults and checks of its own. For one statement the catalog calls it an ordinary table.
+     */
+    String onItsOwn(String statement) {
+        String script = statement;
+        String oid = Catalog.oidOf(relation.name());
+        if (isBound() && relation.isPartition()) {
+            String rule = "update pg_partition_rule set parchildrelid = %s where parchildrelid = %s";
+            script = String.join(
+                    ";\n",
+                    standby.patchCoordinator(rule.formatted(1, oid)),
+                    script,
+                    standby.patchCoordinator(rule.formatted(oid, 1)));
+        }
+        if (isBound() && relation.kind().isExternal()) {
+            String storage = "update pg_class set relstorage = '%s' where oid = %s";
+            script = String.join(
+                    ";\n",
+                    standby.patch(storage.formatted("h", oid)),
+                    script,
+                    standby.patch(storage.formatted("x", oid)));
+        }
+        return script;
     }
 
     /** Renaming a key's index renames the key. */
     String rename(Feature feature, String name) {
+        if (feature.kind() == Feature.Kind.CHECK) {
+            return standby.patch("update pg_constraint set conname = " + Sql.literal(name) + " where conrelid = "
+                    + Catalog.oidOf(relation.name()) + " and conname = " + Sql.literal(feature.name()) + "; "
+                    + CreateSql.touch(relation.name()));
+        }
         return feature.kind() == Feature.Kind.FOREIGN_KEY
                 ? alter + "RENAME CONSTRAINT " + Sql.identifier(feature.name()) + " TO " + Sql.identifier(name)
                 : alterIndex(feature) + "RENAME TO " + Sql.identifier(name);
@@ -125,15 +188,55 @@ final class FeatureSql {
         if (!standby.isClassic() || !relation.isPartitioned() || constraint.kind() != Feature.Kind.CHECK) {
             return "";
         }
-        return standby.patch("""
-        update pg_constraint set conislocal = false where conname = %s and coninhcount > 0 and conrelid in (
-            with recursive tree(id) as (select %s::oid union all select inhrelid from pg_inherits, tree where inhparent = id)
-            select id from tree)""".formatted(Sql.literal(constraint.name()), Catalog.oidOf(relation.name()))) + ";";
+        return standby.patch(
+                        "update pg_constraint set conislocal = false where conname = " + Sql.literal(constraint.name())
+                                + " and coninhcount > 0 and conrelid = any (" + Catalog.treeOf(relation) + ")")
+                + ";";
     }
 
-    /** Greenplum 6 changes a partition's defaults and NOT NULLs only through its root. */
-    private boolean followsRoot() {
-        return standby.isClassic() && relation.isPartition();
+    /** A Greenplum 6 root may have an index that some of its partitions lack, and no statement drops only theirs. */
+    private String detach(Feature feature) {
+        if (!feature.inherited() || !canDetach(feature)) {
+            return "";
+        }
+        return standby.patch("""
+                delete from pg_inherits where inhrelid = %1$s;
+                delete from pg_depend where deptype = 'I' and objid in (select %1$s::oid union select oid from pg_constraint where conindid = %1$s);
+                update pg_constraint set conislocal = true, coninhcount = 0 where conindid = %1$s""".formatted(Catalog.oidOf(indexName(relation, feature)))) + ";";
+    }
+
+    /** The server lets a table gain a generated column beside a trigger that tests the whole new row, but not the reverse. */
+    private String besideGeneratedColumns(String trigger) {
+        List<String> generated = relation.columns().stream()
+                .filter(column -> String.valueOf(column.generation()).endsWith(" STORED"))
+                .map(column -> Sql.literal(column.name()))
+                .toList();
+        if (generated.isEmpty() || !trigger.contains("new.*")) {
+            return trigger;
+        }
+        String columns = " where attname in (" + String.join(", ", generated) + ") and attrelid = any ("
+                + Catalog.treeOf(relation) + ")";
+        return String.join(
+                ";\n",
+                standby.patch("update pg_attribute set attgenerated = ''" + columns),
+                trigger,
+                standby.patch("update pg_attribute set attgenerated = 's'" + columns));
+    }
+
+    private boolean isBound() {
+        return standby.isClassic() && (relation.isPartition() || relation.kind().isExternal());
+    }
+
+    private String setNotNull(Feature feature, boolean notNull) {
+        return standby.patch("update pg_attribute set attnotnull = " + notNull + " where attrelid = "
+                + Catalog.oidOf(relation.name()) + " and attname = " + Sql.literal(feature.name()));
+    }
+
+    /** The key in pg_seclabel. SECURITY LABEL would ask the label's provider, which a standby need not have loaded. */
+    private String labelled(Feature labels) {
+        String oid = Catalog.oidOf(relation.name()) + "::oid";
+        return oid + ", 'pg_class'::regclass::oid, coalesce((select attnum from pg_attribute where attrelid = " + oid
+                + " and attname = " + Sql.literal(labels.name()) + "), 0)";
     }
 
     private String object() {

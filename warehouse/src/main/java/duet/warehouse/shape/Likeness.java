@@ -41,7 +41,7 @@ record Likeness(Standby standby, Relation local, Relation wanted) {
         List<String> printed = new ArrayList<>();
         Session session = standby.session();
         standby.attempt(() -> {
-            session.execute("CREATE TEMP VIEW duet_probe AS " + SqlText.faithful(query));
+            session.execute(Operators.resolving("CREATE TEMP VIEW duet_probe AS " + SqlText.faithful(query)));
             printed.add(session.one(
                     "select " + RelationRows.queryOf("'pg_temp.duet_probe'::regclass"), row -> row.getString(1)));
             session.execute("DROP VIEW pg_temp.duet_probe");
@@ -49,9 +49,9 @@ record Likeness(Standby standby, Relation local, Relation wanted) {
         return printed.contains(local.structure().source());
     }
 
-    private static Structure essence(Structure structure, @Nullable Distribution distribution) {
+    private Structure essence(Structure structure, @Nullable Distribution distribution) {
         return new Structure(
-                structure.unlogged(),
+                structure.unlogged() && !wanted.kind().isSequence(),
                 structure.ofType(),
                 structure.accessMethod(),
                 structure.options().stream().sorted().toList(),

@@ -2,7 +2,9 @@ package duet.warehouse.shape;
 
 import duet.model.TableName;
 import duet.model.shape.Relation;
+import duet.warehouse.SearchPath;
 import duet.warehouse.Session;
+import java.util.List;
 import java.util.function.Consumer;
 
 /** Puts given rows into a materialized view, which would otherwise take only what its query computes. */
@@ -39,7 +41,13 @@ final class MatviewRows {
         session.execute("CREATE TEMP VIEW duet_matview_query AS SELECT * FROM " + table.sql() + "; "
                 // REFRESH runs as the view's owner.
                 + "GRANT SELECT ON " + table.sql() + " TO PUBLIC; "
-                + swap + "REFRESH MATERIALIZED VIEW " + view.sql() + "; " + swap
+                + swap
+                + String.join(
+                        "; ",
+                        SearchPath.of(session, List.of(view))
+                                .getOrDefault(view, SearchPath.PINNED)
+                                .around("REFRESH MATERIALIZED VIEW " + view.sql()))
+                + "; " + swap
                 + "DROP VIEW pg_temp.duet_matview_query; DROP TABLE " + table.sql());
     }
 }

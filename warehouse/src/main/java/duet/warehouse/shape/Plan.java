@@ -62,6 +62,12 @@ record Plan(
         return new Plan(wanted, local, kept, doomed, fresh);
     }
 
+    /** Takes only features and links away. */
+    static Plan keeping(Shape local, Shape wanted) {
+        return new Plan(
+                wanted, local.relations(), Maps.uniqueIndex(local.relations(), Relation::name), List.of(), List.of());
+    }
+
     TableName name() {
         return wanted.name();
     }
@@ -89,6 +95,8 @@ record Plan(
                 && wanted.relations().stream().allMatch(relation -> {
                     Relation own = requireNonNull(kept.get(relation.name()));
                     return FeatureDiff.between(own, relation).isEmpty()
+                            && own.structure().unlogged()
+                                    == relation.structure().unlogged()
                             && Privileges.agree(own, relation)
                             && Inheritance.agrees(own, relation);
                 });
@@ -103,11 +111,17 @@ record Plan(
                 Set<Feature> features =
                         new LinkedHashSet<>(FeatureDiff.between(own, relation).surplus());
                 own.features().stream().filter(FeatureDiff::hindersLoad).forEach(features::add);
-                features.removeIf(feature -> feature.inherited() && own.isPartition());
+                // A partition loses these with its root's.
+                features.removeIf(feature -> own.isPartition()
+                        && (feature.inherited() || removals.containsEntry(name(), feature) && isOfColumn(feature)));
                 removals.putAll(own.name(), features);
             }
         }
         return removals;
+    }
+
+    private static boolean isOfColumn(Feature feature) {
+        return feature.kind() == Feature.Kind.DEFAULT || feature.kind() == Feature.Kind.NOT_NULL;
     }
 
     /** The table without which a member of a shape cannot exist. */

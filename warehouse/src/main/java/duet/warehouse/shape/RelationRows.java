@@ -43,7 +43,7 @@ final class RelationRows {
                       order by (select relname from pg_class where oid = d.objid)) as sequences,
                 c.relkind = 'S' and (select count(*) from pg_depend where classid = 'pg_class'::regclass
                                      and objid = c.oid and deptype = 'i') > 0 as is_identity,
-                array['COMMENT', %s,
+                array['COMMENT', %s, 'SECURITY_LABELS', %s,
                       'EXTENSION', (select (select quote_ident(extname) from pg_extension where oid = d.refobjid)
                                     from pg_depend d
                                     where d.classid = 'pg_class'::regclass and d.objid = c.oid and d.deptype = 'e'),
@@ -59,11 +59,13 @@ final class RelationRows {
                   'FORCED_ROW_SECURITY', case when c.relforcerowsecurity then '' end] as security,
             nullif((select amname from pg_am where oid = c.relam), 'heap') as access_method,
             false as has_oids, null as external, null as templates,
-            case when c.relkind = 'p' then pg_get_partkeydef(c.oid) end as partition_key,
+            case when c.relkind = 'p' then %s || pg_get_partkeydef(c.oid) end as partition_key,
             case when c.relispartition then pg_get_expr(c.relpartbound, c.oid) end as bound,
             case when c.relkind = 'p' then array(
                 select i.inhrelid::text from pg_inherits i where i.inhparent = c.oid
-                order by %s collate "C") end as partitions""".formatted(Catalog.nameOf("i.inhrelid"));
+                order by %s collate "C") end as partitions""".formatted(
+                    Operators.markOf("select partexprs from pg_partitioned_table where partrelid = c.oid"),
+                    Catalog.nameOf("i.inhrelid"));
     private static final String CLASSIC = """
             null as security,
             case c.relstorage when 'a' then 'ao_row' when 'c' then 'ao_column' end as access_method,
@@ -97,6 +99,7 @@ final class RelationRows {
                 Catalog.optionList("f.ftoptions", " "),
                 Catalog.nameOf("i.inhparent"),
                 Catalog.commentOn("pg_class", "c.oid", "0"),
+                Catalog.labelsOn("c.oid", "0"),
                 Catalog.isClassic(session) ? CLASSIC : MODERN,
                 session.dialect().hasSegments() ? POLICY : "null as policy");
         return session.list(query, row -> draft(session, row), Catalog.oids(oids));
@@ -104,13 +107,14 @@ final class RelationRows {
 
     /** SQL for a view's query. */
     static String queryOf(String oid) {
-        return "rtrim(ltrim(pg_get_viewdef(" + oid + ")), ';')";
+        return Operators.markOf("select ev_action from pg_rewrite where rulename = '_RETURN' and ev_class = " + oid)
+                + " || rtrim(ltrim(pg_get_viewdef(" + oid + ")), ';')";
     }
 
     private static Draft draft(Session session, ResultSet row) throws SQLException {
         TableName name = Catalog.name(row, "name").orElseThrow();
         Relation.Kind kind = kind(name, row);
-        List<TableName> parents = Lists.partition(Catalog.texts(row, "parents"), 2).stream()
+        List<TableName> parents = Lists.partition(Session.texts(row, "parents"), 2).stream()
                 .map(parts -> new TableName(parts.get(0), parts.get(1)))
                 .toList();
         String bound = row.getString("bound");
@@ -118,9 +122,9 @@ final class RelationRows {
                 row.getString("relpersistence").equals("u"),
                 row.getString("of_type"),
                 row.getString("access_method"),
-                Catalog.texts(row, "options"),
+                Session.texts(row, "options"),
                 row.getString("tablespace"),
-                session.dialect().hasSegments() ? distribution(name, kind, Catalog.texts(row, "policy")) : null,
+                session.dialect().hasSegments() ? distribution(name, kind, Session.texts(row, "policy")) : null,
                 row.getString("partition_key"),
                 bound == null ? null : parents.get(0),
                 bound != null && Catalog.isClassic(session) ? ClassicPartitions.withoutStorage(bound) : bound,
@@ -130,10 +134,10 @@ final class RelationRows {
         if (bound == null) {
             draft.parents.addAll(parents);
         }
-        draft.grants.addAll(Acl.grants(null, Catalog.texts(row, "acl")));
-        draft.addFeatures("", Catalog.texts(row, "features"), false, null);
-        draft.addFeatures("", Catalog.texts(row, "security"), false, null);
-        for (String member : Iterables.concat(Catalog.texts(row, "partitions"), Catalog.texts(row, "sequences"))) {
+        draft.grants.addAll(Acl.grants(null, Session.texts(row, "acl")));
+        draft.addFeatures("", Session.texts(row, "features"), false, null);
+        draft.addFeatures("", Session.texts(row, "security"), false, null);
+        for (String member : Iterables.concat(Session.texts(row, "partitions"), Session.texts(row, "sequences"))) {
             draft.members.add(Long.valueOf(member));
         }
         return draft;
@@ -147,7 +151,7 @@ final class RelationRows {
         if (row.getBoolean("has_oids")) {
             throw Problem.REFUSED.error(name, "the OIDs of its rows cannot be copied. Use SET WITHOUT OIDS.");
         }
-        List<String> external = Catalog.texts(row, "external");
+        List<String> external = Session.texts(row, "external");
         if (!external.isEmpty()) {
             return ExternalSource.of(external).kind();
         }
@@ -166,7 +170,7 @@ final class RelationRows {
 
     private static @Nullable String source(Relation.Kind kind, ResultSet row) throws SQLException {
         if (kind.isExternal()) {
-            return ExternalSource.of(Catalog.texts(row, "external")).sql();
+            return ExternalSource.of(Session.texts(row, "external")).sql();
         }
         return row.getString(kind == Relation.Kind.TABLE ? "templates" : "source");
     }

@@ -13,6 +13,7 @@ import java.util.TreeSet;
 final class Report {
     private final Set<TableName> drops;
     private final List<String> notes = new ArrayList<>();
+    private final List<ReshapeOutcome.Gap> gaps = new ArrayList<>();
     private final Set<TableName> followUps = new TreeSet<>();
 
     Report(Collection<TableName> drops) {
@@ -30,6 +31,7 @@ final class Report {
     /** A link could not be made. Both of its ends are to be copied again, unless one is being dropped. */
     void skipped(TableName table, String link, List<TableName> targets, DuetException reason) {
         note(table + ": " + link + ReshapeOutcome.LEFT_OUT + reason.getMessage());
+        gaps.add(new ReshapeOutcome.Gap(table, link, targets, reason));
         if (Collections.disjoint(targets, drops)) {
             followUps.add(table);
             followUps.addAll(targets);
@@ -37,6 +39,6 @@ final class Report {
     }
 
     ReshapeOutcome outcome() {
-        return new ReshapeOutcome(List.copyOf(notes), Set.copyOf(followUps));
+        return new ReshapeOutcome(List.copyOf(notes), Set.copyOf(followUps), List.copyOf(gaps));
     }
 }

@@ -1,7 +1,9 @@
 package duet.warehouse.shape;
 
 import com.google.common.collect.Lists;
+import duet.model.DuetException;
 import duet.model.TableName;
+import duet.model.Units;
 import duet.model.shape.Relation;
 import duet.model.shape.Shape;
 import duet.warehouse.Session;
@@ -11,10 +13,15 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Prepares a standby's relations for the rows of a load. */
 public final class Reshaper {
+    private static final Logger LOG = LoggerFactory.getLogger(Reshaper.class);
+
     private final Standby standby;
     private final Report report;
     private final Revival revival;
@@ -23,10 +30,12 @@ public final class Reshaper {
 
     private final Set<TableName> created = new HashSet<>();
 
-    private Reshaper(Standby standby, Report report, Revival revival) {
+    private final Set<TableName> reduced = new HashSet<>();
+
+    private Reshaper(Standby standby, List<Shape> wanted, Collection<TableName> drops, List<Shape> primaryViews) {
         this.standby = standby;
-        this.report = report;
-        this.revival = revival;
+        report = new Report(drops);
+        revival = new Revival(standby, report, primaryViews, wanted, drops);
     }
 
     /**
@@ -39,19 +48,60 @@ public final class Reshaper {
     public static Reshaping begin(
             Session session, List<Shape> wanted, Collection<TableName> drops, List<Shape> primaryViews) {
         Standby standby = Standby.of(session);
-        Report report = new Report(drops);
-        Revival revival = new Revival(standby, report, primaryViews, wanted, drops);
-        Reshaper reshaper = new Reshaper(standby, report, revival);
-        reshaper.reshape(new Survey(standby, wanted, drops, report));
+        List<Shape> relations = wanted.stream()
+                .filter(shape -> !shape.name().equals(TableName.LARGE_OBJECTS))
+                .toList();
+        Reshaper reshaper = new Reshaper(standby, relations, drops, primaryViews);
+        Survey survey = new Survey(standby, relations, drops, reshaper.report);
+        List<Alteration> alterations = survey.alterations();
+        if (!alterations.isEmpty()) {
+            Reshaper inPlace = new Reshaper(standby, relations, drops, primaryViews);
+            Optional<DuetException> refusal = standby.attempt(() -> inPlace.alter(alterations, primaryViews));
+            refusal.ifPresent(reason -> LOG.info(
+                    "{}: rebuilt, not altered: {}",
+                    Units.some(Lists.transform(alterations, Alteration::name)),
+                    reason.getMessage()));
+            if (refusal.isEmpty()) {
+                reshaper = inPlace;
+                survey = new Survey(standby, relations, drops, inPlace.report);
+            }
+        }
+        reshaper.reshape(survey);
         return new Reshaping(
-                standby, report, revival, wanted, List.copyOf(reshaper.altered.values()), reshaper.created);
+                standby,
+                reshaper.report,
+                reshaper.revival,
+                relations,
+                List.copyOf(reshaper.altered.values()),
+                reshaper.created,
+                reshaper.reduced);
+    }
+
+    private void alter(List<Alteration> alterations, List<Shape> primaryViews) {
+        avoidLegacyDefaults();
+        alterations.forEach(one -> altered.put(one.name(), one.wanted()));
+        new Alterations(standby, alterations)
+                .run(revival, primaryViews)
+                .forEach(bystander -> altered.putIfAbsent(bystander.name(), bystander));
+        alterations.stream()
+                .filter(Alteration::empties)
+                .flatMap(one -> one.wanted().storedTables().stream())
+                .forEach(table -> created.add(table.name()));
+    }
+
+    private void avoidLegacyDefaults() {
+        if (standby.width() > 0) {
+            standby.session().execute("set local gp_use_legacy_hashops = off; set local default_with_oids = off");
+        }
     }
 
     private void reshape(Survey survey) {
+        boolean hasAltered = !altered.isEmpty();
         List<Plan> plans = survey.plans(true);
-        if (plans.isEmpty() && survey.discarded.isEmpty()) {
+        if (plans.isEmpty() && survey.discarded.isEmpty() && !hasAltered) {
             return;
         }
+
         apply(survey, plans);
         // Greenplum 6's ADD PARTITION cannot say all that CREATE TABLE can. Where it fell short, start from the root.
         List<Shape> trees = plans.stream()
@@ -63,7 +113,7 @@ public final class Reshaper {
         if (!misfits.isEmpty()) {
             apply(again, misfits);
         }
-        if (plans.stream().anyMatch(Plan::rebuilds)) {
+        if (hasAltered || plans.stream().anyMatch(Plan::rebuilds)) {
             revival.offerMissingViews();
         }
         revival.begin();
@@ -72,9 +122,11 @@ public final class Reshaper {
     private void apply(Survey survey, List<Plan> plans) {
         List<Shape> shapes = plans.stream().map(Plan::wanted).toList();
         Prerequisites.checkRoles(standby.session(), shapes);
-        if (standby.width() > 0) {
-            standby.session().execute("set local gp_use_legacy_hashops = off; set local default_with_oids = off");
-        }
+        avoidLegacyDefaults();
+        plans.stream()
+                .filter(plan -> plan.doomed().stream()
+                        .anyMatch(relation -> relation.stored().isPresent()))
+                .forEach(plan -> reduced.add(plan.name()));
         shapes.forEach(shape -> altered.put(shape.name(), shape));
         new Demolition(standby, plans, survey.discarded, survey.wantedNames)
                 .run(revival)

@@ -7,6 +7,7 @@ import duet.model.TableName;
 import duet.model.shape.Shape;
 import duet.model.shape.Storage;
 import duet.model.shape.StoredTable;
+import duet.warehouse.change.LargeObjects;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -21,6 +22,7 @@ public final class Reshaping {
     private final Map<TableName, Shape> wantedByName;
     private final List<Shape> altered;
     private final Set<TableName> created;
+    private final Set<TableName> reduced;
 
     Reshaping(
             Standby standby,
@@ -28,7 +30,9 @@ public final class Reshaping {
             Revival revival,
             List<Shape> wanted,
             List<Shape> altered,
-            Set<TableName> created) {
+            Set<TableName> created,
+            Set<TableName> reduced) {
+        this.reduced = Set.copyOf(reduced);
         this.standby = standby;
         this.report = report;
         this.revival = revival;
@@ -38,19 +42,36 @@ public final class Reshaping {
         this.created = Set.copyOf(created);
     }
 
-    /** The stored tables that this transaction has created. Any other still has its old rows. */
+    /** The tables that have lost a leaf or been rebuilt, with rows that older snapshots would still expect. */
+    public Set<TableName> reduced() {
+        return reduced;
+    }
+
+    /** After {@link #finish}, the materialized views that older snapshots would see empty. */
+    public Set<TableName> unfrozenViews() {
+        return revival.unfrozen();
+    }
+
+    /** Runs a load of these tables, during which the server takes the primary's rows as they are. */
+    public void withoutRestraints(List<StoredTable> tables, Runnable load) {
+        Restraints.liftDuring(standby, tables, load);
+    }
+
+    /** The stored tables that this transaction has created or emptied. Any other still has its old rows. */
     public Set<TableName> created() {
         return created;
     }
 
     /**
-     * Calls back with the table to COPY into. That is the stored table itself, except for a materialized view, whose
+     * Calls back with the table to COPY into. That is the stored table itself, except for a staged one, whose
      * old rows are all replaced by those copied.
      */
     public void load(StoredTable table, Consumer<TableName> copyInto) {
         if (table.storage() == Storage.MATERIALIZED_VIEW) {
             MatviewRows.load(
                     standby, requireNonNull(wantedByName.get(table.name())).root(), copyInto);
+        } else if (table.storage() == Storage.LARGE_OBJECTS) {
+            LargeObjects.load(standby.session(), table.name(), copyInto);
         } else {
             copyInto.accept(table.name());
         }
@@ -61,6 +82,11 @@ public final class Reshaping {
         converge(
                 altered.stream().filter(shape -> !revival.creates(shape.name())).toList());
         converge(revival.finish());
+        Operators.requireSameMeaning(
+                standby.session(),
+                altered.stream()
+                        .filter(shape -> wantedByName.containsKey(shape.name()))
+                        .toList());
         Sequences.set(
                 standby.session(),
                 wanted.stream()

@@ -1,6 +1,7 @@
 package duet.warehouse.shape;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Maps;
 import duet.model.DuetException;
@@ -8,6 +9,8 @@ import duet.model.TableName;
 import duet.model.shape.Relation;
 import duet.model.shape.Shape;
 import duet.warehouse.SavedViews;
+import duet.warehouse.SqlErrors;
+import duet.warehouse.site.Publications;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -31,6 +34,7 @@ final class Revival {
     private final Set<TableName> unwanted;
     private final Map<TableName, PendingView> views = new LinkedHashMap<>();
     private final List<SavedFunction> functions = new ArrayList<>();
+    private final List<Publications.Step> memberships = new ArrayList<>();
     private final Map<String, DuetException> failures = new HashMap<>();
     private final Map<PendingView, Shape> created = new LinkedHashMap<>();
     private final Map<TableName, Shape> loaded;
@@ -81,6 +85,19 @@ final class Revival {
         oids.forEach(oid -> functions.add(SavedFunction.read(standby.session(), oid)));
     }
 
+    /** A restore over a primary's table must not take it out of its publications. */
+    void rememberMemberships(Collection<Long> oids) {
+        memberships.addAll(Publications.memberships(standby.session(), oids));
+    }
+
+    /** The materialized views that were made anew with rows that no older snapshot sees. */
+    Set<TableName> unfrozen() {
+        return created.values().stream()
+                .filter(shape -> shape.root().isAppendOptimized())
+                .map(Shape::name)
+                .collect(toSet());
+    }
+
     /** The primary's other views come too if they can. Materialized ones have rows, and need a request of their own. */
     void offerMissingViews() {
         Map<TableName, Shape> offers = new LinkedHashMap<>(onPrimary);
@@ -112,6 +129,9 @@ final class Revival {
             }
         }
         functions.forEach(function -> save(function.signature(), function.definition()));
+        memberships.forEach(step -> standby.attempt(step.sql())
+                .filter(reason -> !SqlErrors.stateOf(reason).equals("42P01"))
+                .ifPresent(reason -> report.note(step.object() + " has lost a table: " + reason.getMessage())));
         created.forEach((view, shape) -> {
             if (!required.contains(view.name())) {
                 view.refill(standby, shape, report);

@@ -20,13 +20,15 @@ record SavedFunction(
         boolean customPrivileges,
         List<Grant> grants,
         String comment) {
-    private static final String QUERY =
-            """
-            select p.oid::regprocedure::text as signature, pg_get_functiondef(p.oid) as definition,
+    private static final String QUERY = """
+            select p.oid::regprocedure::text as signature, pg_get_functiondef(p.oid) || %s as definition,
                 pg_get_userbyid(p.proowner) as owner, p.proacl is not null as custom_privileges, %s as acl,
                 quote_nullable(%s) as comment
             from pg_proc p where p.oid = ?::%%s
-            """.formatted(Acl.flatten("p.proacl"), Catalog.commentOn("pg_proc", "p.oid", "0"));
+            """.formatted(
+                    Operators.markOf("concat(p.proargdefaults, row_to_json(p) ->> 'prosqlbody')"),
+                    Acl.flatten("p.proacl"),
+                    Catalog.commentOn("pg_proc", "p.oid", "0"));
 
     static SavedFunction read(Session session, long oid) {
         return session.one(QUERY.formatted("oid"), SavedFunction::of, oid);
@@ -35,7 +37,7 @@ record SavedFunction(
     void create(Standby standby) {
         Session session = standby.session();
         // Alone, because the driver cannot find the end of a BEGIN ATOMIC body.
-        session.execute(definition);
+        Operators.pathFor(definition).around(definition).forEach(session::execute);
         SavedFunction created = session.one(QUERY.formatted("regprocedure"), SavedFunction::of, signature);
         String object = (definition.startsWith("CREATE OR REPLACE PROCEDURE") ? "PROCEDURE " : "FUNCTION ") + signature;
         List<String> statements = new ArrayList<>(Privileges.revokeAll(object, created.owner(), created.grants()));
@@ -55,7 +57,7 @@ record SavedFunction(
                 row.getString("definition"),
                 row.getString("owner"),
                 row.getBoolean("custom_privileges"),
-                Acl.grants(null, Catalog.texts(row, "acl")),
+                Acl.grants(null, Session.texts(row, "acl")),
                 row.getString("comment"));
     }
 }

@@ -1,5 +1,6 @@
 package duet.warehouse.shape;
 
+import duet.model.TableName;
 import duet.model.shape.Shape;
 import duet.warehouse.Session;
 
@@ -13,6 +14,7 @@ public final class ShapeComparison {
     }
 
     public boolean agree(Shape local, Shape wanted) {
-        return Plan.of(standby, wanted, local.relations(), true).agrees();
+        return wanted.name().equals(TableName.LARGE_OBJECTS)
+                || Plan.of(standby, wanted, local.relations(), true).agrees();
     }
 }

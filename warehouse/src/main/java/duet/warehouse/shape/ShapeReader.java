@@ -4,12 +4,14 @@ import static java.util.Comparator.comparing;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import duet.model.Problem;
 import duet.model.TableName;
 import duet.model.shape.Column;
 import duet.model.shape.Relation;
 import duet.model.shape.SequenceValue;
 import duet.model.shape.Shape;
 import duet.warehouse.Session;
+import duet.warehouse.change.LargeObjects;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -33,7 +35,7 @@ public final class ShapeReader {
     }
 
     /**
-     * Reads the shapes of these roots, in the order of their names, within the caller's transaction. Names that are
+     * Reads the shapes of these roots, tables in the order of their names, within the caller's transaction. Names that are
      * missing, or that are partitions, are left out. It waits for no lock.
      */
     public static List<Shape> read(Session session, Collection<TableName> roots) {
@@ -42,9 +44,25 @@ public final class ShapeReader {
                 : Catalog.byIndex(session, () -> {
                     List<Occupant> found = Occupant.of(session, roots).stream()
                             .filter(occupant -> occupant.isRoot() || occupant.isIndex())
+                            .filter(occupant -> !occupant.name().equals(TableName.LARGE_OBJECTS))
                             .toList();
-                    return readAll(session, found);
+                    List<Shape> shapes = new ArrayList<>(readAll(session, found));
+                    if (roots.contains(TableName.LARGE_OBJECTS)) {
+                        shapes.add(LargeObjects.shape(session));
+                    }
+                    return shapes;
                 });
+    }
+
+    /** One relation, which may be a partition, without its own partitions. */
+    public static Relation alone(Session session, TableName name) {
+        return Catalog.byIndex(session, () -> {
+            ShapeReader reader = new ShapeReader(session);
+            reader.readRelations(Lists.transform(Occupant.of(session, List.of(name)), Occupant::oid));
+            return reader.relations.values().stream()
+                    .findAny()
+                    .orElseThrow(() -> Problem.BUSY.error(name, "it was dropped or renamed meanwhile"));
+        });
     }
 
     /** For a standby, where a name may be held by something that is no shape and must merely make way. */
@@ -87,9 +105,7 @@ public final class ShapeReader {
             long rootOid = rootOfMember.getOrDefault(draft.oid, draft.oid);
             Relation root = relations.get(rootOid);
             List<Column> rootColumns = root == null ? List.of() : root.columns();
-            if (draft.isPartition() && Catalog.isClassic(session)) {
-                ClassicPartitions.conform(draft.columns, rootColumns);
-            }
+
             relations.put(draft.oid, draft.build(rootColumns));
             members.put(draft.oid, draft.members);
             draft.members.forEach(member -> rootOfMember.put(member, rootOid));

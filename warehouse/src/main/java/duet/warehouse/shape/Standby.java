@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
  * @param width its number of segments, or 0 on PostgreSQL
  */
 record Standby(Session session, int width) {
+    private static final String ON_COORDINATOR = "perform pg_temp.duet_patch();";
+    private static final String ON_SEGMENTS = "perform pg_temp.duet_patch() from gp_dist_random('gp_id');";
+
     static Standby of(Session session) {
         int width = session.dialect().hasSegments()
                 ? session.one("select count(distinct content) - 1 from gp_segment_configuration", row -> row.getInt(1))
@@ -46,6 +49,19 @@ record Standby(Session session, int width) {
      * the few flags that no DDL sets.
      */
     String patch(String update) {
+        return patch(update, ON_COORDINATOR + ON_SEGMENTS);
+    }
+
+    String patchCoordinator(String update) {
+        return patch(update, ON_COORDINATOR);
+    }
+
+    /** For what matters only where rows are stored. On a coordinator an UPDATE locks the whole catalog until the commit. */
+    String patchSegments(String update) {
+        return patch(update, ON_SEGMENTS);
+    }
+
+    private String patch(String update, String calls) {
         if (width == 0) {
             return update;
         }
@@ -53,8 +69,8 @@ record Standby(Session session, int width) {
         return """
                 create function pg_temp.duet_patch() returns void language plpgsql
                     set allow_system_table_mods = on set allow_segment_dml = on as %s;
-                do $$ begin perform pg_temp.duet_patch(); perform pg_temp.duet_patch() from gp_dist_random('gp_id'); end $$;
-                drop function pg_temp.duet_patch()""".formatted(Sql.literal("begin " + update + "; end"));
+                do $$ begin %s end $$;
+                drop function pg_temp.duet_patch()""".formatted(Sql.literal("begin " + update + "; end"), calls);
     }
 
     /** Runs work that may fail without harm. A lock or a site that is not to be had still ends the load. */

@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -54,6 +55,15 @@ final class Survey {
             }
         }
         discard(Sets.difference(Set.copyOf(drops), wantedRoots), report);
+    }
+
+    List<Alteration> alterations() {
+        return wanted.stream()
+                .flatMap(
+                        shape -> Optional.ofNullable(local.get(shape.name()))
+                                .flatMap(own -> Alteration.of(standby, own, shape))
+                                .stream())
+                .toList();
     }
 
     /** The plans of those shapes that need any DDL. */

@@ -38,9 +38,12 @@ public final class Kinship {
             Map<String, String> there = fingerprintsOn(follower, ofFollower.get(table), entry);
             List<LedgerEntry.Loaded> parts = entry.parts().stream()
                     .filter(part -> part.local() != null && part.source() != null && there.containsKey(part.source()))
-                    .map(part -> new LedgerEntry.Loaded(part.local(), there.get(part.source()), 0, ""))
+                    .map(part -> new LedgerEntry.Loaded(part.local(), there.get(part.source()), 0, "", null))
                     .toList();
-            if (!entry.dropped() && parts.size() == entry.parts().size() && parts.size() == there.size()) {
+            if (!entry.dropped()
+                    && entry.isEvidence()
+                    && parts.size() == entry.parts().size()
+                    && parts.size() == there.size()) {
                 // Dumps are numbered from 1, so each one is newer than this.
                 restated.put(
                         table,
@@ -65,7 +68,9 @@ public final class Kinship {
             entry.parts().stream()
                     .flatMap(part -> Stream.ofNullable(part.source()))
                     .forEach(source -> bySource.put(source, source));
-        } else if (own != null && own.version().epoch() == entry.version().epoch()) {
+        } else if (own != null
+                && own.isEvidence()
+                && own.version().epoch() == entry.version().epoch()) {
             for (LedgerEntry.Loaded part : own.parts()) {
                 if (part.source() != null && part.local() != null) {
                     bySource.put(part.source(), part.local());

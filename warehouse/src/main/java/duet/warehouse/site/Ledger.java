@@ -39,6 +39,18 @@ public final class Ledger {
         return newest;
     }
 
+    /** The tables whose version {@link LedgerEntry#restsOnUnsoundEvidence}. */
+    public static List<TableName> inDoubt(Session standby) {
+        List<TableName> suspects = standby.list(
+                "select distinct table_name from duet.applied where parts ~ '\"(source|local)\":\"[^.\"]*\"'",
+                row -> TableName.parse(row.getString(1)));
+        return Lists.partition(suspects, 1000).stream()
+                .flatMap(some -> newest(standby, some).values().stream())
+                .filter(LedgerEntry::restsOnUnsoundEvidence)
+                .map(LedgerEntry::table)
+                .toList();
+    }
+
     /** The time of the snapshot that each table holds. */
     public static Map<TableName, Instant> snapshots(Session standby) {
         Map<TableName, Instant> snapshots = new HashMap<>();

@@ -5,8 +5,10 @@ import duet.model.Part;
 import duet.model.Slice;
 import duet.model.TableName;
 import duet.model.VersionId;
+import duet.warehouse.change.Fingerprint;
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,16 +24,52 @@ public record LedgerEntry(
         long rows,
         String shape,
         List<Loaded> parts) {
+    private static final String UNFINISHED = "unfinished";
+
+    /** The same version, of a table that Duet itself has left otherwise than the version has it. */
+    public LedgerEntry unfinished() {
+        return new LedgerEntry(table, version, snapshotAt, dropped, rows, UNFINISHED, parts);
+    }
+
+    public LedgerEntry withParts(List<Loaded> others) {
+        return new LedgerEntry(table, version, snapshotAt, dropped, rows, shape, others);
+    }
+
+    /** Whether a table that differs from this entry was changed by somebody else. */
+    public boolean isEvidence() {
+        return !shape.equals(UNFINISHED)
+                && parts.stream()
+                        .allMatch(part -> Fingerprint.parse(part.local()).isPresent())
+                && !restsOnUnsoundEvidence();
+    }
+
+    /** Release 0.2.0 could take a changed table for an unchanged one, so what it delivered may be wrong. */
+    public boolean restsOnUnsoundEvidence() {
+        return parts.stream()
+                .flatMap(part -> Stream.of(part.source(), part.local()))
+                .anyMatch(stored -> stored != null && Fingerprint.parse(stored).isEmpty());
+    }
+
     /**
      * One physical table, as a load left it.
      *
      * @param source its fingerprint on the primary
      * @param local its fingerprint here
      * @param content a digest of the chunks of its first {@code slices} slices, which then were all
+     * @param rows how many it got, if that is known
      */
-    public record Loaded(@Nullable String source, @Nullable String local, int slices, String content) {
+    public record Loaded(
+            @Nullable String source,
+            @Nullable String local,
+            int slices,
+            String content,
+            @Nullable Long rows) {
         public static Loaded of(Part part, @Nullable String local) {
-            return new Loaded(part.fingerprint(), local, part.slices().size(), digest(part.slices()));
+            return new Loaded(part.fingerprint(), local, part.slices().size(), digest(part.slices()), part.rows());
+        }
+
+        public Loaded withLocal(String fingerprint) {
+            return new Loaded(source, fingerprint, slices, content, rows);
         }
 
         /** Whether a part starts with what was loaded here. */

@@ -27,7 +27,9 @@ public final class RoleChange {
             if (session.unlessBusy(
                     () -> session.execute(
                             "set local lock_timeout = '300ms'; lock duet.site in exclusive mode; set local lock_timeout = '5s'"))) {
-                return new RoleChange(session, SiteRecord.read(session, site));
+                SiteRecord before = SiteRecord.read(session, site);
+                SiteSchema.upgradeWithin(session);
+                return new RoleChange(session, before);
             }
             session.rollback();
             // Another change of role is waited for, unless it has stalled.
@@ -55,6 +57,9 @@ public final class RoleChange {
                 after.ledEpoch(),
                 after.upstream(),
                 after.successor());
+        if (before.role() == SiteRecord.Role.PRIMARY && after.role() != SiteRecord.Role.PRIMARY) {
+            Publications.setAside(session);
+        }
         if (WriteGate.isClosed(session) != readOnly) {
             session.execute(WriteGate.sql(session, readOnly));
         }

@@ -7,7 +7,7 @@
     select tableoid, oid, fdwoptions from pg_foreign_data_wrapper
     union all select tableoid, oid, srvoptions from pg_foreign_server
 )
-select name, name, 'default', format('alter domain %s set default %s', identity, pg_get_expr(typdefaultbin, 0)),
+select name, name, 'default', format('alter domain %s set default %s', identity, ${operators typdefaultbin} || pg_get_expr(typdefaultbin, 0)),
     format('alter domain %s drop default', identity)
 from domains where typdefaultbin is not null
 union all
@@ -16,7 +16,7 @@ select name, name, 'not null', format('alter domain %s set not null', identity),
 from domains where typnotnull
 union all
 select name, name, 'constraint ' || quote_ident(conname),
-    format('alter domain %s add constraint %I %s', identity, conname, pg_get_constraintdef(c.oid)),
+    format('alter domain %s add constraint %I %s', identity, conname, ${operators c.conbin} || pg_get_constraintdef(c.oid)),
     format('alter domain %s drop constraint %I', identity, conname)
 from domains d join pg_constraint c on c.contypid = d.oid and c.contype = 'c'
 union all

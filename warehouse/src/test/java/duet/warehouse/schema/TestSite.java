@@ -27,7 +27,8 @@ final class TestSite implements AutoCloseable {
     TestSite(Engine engine) {
         cluster = Cluster.start(engine, 1);
         endpoint = cluster.endpoint();
-        sql("create schema duet; create table duet.saved_views (view_name text, definition text, reason text)");
+        sql(
+                "create schema duet; create table duet.saved_views (view_name text, definition text, reason text); create table duet.site as select 'standby'::text as role; create table duet.publications (place int, name text, statement text)");
     }
 
     Session connect() {

@@ -89,3 +89,5 @@ reset role;
 -- The server does not print these back as it printed them first.
 create domain mart.flag as varchar(3) check (value in ('on', 'off') and length(value) between 2 and 3);
 create view mart.flags as select f from (select 'on'::varchar as f) s where f in ('on', 'off');
+create language own_language handler plpgsql_call_handler;
+create view public.unconditional as select * from (select 1 as a) one natural left join (select 2 as b) other;

@@ -1,0 +1,77 @@
+package duet.restore;
+
+import static java.util.Objects.requireNonNull;
+
+import duet.model.TableName;
+import duet.warehouse.Dialect;
+import duet.warehouse.Located;
+import duet.warehouse.SearchPath;
+import duet.warehouse.Session;
+import duet.warehouse.Turns;
+import duet.warehouse.change.Compaction;
+import duet.warehouse.change.Fingerprints;
+import duet.warehouse.change.Physical;
+import duet.warehouse.shape.ShapeReader;
+import duet.warehouse.site.Ledger;
+import duet.warehouse.site.LedgerEntry;
+import java.util.List;
+import java.util.Map;
+
+/** The ANALYZE and VACUUM that follow a load, outside its transaction. */
+public final class Tending {
+    private Tending() {}
+
+    /** Does nothing if the table has gone. */
+    public static void tend(Session session, TableName part, boolean vacuum) {
+        Located table = Located.find(session, List.of(part)).get(part);
+        if (table == null) {
+            return;
+        }
+        boolean compacts = vacuum && session.dialect().hasSegments();
+        if (compacts && session.dialect() == Dialect.GREENPLUM_6) {
+            forgetRowCounts(session, table);
+        }
+        SearchPath.of(session, List.of(part))
+                .getOrDefault(part, SearchPath.PINNED)
+                .run(session, () -> session.execute((vacuum ? "vacuum analyze " : "analyze ") + part.sql()));
+        if (compacts && session.one("select to_regclass('duet.applied') is not null", row -> row.getBoolean(1))) {
+            recordCompaction(session, table.root(), part);
+        }
+    }
+
+    /**
+     * VACUUM passes over the files that the coordinator remembers as empty, and a COPY through the coordinator does not
+     * tell it otherwise. Made to forget, it reads the counts from its catalog.
+     */
+    private static void forgetRowCounts(Session session, Located table) {
+        if (!session.list("select from pg_appendonly where relid = ?::bigint::oid", row -> true, table.oid())
+                .isEmpty()) {
+            session.execute("select gp_toolkit.__gp_remove_ao_entry_from_cache(" + table.oid() + ")");
+        }
+    }
+
+    /** After a promotion the ledger's fingerprints must be the very ones that dumps find. */
+    private static void recordCompaction(Session session, TableName root, TableName part) {
+        Turns.take(session, List.of(root));
+        session.beginRepeatableRead();
+        LedgerEntry entry = Ledger.newest(session, List.of(root)).get(root);
+        if (entry != null) {
+            Map<TableName, Physical> physical = Physical.read(
+                    session, ShapeReader.alone(session, part).stored().stream().toList());
+            Map<TableName, String> now = Fingerprints.of(session, physical.values());
+            String earlier = Compaction.earlierFingerprints(session, physical, now, List.of(entry))
+                    .get(part);
+            if (earlier != null) {
+                Ledger.add(
+                        session,
+                        List.of(entry.withParts(entry.parts().stream()
+                                .map(loaded -> earlier.equals(loaded.local())
+                                        ? loaded.withLocal(requireNonNull(now.get(part)))
+                                        : loaded)
+                                .toList())));
+            }
+        }
+        session.commit();
+        Turns.release(session);
+    }
+}
