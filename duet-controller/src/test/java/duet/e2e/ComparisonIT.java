@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
 import com.google.common.collect.Streams;
+import duet.sandbox.Engine;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -43,6 +44,55 @@ class ComparisonIT extends OnBothEngines {
                         "only_on_standby"));
         assertThat(duet.duet("verify", "--repair", "--wait").status()).isEqualTo(3);
         assertRepaired();
+    }
+
+    @Test
+    void verifySeesWhatAnExpressionResolvesToAndALeafsOwnDefault() {
+        duet.onMain(
+                sql(
+                        """
+                create function @.alike(point, point) returns boolean immutable language sql as 'select true';
+                create schema %1$s_other;
+                create operator @.= (leftarg = point, rightarg = point, procedure = @.alike);
+                create operator %1$s_other.= (leftarg = point, rightarg = point, procedure = point_eq);
+                set search_path = %1$s;
+                create table places (id int, p point constraint moved check (p is distinct from point(0, 0)));
+                create table parted (id int, k int default 1)""".formatted(schema)
+                                + (engine == Engine.GREENPLUM
+                                        ? " distributed by (id) partition by list (k) (partition a values (1))"
+                                        : " partition by list (k); create table parted_1_prt_a partition of parted for values in (1)")));
+        duet.duet("enqueue", "--all", "--wait").ok();
+        duet.duet("sync-schema");
+        duet.duet("verify").ok();
+        duet.onReserve(sql("set search_path = " + schema + "_other; alter table @.places drop constraint moved;"
+                + " alter table @.places add constraint moved check (p is distinct from point(0, 0));"
+                + (engine == Engine.GREENPLUM
+                        ? "create table @.x (id int, k int default 2) distributed by (id); alter table @.parted exchange partition a with table @.x; drop table @.x"
+                        : "alter table @.parted_1_prt_a alter k set default 2")));
+        assertThat(duet.duet("verify", "--repair", "--wait").out())
+                .contains("in constraint moved of " + table("places"), "of " + table("parted_1_prt_a"));
+        duet.duet("verify").ok();
+    }
+
+    @Test
+    void duetsOwnWorkIsNeverCalledAChangeOnTheStandby() {
+        duet.onMain(sql("""
+                create type @.state as enum ('new');
+                create table @.typed as select 1 id, 'new'::@.state state;
+                create table @.base as select 1 id, 2 n;
+                create materialized view @.summary as select id, n from @.base"""));
+        duet.duet("enqueue", "--all", "--wait").ok();
+        duet.onMain(sql("alter type @.state add value 'paid'"));
+        duet.onMain(sql("""
+                drop table @.base cascade;
+                create table @.base as select 0 as extra, 1 id, 2 n;
+                create materialized view @.summary as select id, n from @.base"""));
+        duet.replicate(table("base"));
+        duet.duet("sync-schema");
+        assertThat(kinds(duet.duet("reconcile", "--dry-run", "--json")))
+                .containsEntry("summary", "same")
+                .containsEntry("typed", "behind")
+                .doesNotContainValue("differs");
     }
 
     @Test

@@ -9,7 +9,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Kills and freezes each process at each point of a version's way. -Dduet.crashes=all runs every pair, not a sample. */
+/** Kills and freezes each process at each point of the way of a version with a small and a large table. -Dduet.crashes=all runs every pair, not a sample. */
 class CrashIT extends OnBothEngines {
     enum Moment {
         IN_MID_DUMP,
@@ -53,7 +53,7 @@ class CrashIT extends OnBothEngines {
                 () -> duet.onMain(
                         sql(
                                 "truncate @.a; insert into @.a select g, md5(g::text) from generate_series(1, 30000) g;"
-                                        + " truncate @.b; insert into @.b select * from @.a; select duet.enqueue_group(array['@.a', '@.b'])")))) {
+                                        + " truncate @.b; insert into @.b select id, repeat(v, 10) from @.a; select duet.enqueue_group(array['@.a', '@.b'])")))) {
             if (blow.equals("kill")) {
                 victim.kill(duet);
             } else {
@@ -83,13 +83,13 @@ class CrashIT extends OnBothEngines {
             return wires::mend;
         }
         Wire.Pause pause = switch (moment) {
-            case IN_MID_DUMP -> wires.toMain.pauseBefore(" to program ", " to program ");
-            case BEFORE_THE_DUMPS_COMMIT -> wires.toMain.pauseBefore(" to program ", "commit");
+            case IN_MID_DUMP -> wires.toMain.pauseBefore(Wire.DUMP, Wire.DUMP);
+            case BEFORE_THE_DUMPS_COMMIT -> wires.toMain.pauseBefore(Wire.DUMP, "commit");
             case BEFORE_TRANSPORT -> wires.pauseBeforeTransport(table("a"));
             case BEFORE_THE_LOAD -> wires.toReserve.pauseBefore("lock duet.site");
-            case IN_MID_LOAD -> wires.toReserve.pauseBefore(" from program ", " from program ");
-            case BEFORE_THE_LOADS_COMMIT -> wires.toReserve.pauseBefore(" from program ", "commit");
-            default -> wires.toReserve.pauseAfter(" from program ", "commit");
+            case IN_MID_LOAD -> wires.toReserve.pauseBefore(Wire.LOAD, Wire.LOAD);
+            case BEFORE_THE_LOADS_COMMIT -> wires.toReserve.pauseBefore(Wire.LOAD, "commit");
+            default -> wires.toReserve.pauseAfter(Wire.LOAD, "commit");
         };
         etl.run();
         return pause.awaitReached();

@@ -3,6 +3,7 @@ package duet.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import duet.sandbox.Endpoint;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -47,7 +48,8 @@ class DamageIT extends OnBothEngines {
 
     @Test
     void aSliceCutAtARowsEndOnItsWayOutIsNoticed() {
-        try (Wire.Pause dump = duet.wiring.toMain.pauseBefore(" to program ")) {
+        makeLarge();
+        try (Wire.Pause dump = duet.wiring.toMain.pauseBefore(Wire.DUMP)) {
             duet.enqueue(table("t"));
             dump.awaitReached();
             intercept(duet.sandbox.main(), "sed -n 1,10p \"$server\" > \"$agent\"");
@@ -58,7 +60,8 @@ class DamageIT extends OnBothEngines {
 
     @Test
     void aSliceCutAtARowsEndOnItsWayInIsNoticed() {
-        try (Wire.Pause load = duet.wiring.toReserve.pauseBefore(" from program ")) {
+        makeLarge();
+        try (Wire.Pause load = duet.wiring.toReserve.pauseBefore(Wire.LOAD)) {
             duet.enqueue(table("t"));
             load.awaitReached();
             intercept(duet.sandbox.reserve(), "sed -n 1,10p \"$agent\" > \"$server\"");
@@ -82,13 +85,33 @@ class DamageIT extends OnBothEngines {
     void aSchemaSwappedDuringTheDumpIsNoticed() {
         duet.onMain("create schema " + schema + "_new; create table " + schema
                 + "_new.t as select 1 id, 'swapped'::text v");
-        try (Wire.Pause dump = duet.wiring.toMain.pauseBefore(" to program ")) {
+        try (Wire.Pause dump = duet.wiring.toMain.pauseBefore(Wire.DUMP)) {
             duet.enqueue(table("t"));
             dump.awaitReached();
             duet.onMain("alter schema %1$s rename to %1$s_old; alter schema %1$s_new rename to %1$s".formatted(schema));
         }
         duet.assertSettled(schema);
         assertThat(errors()).contains("replaced during the dump");
+    }
+
+    @Test
+    void aSmallTablesFileCutAtARowsEndIsNoticed() throws IOException {
+        try (Wire.Pause load = duet.wiring.toReserve.pauseBefore(Wire.LOAD)) {
+            duet.enqueue(table("t"));
+            load.awaitReached();
+            Path file = Leftovers.spooled(duet.sandbox.reserve()).stream()
+                    .filter(path -> path.getFileName().toString().matches("\\w{16}_\\d+_-1.*"))
+                    .findFirst()
+                    .orElseThrow();
+            Files.write(file, Files.readAllLines(file).subList(0, 10));
+        }
+        duet.assertSettled(schema);
+        assertThat(errors()).contains("the manifest says 200");
+    }
+
+    /** Only a large table goes through pipes. */
+    private void makeLarge() {
+        duet.onMain(sql("alter table @.t alter v set storage external; update @.t set v = repeat(v, 1500)"));
     }
 
     private String errors() {

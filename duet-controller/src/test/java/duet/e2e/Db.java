@@ -30,16 +30,20 @@ final class Db implements AutoCloseable {
 
     /** Each row with its columns joined by "|". */
     List<String> rows(String sql) {
+        return cells(sql).stream().map(cells -> String.join("|", cells)).toList();
+    }
+
+    List<List<String>> cells(String sql) {
         return Unchecked.get(() -> {
             try (Statement statement = connection.createStatement();
                     ResultSet rows = statement.executeQuery(sql)) {
-                List<String> lines = new ArrayList<>();
+                List<List<String>> lines = new ArrayList<>();
                 while (rows.next()) {
                     List<String> cells = new ArrayList<>();
                     for (int i = 1; i <= rows.getMetaData().getColumnCount(); i++) {
                         cells.add(rows.getString(i));
                     }
-                    lines.add(String.join("|", cells));
+                    lines.add(cells);
                 }
                 return lines;
             }

@@ -178,7 +178,7 @@ class FailoverIT {
 
     /** The third site gets the version first. The reserve's load has its rows in place when the controller freezes. */
     private static Wire.Pause pauseALoadBeforeItsCommit(Installation duet, Process controller) {
-        Wire.Pause commit = duet.wiring.toReserve.pauseBefore(" from program ", "commit");
+        Wire.Pause commit = duet.wiring.toReserve.pauseBefore(Wire.LOAD, "commit");
         duet.onMain("insert into s.t values (2); select duet.enqueue('s.t')");
         commit.awaitReached();
         duet.eventually(() -> assertThat(Disaster.ask(duet.sandbox.third(), "select count(*) from s.t"))

@@ -5,9 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import duet.sandbox.Endpoint;
 import duet.sandbox.Engine;
+import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,24 +19,43 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A wrong skip is silent data loss, and a missed one is lag. */
 class IncrementalIT extends OnBothEngines {
     private static final List<String> TABLES = List.of("heap", "rows", "columns", "parted");
+    // %1$s is a table, and %2$d a number that is new in each round. The intake passes what it gets on by rules.
     private static final List<String> STEPS = List.of(
             "select 1",
             "insert into %1$s (id, k) select g + %2$d, g %% 3 from generate_series(1, 20) g",
-            "insert into %1$s (id, k) select g + %2$d, 1 from generate_series(1, 20) g",
+            "insert into %1$s (id, k) values (%2$d, 1)",
             "update %1$s set v = 'v%2$d' where id %% 7 = %2$d %% 7",
+            "update %1$s set k = 2 where k = 1 and id %% 2 = 0",
+            "update %1$s set id = id + 1 where id = (select max(id) from %1$s)",
             "delete from %1$s where id %% 9 = %2$d %% 9",
             "delete from %1$s where id = (select min(id) from %1$s); insert into %1$s (id, k) values (%2$d, 0)",
             "begin; insert into %1$s (id, k) values (%2$d, 2); delete from %1$s where k = 1; rollback",
+            "begin; savepoint a; insert into %1$s (id, k) values (%2$d, 2); release a; savepoint b; delete from %1$s; rollback to b; commit",
+            "insert into %1$s_intake values (%2$d), (%2$d + 1)",
+            "update %1$s_intake set id = %2$d",
+            "delete from %1$s_intake; insert into %1$s_intake values (%2$d)",
+            "with gone as (delete from %1$s where id %% 11 = %2$d %% 11 returning 1) select count(*) from gone",
+            "do $$ begin insert into %1$s (id, k) values (%2$d, 0); exception when division_by_zero then null; end $$",
+            "prepare p as insert into %1$s (id, k) values ($1, 2); execute p(%2$d)",
+            "copy %1$s (id, k) from program 'echo %2$d,1' csv",
+            "[[copy %1$s (id, k) from program 'true <SEGID>' csv on segment]]",
+            "[[alter table %1$s set with (reorganize = true)]]",
             "truncate %1$s; insert into %1$s (id, k) select g, g %% 3 from generate_series(1, 30) g",
             "vacuum %1$s",
+            "vacuum freeze %1$s",
             "vacuum full %1$s",
-            "alter table %1$s drop column v; alter table %1$s add column v text default 'again %2$d'",
+            "alter table %1$s add column extra int default %2$d; alter table %1$s drop column extra",
+            "on one segment",
             "late",
             "tamper");
+    /** Either optimizer refuses some writes to some tables, such as the planner a move between partitions. */
+    private static final String UNSUPPORTED = "0A000|23514|42P10|42P17";
 
     @BeforeEach
     void createTables() {
@@ -57,6 +80,7 @@ class IncrementalIT extends OnBothEngines {
 
     @Test
     void onlyWhatChangedIsCopiedEvenAfterTheStandbyWasVacuumed() {
+        duet.onMain(sql("insert into @.columns select g, 0, repeat('x', 1000) from generate_series(1, 9000) g"));
         duet.onMain(sql("delete from @.rows where id < 200"));
         replicateAll();
         duet.onReserve(sql("vacuum analyze @.rows"));
@@ -71,7 +95,7 @@ class IncrementalIT extends OnBothEngines {
         replicateAll();
         assertThat(freshRows())
                 .isEqualTo(Map.of(
-                        "heap", 0L, "rows", 0L, "parted", 2L, "columns", engine == Engine.GREENPLUM ? 3L : 303L));
+                        "heap", 0L, "rows", 0L, "parted", 2L, "columns", engine == Engine.GREENPLUM ? 3L : 9303L));
         assertThat(duet.askReserve(keptLeaf)).isEqualTo(before);
         duet.assertSettled(schema);
 
@@ -101,34 +125,138 @@ class IncrementalIT extends OnBothEngines {
     }
 
     @Test
-    void afterEveryRandomStepBothSitesAgree() {
+    void aRowThatMovesToASegmentWithTheSameTransactionNumberIsNoticed() {
+        assumeTrue(engine == Engine.GREENPLUM, "only segments count transactions apart");
+        duet.onMain(sql("create table @.probe as select g id from generate_series(1, 20) g distributed by (id);"
+                + " create table @.t (id int) distributed by (id)"));
+        List<String> ids = duet.askMain(
+                        sql("select min(id) from @.probe group by gp_segment_id order by gp_segment_id"))
+                .lines()
+                .toList();
+        long xmin = burnUntil(ids.get(0), nextXmin(ids.get(1)) + 20);
+        duet.onMain(sql("insert into @.t values (" + ids.get(0) + ")"));
+        assertThat(duet.askMain(sql("select xmin from @.t"))).isEqualTo("" + xmin);
+        duet.replicate(table("t"));
+        duet.stopControllers();
+        duet.onMain(sql("delete from @.t"));
+        burnUntil(ids.get(1), xmin);
+        duet.onMain(sql("insert into @.t values (" + ids.get(1) + ")"));
+        assertThat(duet.askMain(sql("select xmin from @.t"))).isEqualTo("" + xmin);
+        duet.startController();
+        duet.replicate(table("t"));
+        assertThat(duet.askReserve(sql("select id from @.t"))).isEqualTo(ids.get(1));
+    }
+
+    @Test
+    void aRefreshedTableDoesNotGrowAndIsNotCalledChanged() {
+        String size = sql("select pg_relation_size('@.rows')");
+        long first = Long.parseLong(duet.askReserve(size));
+        for (int round = 0; round < 3; round++) {
+            duet.onMain(sql("update @.rows set v = 'again'"));
+            duet.replicate(table("rows"));
+        }
+        duet.eventually(() -> assertThat(Long.parseLong(duet.askReserve(size))).isLessThan(first * 3 / 2));
+        duet.configure(text -> text + sql("tables: {include: ['@.rows']}\n"));
+        assertThat(duet.duet("reconcile", "--dry-run").ok()).contains("1 of 1 table the same");
+    }
+
+    /** Each kind of write meets each kind of table under each optimizer, in an order that the seed decides. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void afterAWriteByAnyRouteBothSitesAgree(boolean asIfLarge) {
+        assumeTrue(engine == Engine.GREENPLUM || !asIfLarge, "PostgreSQL tells changes alike at any size");
+        if (asIfLarge) {
+            reconfigure(text -> text + Installation.AS_IF_LARGE);
+        }
+        TABLES.forEach(name -> duet.onMain(duet.dialect("""
+                create table %1$s_intake (id int) [[distributed randomly]];
+                insert into %1$s_intake values (1);
+                create rule i as on insert to %1$s_intake do also insert into %1$s (id, k) values (new.id, 1);
+                create rule u as on update to %1$s_intake do instead update %1$s set v = 'by rule' where id %% 5 = 0;
+                create rule d as on delete to %1$s_intake do instead delete from %1$s where id = (select min(id) from %1$s)""".formatted(table(name)))));
         long seed = Long.getLong("duet.seed", 11);
         Random random = new Random(seed);
-        for (int round = 1; round <= Integer.getInteger("duet.rounds", 12); round++) {
-            List<String> taken = new ArrayList<>();
+        List<List<String>> writes =
+                Lists.cartesianProduct(STEPS, engine == Engine.GREENPLUM ? List.of("on", "off") : List.of(""));
+        Map<String, List<List<String>>> orders = Maps.toMap(TABLES, name -> {
+            List<List<String>> order = new ArrayList<>(writes);
+            Collections.shuffle(order, random);
+            return order;
+        });
+        for (int round = 1; round <= Integer.getInteger("duet.rounds", writes.size()); round++) {
+            List<List<String>> taken = new ArrayList<>();
             List<Db> late = new ArrayList<>();
             for (String name : TABLES) {
-                String step = STEPS.get(random.nextInt(STEPS.size())).formatted(table(name), 1000 * round);
-                taken.add(step);
-                switch (step) {
-                    case "late" -> {
-                        late.add(duet.main()
-                                .run("begin; insert into " + table(name)
-                                        + " (id, k) select -g, 1 from generate_series(1, 9) g"));
-                        duet.onMain("insert into " + table(name) + " (id, k) select g, 1 from generate_series(1, 9) g");
-                    }
-                    case "tamper" -> duet.onReserve("delete from " + table(name) + " where k = 1 and id % 2 = 0");
-                    default -> duet.onMain(step);
-                }
+                List<String> write = orders.get(name).get(round % writes.size());
+                taken.add(write);
+                write(table(name), write.get(0).formatted(table(name), 1000 * round), write.get(1), late);
             }
             replicateAll();
-            assertThat(Oracle.contents(duet.sandbox.reserve(), schema))
+            assertThat(contents(duet.sandbox.reserve()))
                     .as("seed %d, round %d: %s", seed, round, taken)
-                    .isEqualTo(Oracle.contents(duet.sandbox.main(), schema));
+                    .isEqualTo(contents(duet.sandbox.main()));
             late.forEach(job -> job.run("commit").close());
         }
+        TABLES.forEach(name -> duet.onMain("drop table " + table(name) + "_intake"));
         replicateAll();
         duet.assertSettled(schema);
+    }
+
+    private Map<String, String> contents(Endpoint site) {
+        return Maps.filterKeys(Oracle.contents(site, schema), name -> !name.endsWith("_intake"));
+    }
+
+    private void write(String table, String step, String optimizer, List<Db> late) {
+        switch (step) {
+            case "late" -> {
+                late.add(duet.main()
+                        .run("begin; insert into " + table + " (id, k) select -g, 1 from generate_series(1, 9) g"));
+                duet.onMain("insert into " + table + " (id, k) select g, 1 from generate_series(1, 9) g");
+            }
+            case "tamper" -> duet.onReserve("delete from " + table + " where k = 1 and id % 2 = 0");
+            case "on one segment" -> deleteInUtilityMode(table);
+            default -> {
+                try (Db db = duet.main().run(optimizer.isEmpty() ? "" : "set optimizer = " + optimizer)) {
+                    db.run(duet.dialect(step));
+                } catch (IllegalStateException e) {
+                    assertThat(((SQLException) e.getCause()).getSQLState())
+                            .as(e.getMessage())
+                            .matches(UNSUPPORTED);
+                }
+            }
+        }
+    }
+
+    private void deleteInUtilityMode(String table) {
+        if (engine == Engine.GREENPLUM) {
+            Endpoint main = duet.sandbox.main();
+            String port = duet.askMain("select port from gp_segment_configuration where content = 1");
+            ProcessBuilder psql = new ProcessBuilder(
+                    main.bin().resolve("psql").toString(),
+                    main.url().replace(":" + main.port(), ":" + port),
+                    "-Xc",
+                    "delete from " + table + " where id % 4 = 1");
+            psql.environment()
+                    .putAll(Map.of(
+                            "PGOPTIONS",
+                            "-c gp_session_role=utility",
+                            "PGPASSWORD",
+                            main.password().value()));
+            Cli.run(psql).ok();
+        }
+    }
+
+    /** Uses up a transaction on the segment of this id, and returns the number of that segment's next. */
+    private long nextXmin(String id) {
+        return Long.parseLong(duet.askMain(sql("insert into @.probe values (" + id + ") returning xmin"))) + 1;
+    }
+
+    private long burnUntil(String id, long xmin) {
+        long next = nextXmin(id);
+        while (next < xmin) {
+            next = nextXmin(id);
+        }
+        return next;
     }
 
     private void replicateAll() {

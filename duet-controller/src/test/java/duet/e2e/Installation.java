@@ -23,9 +23,10 @@ import java.util.function.UnaryOperator;
 
 /** A sandbox with Duet installed, and the controllers that a test starts in it. */
 final class Installation implements AutoCloseable {
-    /** Every table goes through the segments, and nothing is waited for as long as in production. */
+    /** With this, small tables go the way of large ones: through pipes, and on all segments at once. */
+    static final String AS_IF_LARGE = "small_table: 0\n";
+    /** Nothing is waited for as long as in production. All else is the default. */
     static final String QUICK = """
-            small_table: 0
             retries: {attempts: 4, first_delay: 200ms, longest_delay: 2s}
             timeouts: {silence: 5s, rebuild: 4s, host_grace: 3s}
             schedule: {poll: 30ms}

@@ -88,7 +88,7 @@ class MetricsIT {
     }
 
     private static void assertLagGrowsWhileALoadIsStuck(Installation duet, Graphite graphite) {
-        try (Wire.Pause load = duet.wiring.toReserve.pauseBefore(" from program ")) {
+        try (Wire.Pause load = duet.wiring.toReserve.pauseBefore(Wire.LOAD)) {
             duet.onMain("insert into t values (0); select duet.enqueue('public.t')");
             load.awaitReached();
             duet.eventually(

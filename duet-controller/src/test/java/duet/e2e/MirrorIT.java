@@ -34,8 +34,8 @@ class MirrorIT {
             Unchecked.run(() -> Files.writeString(duet.sandbox.knownHosts(), knownHosts));
 
             failOver(duet, "reserve-seg0", duet.sandbox.reserve());
-            try (Wire.Pause dump = duet.wiring.toMain.pauseBefore(" to program ");
-                    Wire.Pause load = duet.wiring.toReserve.pauseBefore(" from program ")) {
+            try (Wire.Pause dump = duet.wiring.toMain.pauseBefore(Wire.DUMP);
+                    Wire.Pause load = duet.wiring.toReserve.pauseBefore(Wire.LOAD)) {
                 duet.onMain("update t set v = 'second'; select duet.enqueue('public.t')");
                 dump.awaitReached();
                 failOver(duet, "main-seg1", duet.sandbox.main());

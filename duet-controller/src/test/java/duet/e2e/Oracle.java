@@ -6,7 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.MultimapBuilder;
 import com.google.common.hash.Hashing;
+import com.google.common.io.Resources;
 import duet.sandbox.Endpoint;
 import duet.sandbox.Engine;
 import java.io.File;
@@ -31,6 +34,8 @@ final class Oracle {
     /** No schemas means the whole database. */
     static void assertSame(Endpoint one, Endpoint other, String... schemas) {
         assertThat(definitions(other, schemas)).isEqualTo(definitions(one, schemas));
+        assertThat(catalog(other, schemas).values())
+                .containsExactlyElementsOf(catalog(one, schemas).values());
         assertThat(contents(other, schemas)).isEqualTo(contents(one, schemas));
     }
 
@@ -48,18 +53,46 @@ final class Oracle {
                 .collect(joining("\n"));
     }
 
+    /** What pg_dump does not show: each leaf's own catalog rows, and what expressions resolve to. By root. */
+    static ListMultimap<String, String> catalog(Endpoint site, String... schemas) {
+        boolean greenplum = site.engine() == Engine.GREENPLUM;
+        String query = Unchecked.get(
+                        () -> Resources.toString(Resources.getResource(Oracle.class, "catalog.sql"), UTF_8))
+                .replaceAll("(?s)\\[\\[(.*?)]]", greenplum ? "$1" : "")
+                .replaceAll("(?s)\\{\\{(.*?)}}", greenplum ? "" : "$1");
+        ListMultimap<String, String> lines =
+                MultimapBuilder.treeKeys().arrayListValues().build();
+        try (Db db = new Db(site).run(PINNED + (greenplum ? "; set optimizer = off" : "; set jit = off"))) {
+            db.cells(query).stream()
+                    .filter(row -> schemas.length == 0 || List.of(schemas).contains(row.get(0)))
+                    .forEach(row -> lines.put(row.get(1), row.get(2)));
+        }
+        return lines;
+    }
+
     /** The row count and a hash of the rows of every table that holds any. */
     static Map<String, String> contents(Endpoint site, String... schemas) {
         try (Db db = new Db(site).run(PINNED)) {
             Map<String, String> contents = new TreeMap<>();
             for (String table : tables(db, site, schemas)) {
+                // Planning a query evaluates the table's index expressions, whose functions may need a search path.
+                db.run("set search_path = pg_catalog, " + table.replaceFirst("\\..*", "") + ", public");
                 contents.put(
                         table,
                         db.one(
-                                "select count(*), coalesce(sum(('x' || substr(md5(whole_row::text), 1, 15))::bit(60)::bigint), 0) from only "
+                                "select count(*), coalesce(sum(('x' || substr(md5(textin(record_out(whole_row))), 1, 15))::bit(60)::bigint), 0) from only "
                                         + table + " whole_row"));
             }
             return contents;
+        }
+    }
+
+    /** The bytes, owner, grants and comment of every large object. */
+    static List<String> largeObjects(Endpoint site) {
+        try (Db db = new Db(site)) {
+            return db.rows(
+                    "select oid, lomowner::regrole, lomacl, obj_description(oid, 'pg_largeobject'), md5(lo_get(oid))"
+                            + " from pg_largeobject_metadata order by 1");
         }
     }
 
@@ -74,9 +107,15 @@ final class Oracle {
             }
             for (String table : tables(db, site, schemas)) {
                 assertThat(parts).containsKey(table);
-                assertThat(digest(unpack(archive, parts.get(table)))).as(table).isEqualTo(digest(db.copyOut(table)));
+                assertThat(digest(unpack(archive, parts.get(table))))
+                        .as(table)
+                        .isEqualTo(digest(db.copyOut(withGenerated(table, site))));
             }
         }
+    }
+
+    private static String withGenerated(String table, Endpoint site) {
+        return site.engine() == Engine.GREENPLUM ? table : "(select * from only " + table + ")";
     }
 
     /** Oldest first. */

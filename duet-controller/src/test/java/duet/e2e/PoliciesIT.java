@@ -41,7 +41,7 @@ class PoliciesIT extends OnBothEngines {
                 pools: {team: 1}
                 policies: [{tables: ['@.a', '@.b'], pool: team}]
                 """));
-        try (Wire.Pause dump = duet.wiring.toMain.pauseBefore(" to program ")) {
+        try (Wire.Pause dump = duet.wiring.toMain.pauseBefore(Wire.DUMP)) {
             duet.enqueue(table("a"));
             dump.awaitReached();
             duet.onMain(sql("select duet.enqueue_group(array['@.b', '@.c'])"));

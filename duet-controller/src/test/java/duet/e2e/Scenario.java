@@ -37,6 +37,7 @@ import java.util.concurrent.CompletableFuture;
  * primary          run the body on the primary; likewise standby and both
  * copy A | B       copy these one after the other; with no names, copy every relation as one group
  * drop A           drop it on the standby
+ * sync             run a schema sync, after which another must find nothing to do
  * same             both sites must agree, and do so still, with nothing rebuilt, after a full refresh
  * expect WHAT      the body must return true on the standby
  * </pre>
@@ -94,6 +95,10 @@ record Scenario(Installation duet) {
                         .forEach(table -> request("select duet.enqueue(" + Sql.literal(table) + ")"));
             }
             case "drop" -> request("select duet.enqueue_drop(" + Sql.literal(argument) + ")");
+            case "sync" -> {
+                duet.duet("sync-schema").ok();
+                assertThat(duet.duet("sync-schema").ok()).contains("0 applied");
+            }
             case "same" -> assertSameAndStable();
             case "expect" -> assertThat(duet.askReserve(body)).isEqualTo("t");
             default -> throw new IllegalArgumentException("unknown directive");
@@ -153,17 +158,11 @@ record Scenario(Installation duet) {
                 .replaceAll("parrelid_\\d+_relid_\\d+", "")
                 .lines()
                 .toList());
+        lines.addAll(Oracle.catalog(site).values());
         Oracle.contents(site).forEach((table, hash) -> lines.add(table + " " + hash));
         try (Db db = new Db(site)) {
             for (String sequence : db.rows("select " + NAME + RELATIONS + " and relkind = 'S' order by 1")) {
                 lines.add(sequence + " " + db.one("select last_value, is_called from " + sequence));
-            }
-            if (site.engine() == Engine.GREENPLUM) {
-                // What its pg_dump leaves out about partitions.
-                lines.addAll(db.rows(
-                        "select " + NAME + ", relacl, pg_get_userbyid(relowner), obj_description(c.oid, 'pg_class'),"
-                                + " case when relstorage <> 'x' then pg_get_table_distributedby(c.oid) end" + RELATIONS
-                                + " order by 1"));
             }
         }
         lines.addAll(shapes(site));

@@ -29,22 +29,26 @@ import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Every kind of table, value and change of definition, on the first copy and on a refresh, from 2 segments to 3. */
-@ParameterizedClass(name = "{0}")
-@EnumSource(Engine.class)
+@ParameterizedClass(name = "{0}, as if large: {1}")
+@CsvSource({"POSTGRESQL, false", "GREENPLUM, false", "GREENPLUM, true"})
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class ScenariosIT {
     private static Installation duet;
 
-    @Parameter
+    @Parameter(0)
     Engine engine;
 
+    @Parameter(1)
+    boolean asIfLarge;
+
     @BeforeParameterizedClassInvocation
-    static void install(Engine engine) {
+    static void install(Engine engine, boolean asIfLarge) {
         duet = new Installation(SandboxOptions.of(engine).withSegments(2, 3));
+        duet.configure(text -> text + (asIfLarge ? Installation.AS_IF_LARGE : ""));
         duet.startController();
     }
 
@@ -113,6 +117,8 @@ class ScenariosIT {
         duet.onReserve(hostile.replace("DMY", "MDY"));
         duet.startController();
         play("-- @copy\n-- @same\n");
+        // The one byte to which this encoding gives no character.
+        refusesOnlyTheObjectsWithSuchBytes("\\230");
     }
 
     @Test
@@ -125,6 +131,40 @@ class ScenariosIT {
         duet.replicate("public.t");
         String bytes = "select md5(v) from public.t order by id";
         assertThat(duet.askReserve(bytes)).isEqualTo(duet.askMain(bytes));
+        refusesOnlyTheObjectsWithSuchBytes("\\351");
+    }
+
+    private static void refusesOnlyTheObjectsWithSuchBytes(String octal) {
+        duet.onMain("""
+                create schema odd;
+                create table odd.fine (id int);
+                create table odd.noted (id int);
+                comment on table odd.noted is E'caf$';
+                create type odd.kind as enum ('a');
+                comment on type odd.kind is E'caf$';
+                create function odd.plain() returns int language sql as 'select 1';
+                create function odd.spoiled() returns text language sql as E'select ''caf$''::text';
+                do $$ begin
+                    execute format('create table odd.%I (id int)', E'caf$');
+                    execute format('create view odd.%I as select * from odd.fine', E'vue$');
+                    execute format('create schema %1$I; create table %1$I.t (id int)', E'sch$');
+                end $$""".replace("$'", octal + "'"));
+        Cli.Result seeding = duet.duet("enqueue", "--all", "--wait");
+        assertThat(seeding.status()).isEqualTo(1);
+        assertThat(seeding.err())
+                .contains(
+                        "odd.noted: its definition or a comment",
+                        "caf" + octal + "\": its name",
+                        "sch" + octal + "\".t: its name");
+        assertThat(duet.duet("sync-schema").out())
+                .contains("FAILED: function odd.spoiled()", "FAILED: type odd.kind", "FAILED: view odd.\"vue")
+                .doesNotContain("everything");
+        assertThat(duet.askReserve("select odd.plain() + count(*) from odd.fine"))
+                .isEqualTo("1");
+        assertThat(duet.duet("verify").out())
+                .contains("odd.noted", "caf" + octal)
+                .doesNotContain("odd.fine");
+        duet.duet("cancel", "--yes").ok();
     }
 
     private static void play(String script) {

@@ -8,7 +8,7 @@ import org.junit.jupiter.api.Test;
 class ShortcutsIT extends OnBothEngines {
     @Test
     void smallTablesArriveWholeUnderTheDefaultThreshold() {
-        reconfigure(text -> text.replace("small_table: 0\n", ""));
+
         duet.onMain(sql("""
                 create table @.odd as select n, E'tab\\t\\\\.\\nline' || n as t from generate_series(1, 500) n;
                 create table @.empty (n int);

@@ -5,14 +5,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import duet.sandbox.Engine;
 import duet.sandbox.SandboxOptions;
 import java.util.List;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** From three segments to two, each on a host of its own. ScenariosIT goes from two to three. */
 class UnequalSitesIT {
-    @Test
-    void everyDistributionArrivesAndIsRefreshedAlsoWithEmptySlices() {
+    @ParameterizedTest
+    @ValueSource(strings = {"", Installation.AS_IF_LARGE})
+    void everyDistributionArrivesAndIsRefreshedAlsoWithEmptySlices(String settings) {
         try (Installation duet = new Installation(
                 SandboxOptions.of(Engine.GREENPLUM).withSegments(3, 2).withHostPerSegment())) {
+            duet.configure(text -> text + settings);
             duet.startController();
             duet.onMain("""
                     create table hashed as select g id, g / 7::float8 f from generate_series(1, 5000) g distributed by (id);

@@ -7,8 +7,42 @@ import duet.sandbox.Engine;
 import duet.sandbox.SandboxOptions;
 import org.flywaydb.core.Flyway;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class UpgradeIT {
+    /** The standby lacks a row, and its ledger has the kind of evidence that release 0.2.0 wrote. */
+    @ParameterizedTest
+    @EnumSource(Engine.class)
+    void whatRelease020DeliveredIsCopiedAgainAndItsSchemaIsUpgraded(Engine engine) {
+        try (Installation duet = new Installation(SandboxOptions.of(engine))) {
+            duet.startController();
+            duet.onMain("create table t as select generate_series(1, 9) id");
+            duet.replicate("public.t");
+            duet.stopControllers();
+            String first = "update duet.site set format = 1;"
+                    + (engine == Engine.POSTGRESQL
+                            ? "drop table duet.publications; update pg_class set relreplident = 'd' where relnamespace = 'duet'::regnamespace and relkind = 'r';"
+                            : "");
+            duet.onMain(first + (engine == Engine.POSTGRESQL ? "create publication everything for all tables" : ""));
+            duet.onReserve(first + """
+                    delete from t where id > 1;
+                    update duet.applied set parts = '[{"source":"%1$s","local":"%1$s","slices":1,"content":"%1$s"}]'""".formatted("0a".repeat(20)));
+            assertThat(duet.duet("reconcile", "--dry-run").ok())
+                    .contains("behind")
+                    .doesNotContain("changed on the standby");
+
+            duet.startController();
+            duet.eventually(
+                    () -> assertThat(duet.askReserve("select count(*) from t")).isEqualTo("9"));
+            duet.eventually(
+                    () -> assertThat(duet.askMain("select format, (select count(*) from duet.queue) from duet.site"))
+                            .isEqualTo("2|0"));
+            assertThat(duet.askReserve("select format from duet.site")).isEqualTo("2");
+            assertThat(duet.duet("reconcile", "--dry-run").ok()).contains("1 of 1 table the same");
+        }
+    }
+
     @Test
     void theFirstReleasesStateDatabaseKeepsItsWork() {
         try (Installation duet = new Installation(SandboxOptions.of(Engine.POSTGRESQL));

@@ -28,6 +28,11 @@ import java.util.function.Consumer;
 
 /** A TCP relay on loopback that stands for a network: it can be cut, silenced or slowed, or pause at a chosen statement. */
 final class Wire implements AutoCloseable {
+    /** What every COPY out has, whether to a file or to a program. */
+    static final String DUMP = "\") to ";
+    /** Likewise for a COPY in. */
+    static final String LOAD = "\") from ";
+
     private final ServerSocket listener;
     private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
     private final AtomicLong carried = new AtomicLong();

@@ -1,0 +1,56 @@
+package duet.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import duet.sandbox.Engine;
+import duet.sandbox.SandboxOptions;
+import org.junit.jupiter.api.Test;
+
+class PublicationsIT {
+    private static final String PUBLISHED = """
+            select p.pubname, pubowner::regrole, puballtables, pubinsert, pubdelete, obj_description(p.oid, 'pg_publication'), tablename, attnames, rowfilter
+            from pg_publication p left join pg_publication_tables t on t.pubname = p.pubname and schemaname <> 'duet' order by 1, 7""";
+
+    @Test
+    void theyMoveWithThePrimarysRoleAndStopNothing() {
+        try (Installation duet = new Installation(SandboxOptions.of(Engine.POSTGRESQL))) {
+            duet.startController();
+            duet.onMain("""
+                    create role feeder;
+                    create schema mart;
+                    create table mart.sales (id int primary key, secret text);
+                    create table public.log (id int, line text);
+                    insert into mart.sales values (1, 'a');
+                    create publication everything for all tables;
+                    create publication marts for tables in schema mart;
+                    create publication some_rows for table public.log (id) where (id > 5) with (publish = 'insert');
+                    alter publication some_rows owner to feeder;
+                    comment on publication marts is 'for the lake'""");
+            String published = duet.askMain(PUBLISHED);
+            duet.replicate("mart.sales", "public.log");
+            duet.eventually(() ->
+                    assertThat(duet.askMain("select count(*) from duet.queue")).isEqualTo("0"));
+            duet.duet("sync-schema").ok();
+            assertThat(duet.askReserve(PUBLISHED)).isEmpty();
+
+            duet.duet("switchover", "--to", "reserve", "--yes").ok();
+            assertThat(duet.askReserve(PUBLISHED)).isEqualTo(published);
+            assertThat(duet.askMain(PUBLISHED)).isEmpty();
+
+            try (Db standby = duet.main().run("set default_transaction_read_only = off")) {
+                standby.run("create publication everything for all tables");
+            }
+            duet.stopControllers();
+            assertThat(duet.duet("failover", "--to", "main", "--yes").err()).contains("Fenced site reserve");
+            assertThat(duet.askMain(PUBLISHED)).isEqualTo(published);
+            assertThat(duet.askReserve(PUBLISHED)).isEmpty();
+
+            duet.onMain("alter table public.log add twice int generated always as (id * 2) stored");
+            duet.duet("archive", "restore", "public.log", "--to", "main", "--yes")
+                    .ok();
+            assertThat(duet.askMain(PUBLISHED))
+                    .as("after a restore that rebuilds a table")
+                    .isEqualTo(published);
+        }
+    }
+}
