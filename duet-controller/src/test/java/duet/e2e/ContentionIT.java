@@ -78,11 +78,15 @@ class ContentionIT extends OnBothEngines {
 
     @Test
     void aTableThatAlwaysFailsBlocksNoOtherKeepsItsValuesOutOfTheLogAndCanBeRetriedOrCancelled() {
-        String accept =
-                "create or replace function @.accepts(v text) returns boolean language plpgsql as $$ begin %s return true; end $$";
-        duet.onMain(sql(accept.formatted("")
-                + "; create table @.bad (v text check (@.accepts(v))); insert into @.bad values ('4111-1111')"));
-        duet.onReserve(sql(accept.formatted("raise exception 'card % declined', v;")));
+        duet.onMain(sql("""
+                create function @.accepts(v text) returns boolean immutable language plpgsql as $$ begin
+                    if to_regclass('@.declines') is not null then raise exception 'card % declined', v; end if;
+                    return true;
+                end $$;
+                create table @.bad (v text);
+                insert into @.bad values ('4111-1111');
+                create index on @.bad (@.accepts(v))"""));
+        duet.onReserve(sql("create sequence @.declines"));
         duet.onMain(sql("insert into @.a values (0); select duet.enqueue('@.bad'), duet.enqueue('@.a')"));
         Cli.Result waited = duet.duet("enqueue", table("bad"), "--wait");
         assertThat(waited.status()).isEqualTo(1);
@@ -100,7 +104,7 @@ class ContentionIT extends OnBothEngines {
 
         duet.enqueue(table("bad"));
         duet.awaitError(table("bad"), "given up");
-        duet.onReserve(sql(accept.formatted("")));
+        duet.onReserve(sql("drop sequence @.declines"));
         duet.duet("retry").ok();
         duet.assertSettled(schema);
     }

@@ -20,6 +20,7 @@ class LeadershipIT extends OnBothEngines {
     void aSecondControllerTakesOverFromAFrozenOneWhoseOldLoadThenChangesNothing() {
         int logged = duet.log().length();
         Process second = duet.startController();
+        duet.eventually(() -> assertThat(duet.log().substring(logged)).contains("waiting to take over"));
         try (Wire.Pause commit = duet.wiring.toReserve.pauseBefore(Wire.LOAD, "commit")) {
             duet.onMain(sql("update @.a set id = 2; select duet.enqueue('@.a')"));
             commit.awaitReached();

@@ -140,12 +140,7 @@ final class Soak {
                         counts.merge(what, 1, Integer::sum);
                     }
                 } catch (IllegalStateException e) {
-                    // Greenplum 6 does not look a name up again after waiting for a table that was replaced.
-                    if (duet.engine == Engine.GREENPLUM
-                            && e.getMessage().contains("\"soak.swapped\" does not exist")
-                            && what.equals("reads")) {
-                        counts.merge("reads that failed on a table being rebuilt", 1, Integer::sum);
-                    } else if (e.getCause() instanceof SQLException sql
+                    if (e.getCause() instanceof SQLException sql
                             && String.valueOf(sql.getSQLState()).matches("40P01|55P03|42...")) {
                         broken.add(what + ": " + sql.getMessage());
                     }

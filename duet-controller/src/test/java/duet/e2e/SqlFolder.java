@@ -24,7 +24,7 @@ final class SqlFolder {
                     "\\\\!",
                     "\\\\\\w+[^\\n]*`",
                     "\\\\(o|g|gx|w)\\s*\\|",
-                    "\\\\c(onnect)?\\s+(\\S+[ \\t]+\\S+[ \\t]+[^-\\s]|[^\\n]*(host|://))",
+                    "(?<![\\w\\\\])\\\\c(onnect)?\\h+(\\S+\\h+\\S+\\h+[^-\\s]|[^\\n]*(host|://))",
                     "\\b(from|to)\\s+program\\b",
                     "\\bexternal\\s+web\\b",
                     "\\b(gpfdists?|gphdfs|pxf|s3)://",

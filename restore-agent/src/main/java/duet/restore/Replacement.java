@@ -80,8 +80,11 @@ final class Replacement {
         if (fillings.isEmpty()) {
             return;
         }
-        empty(physical);
-        reshaping.withoutRestraints(Lists.transform(fillings, Filling::table), () -> rows.load(fillings, reshaping));
+        truncate();
+        reshaping.withoutRestraints(Lists.transform(fillings, Filling::table), () -> {
+            delete(physical);
+            rows.load(fillings, reshaping);
+        });
     }
 
     List<String> notes() {
@@ -273,14 +276,17 @@ final class Replacement {
                         tables.stream().map(Physical::oid).toList()));
     }
 
-    private void empty(Map<TableName, Physical> physical) {
+    private void truncate() {
         if (!truncated.isEmpty()) {
             // Readers lock a root before its leaves.
             session.execute("lock " + only(truncated.stream().map(Filling::root).distinct())
                     + " in access exclusive mode; truncate " + only(names(truncated).stream()));
             Restore.stopWaitingForLocks(session);
         }
-        for (TableName table : names(deleted)) {
+        }
+
+private void delete(Map<TableName, Physical> physical) {
+for (TableName table : names(deleted)) {
             requireNonNull(physical.get(table))
                     .searchPath()
                     .run(session, () -> session.execute("delete from only " + table.sql()));

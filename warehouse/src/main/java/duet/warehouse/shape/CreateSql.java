@@ -1,5 +1,9 @@
 package duet.warehouse.shape;
 
+import duet.warehouse.SearchPath;
+import java.util.Objects;
+import java.util.stream.Stream;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
@@ -41,9 +45,8 @@ final class CreateSql {
     /** Creates any relation but a Greenplum 6 root or partition, and attaches it if it is a partition. */
     List<String> statements(Relation relation) {
         List<String> statements = new ArrayList<>(
-                standby.isClassic() && relation.kind() == Relation.Kind.MATERIALIZED_VIEW
-                        ? unplanned(relation)
-                        : List.of(Operators.resolving(create(relation, relation.name()))));
+                isUnplanned(relation) ? unplanned(relation)
+                        : List.of(resolving(relation, create(relation, relation.name()))));
         statements.addAll(beforeRows(relation));
         Structure structure = relation.structure();
         if (structure.partitionOf() != null) {
@@ -51,6 +54,13 @@ final class CreateSql {
                     + relation.name().sql() + " " + structure.bound());
         }
         return statements;
+    }
+
+    /** The server plans generated columns and partition keys, which reads the bodies of their functions. */
+    private String resolving(Relation relation, String create) {
+        List<String> planned = Stream.concat(relation.columns().stream().map(Column::generation), Stream.of(relation.structure().partitionKey()))
+            .filter(Objects::nonNull).toList();
+        return String.join(";\n", Operators.pathFor(create).then(SearchPath.forCode(standby.session(), relation.name(), planned)).around(create));
     }
 
     String create(Relation relation, TableName name) {
@@ -76,22 +86,41 @@ final class CreateSql {
     }
 
     /**
-     * Greenplum 6 plans a materialized view's query even for no data, which runs its functions. So the view is created from
-     * a query that only has its columns, and then given its own.
+     * Greenplum 6 plans a materialized view's query even for no data, which runs its functions. So its query is only tried
+     * as a plain view's, and it is created from one that just has its columns.
      */
     private List<String> unplanned(Relation view) {
-        String name = view.name().sql();
         return List.of(
-                "CREATE MATERIALIZED VIEW " + name + storage(view.structure()) + " AS SELECT "
+                Operators.resolving("CREATE TEMP VIEW duet_trial AS " + query(view)),
+                "DROP VIEW pg_temp.duet_trial",
+                "CREATE MATERIALIZED VIEW " + view.name().sql() + storage(view.structure()) + " AS SELECT "
                         + view.columns().stream()
                                 .map(column -> "NULL::" + column.type() + " AS " + Sql.identifier(column.name()))
                                 .collect(joining(", "))
-                        + " WITH NO DATA" + distribution(view),
-                Operators.resolving("CREATE OR REPLACE RULE \"_RETURN\" AS ON SELECT TO " + name + " DO INSTEAD "
-                        + SqlText.faithful(requireNonNull(view.structure().source()))));
+                        + " WITH NO DATA" + distribution(view));
     }
 
-    /** What decides how and where rows are stored, but has no clause in CREATE. */
+    /** Gives an unplanned view its own query. It comes after the rows, since it holds up other loads until the commit. */
+    List<String> afterRows(Relation view) {
+        if (!isUnplanned(view)) {
+            return List.of();
+        }
+        String kind = "update pg_class set relkind = '%s' where oid = %s";
+        return List.of(
+                standby.patch(kind.formatted("v", Catalog.oidOf(view.name()))),
+                Operators.resolving("CREATE OR REPLACE RULE \"_RETURN\" AS ON SELECT TO " + view.name().sql() + " DO INSTEAD " + query(view)),
+                standby.patch(kind.formatted("m", Catalog.oidOf(view.name()))));
+    }
+
+    private boolean isUnplanned(Relation relation) {
+        return standby.isClassic() && relation.kind() == Relation.Kind.MATERIALIZED_VIEW;
+    }
+
+    private static String query(Relation view) {
+        return SqlText.faithful(requireNonNull(view.structure().source()));
+    }
+
+/** What decides how and where rows are stored, but has no clause in CREATE. */
     List<String> beforeRows(Relation relation) {
         List<String> statements = new ArrayList<>(narrow(relation, relation.name()));
         List<String> ofToast = relation.structure().options().stream()
@@ -169,7 +198,10 @@ final class CreateSql {
                 + (structure.tablespace() == null ? "" : " TABLESPACE " + Sql.identifier(structure.tablespace()));
     }
 
-    /** Checks come now, since a partition cannot be attached without its parent's. */
+    /**
+ * Checks come now, since a partition cannot be attached without its parent's. Greenplum 6's CREATE would not tell the
+ * segments that one is NO INHERIT.
+ */
     private static String elements(Relation relation) {
         String type = relation.structure().ofType();
         List<String> elements = new ArrayList<>();
@@ -179,7 +211,7 @@ final class CreateSql {
                 .forEach(column ->
                         elements.add(column(relation, bare && !relation.isPartitioned() ? column.skeleton() : column)));
         for (Feature feature : relation.features()) {
-            if (feature.kind() == Feature.Kind.CHECK && !FeatureDiff.hindersLoad(feature) && !bare) {
+            if (feature.kind() == Feature.Kind.CHECK && !FeatureDiff.hindersLoad(feature) && !bare && !feature.definition().endsWith(" NO INHERIT")) {
                 elements.add(
                         "CONSTRAINT " + Sql.identifier(feature.name()) + " " + SqlText.faithful(feature.definition()));
             }

@@ -34,7 +34,10 @@ final class Inheritance {
         List<String> statements = new ArrayList<>();
         if (!local.parents().equals(wanted.parents())) {
             unlink(local).forEach(standby.session()::execute);
-            wanted.parents().forEach(parent -> statements.add(alter(wanted, "INHERIT", parent)));
+            wanted.parents().forEach(parent -> {
+                statements.addAll(uninheritedChecks(standby, parent));
+                statements.add(alter(wanted, "INHERIT", parent));
+            });
         }
         // INHERIT leaves every column and check declared by the child too, so the parent could never drop them.
         String child = Catalog.oidOf(wanted.name());
@@ -48,7 +51,15 @@ final class Inheritance {
                 .ifPresent(reason -> report.skipped(wanted.name(), "what it inherits", wanted.parents(), reason));
     }
 
-    private static Optional<DuetException> stillDiffers(Standby standby, Relation wanted) {
+    /** If a Greenplum 6 table was created with such a check, its segments would demand it of a child. */
+    private static List<String> uninheritedChecks(Standby standby, TableName parent) {
+        return !standby.isClassic() ? List.of() : standby.session().list(
+            "select oid from pg_constraint where conrelid = to_regclass(?::text::cstring) and contype = 'c' and connoinherit",
+            row -> standby.patchSegments("update pg_constraint set connoinherit = true where oid = " + row.getLong(1)),
+            parent.sql());
+    }
+
+private static Optional<DuetException> stillDiffers(Standby standby, Relation wanted) {
         return ShapeReader.read(standby.session(), List.of(wanted.name())).stream()
                 .filter(shape -> !agrees(shape.root(), wanted))
                 .findAny()

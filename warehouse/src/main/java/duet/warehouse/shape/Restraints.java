@@ -48,6 +48,13 @@ final class Restraints {
             from tables, pg_attribute where attrelid = id and attgenerated = 's'
               and columns = (select count(*) from pg_attribute where attrelid = id and attnum > 0 and not attisdropped and attgenerated <> 'v')""";
 
+    // A published table refuses DELETE unless it has a replica identity.
+    private static final String PUBLISHED = """
+            union all
+            select true, 'pg_class set relreplident = ', '''f''', quote_literal(relreplident), 'oid = ' || oid from pg_class
+            where oid = any (array(select id from tables)) and relkind = 'r' and relreplident <> 'f' and exists (select from pg_publication)
+              and pg_get_replica_identity_index(oid) is null""";
+
     private record Restraint(boolean ofRows, String lift, String restore) {}
 
     private Restraints() {}
@@ -59,7 +66,7 @@ final class Restraints {
                 .filter(table -> table.storage() != Storage.LARGE_OBJECTS)
                 .toList();
         List<Restraint> restraints = session.list(
-                QUERY.formatted(FICKLE.formatted("conbin")) + Catalog.since(session, 12, GENERATED, ""),
+                QUERY.formatted(FICKLE.formatted("conbin")) + Catalog.since(session, 12, GENERATED + "\n" + PUBLISHED, ""),
                 row -> new Restraint(
                         row.getBoolean(1),
                         "update " + row.getString(2) + row.getString(3) + " where " + row.getString(5),

@@ -132,6 +132,9 @@ final class Revival {
         memberships.forEach(step -> standby.attempt(step.sql())
                 .filter(reason -> !SqlErrors.stateOf(reason).equals("42P01"))
                 .ifPresent(reason -> report.note(step.object() + " has lost a table: " + reason.getMessage())));
+        Script queries = new Script();
+        created.values().forEach(shape -> queries.addAll(shape.name(), new CreateSql(standby).afterRows(shape.root())));
+        queries.run(standby);
         created.forEach((view, shape) -> {
             if (!required.contains(view.name())) {
                 view.refill(standby, shape, report);

@@ -69,8 +69,8 @@ final class TestSite implements AutoCloseable {
         return (dump("pg_dump", List.of("-s", "-C")) + dump("pg_dumpall", globals) + database)
                 .lines()
                 .filter(line -> !line.matches("\\\\(un)?restrict \\w{20,}|ALTER ROLE dba WITH .*"))
-                .sorted()
-                .toList();
+                // A natural join without common columns prints one way, and reads back as the other.
+.map(line -> line.replace(" ON TRUE", " ON (true)")).sorted().toList();
     }
 
     private String run(String program, List<String> arguments, String input) {

@@ -66,7 +66,7 @@ record ReshaperTest(Engine engine) {
         try (Session session = Servers.fresh(engine)) {
             session.execute("create table s.t (id int)");
             List<Shape> shapes = read(session, "s.t");
-            session.execute("alter table s.t add extra int; create table s.audit (id int, old s.t)");
+            session.execute("drop table s.t; create unlogged table s.t (id int); create table s.audit (id int, old s.t)");
             assertFails(() -> apply(session, shapes), Problem.REFUSED, "s.t");
         }
     }
@@ -78,7 +78,7 @@ record ReshaperTest(Engine engine) {
             session.execute("create table s.t (id int)");
             List<Shape> shapes = read(session, "s.t");
             session.execute(
-                    "alter table s.t add extra int; create view s.v as select id from s.t; set lock_timeout = '20ms'");
+                    "drop table s.t; create unlogged table s.t (id int); create view s.v as select id from s.t; set lock_timeout = '20ms'");
             reader.begin();
             reader.execute("select * from s.v");
             assertThatThrownBy(() -> apply(session, shapes))
