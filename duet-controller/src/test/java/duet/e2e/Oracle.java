@@ -74,10 +74,11 @@ final class Oracle {
     static Map<String, String> contents(Endpoint site, String... schemas) {
         try (Db db = new Db(site).run(PINNED)) {
             Map<String, String> contents = new TreeMap<>();
-            for (String table : tables(db, site, schemas)) {
-                // Planning a query evaluates the table's index expressions, whose functions may need a search path.
-                db.run("set search_path = pg_catalog, " + table.replaceFirst("\\..*", "") + ", public");
-                contents.put(
+            List<String> tables = tables(db, site, schemas);
+            // Planning a query evaluates the table's index expressions, whose functions may need a search path.
+            db.run("select set_config('search_path', string_agg(quote_ident(nspname), ',' order by oid), false) from pg_namespace where nspname !~ '^pg_(t|ao|bit)'");
+            for (String table : tables) {
+contents.put(
                         table,
                         db.one(
                                 "select count(*), coalesce(sum(('x' || substr(md5(textin(record_out(whole_row))), 1, 15))::bit(60)::bigint), 0) from only "

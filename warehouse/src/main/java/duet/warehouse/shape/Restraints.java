@@ -51,7 +51,7 @@ final class Restraints {
     // A published table refuses DELETE unless it has a replica identity.
     private static final String PUBLISHED = """
             union all
-            select true, 'pg_class set relreplident = ', '''f''', quote_literal(relreplident), 'oid = ' || oid from pg_class
+            select true, 'pg_class set relreplident = ', '''f''', quote_literal(relreplident::text), 'oid = ' || oid from pg_class
             where oid = any (array(select id from tables)) and relkind = 'r' and relreplident <> 'f' and exists (select from pg_publication)
               and pg_get_replica_identity_index(oid) is null""";
 
