@@ -39,7 +39,7 @@ final class RestorePlanner {
         record = site.sessions().call(session -> SiteRecord.find(session, site.name()));
     }
 
-    RestorePlan plan(Archive archive) throws IOException {
+    private void requireFittingRole() {
         if (order.seed() && !isStandby()) {
             throw Problem.USAGE.error("only a standby can be seeded, and site " + site.name()
                     + (record.isEmpty() ? " is none yet. Run: duet init" : " is the primary"));
@@ -49,6 +49,10 @@ final class RestorePlanner {
                     "site " + site.name()
                             + " is a standby, whose tables follow the primary's. Give --as for a copy under another name, or --seed to fill it.");
         }
+    }
+
+    RestorePlan plan(Archive archive) throws IOException {
+        requireFittingRole();
         if (record.isEmpty()) {
             // Fingerprints need functions of Duet's.
             notes.add("Duet is not installed in site " + site.name()

@@ -1,6 +1,5 @@
 package duet.cli;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
 import duet.compare.Comparison;
@@ -87,7 +86,8 @@ final class SyncSchemaCommand extends ConfiguredCommand {
                                 config.timeouts().job()));
                 if (progress.delivered() == 0) {
                     return report.withFailure(
-                            LARGE_OBJECTS, Iterables.getFirst(progress.failures(), "they are still on their way"));
+                            LARGE_OBJECTS,
+                            progress.failures().stream().findFirst().orElse("they are still on their way"));
                 }
             } catch (DuetException e) {
                 return report.withFailure(LARGE_OBJECTS, e.getMessage());

@@ -156,6 +156,10 @@ public final class Comparison {
         if (copy == null) {
             return new Finding(table, site, Finding.Kind.MISSING, "the standby has no such table");
         }
+        return compare(table, site, source, copy);
+    }
+
+    private Finding compare(TableName table, String site, Inspector.Inspected source, Inspector.Inspected copy) {
         LedgerEntry ledger = assumed == null ? copy.ledger() : assumed.get(table);
         boolean sourceAsDumped = ledger != null && isAsDumped(source, copy, ledger);
         boolean copyTouched = ledger != null && wasTouched(copy, ledger);

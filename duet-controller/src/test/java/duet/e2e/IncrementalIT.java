@@ -133,9 +133,12 @@ class IncrementalIT extends OnBothEngines {
                         sql("select min(id) from @.probe group by gp_segment_id order by gp_segment_id"))
                 .lines()
                 .toList();
-        long xmin = burnUntil(ids.get(0), nextXmin(ids.get(1)) + 20);
+        // The controller's own writes would use up numbers.
+        duet.stopControllers();
+        long xmin = burnUntil(ids.get(0), nextXmin(ids.get(1)) + 80);
         duet.onMain(sql("insert into @.t values (" + ids.get(0) + ")"));
         assertThat(duet.askMain(sql("select xmin from @.t"))).isEqualTo("" + xmin);
+        duet.startController();
         duet.replicate(table("t"));
         duet.stopControllers();
         duet.onMain(sql("delete from @.t"));

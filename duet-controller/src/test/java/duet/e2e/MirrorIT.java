@@ -17,7 +17,7 @@ class MirrorIT {
                 SandboxOptions.of(Engine.GREENPLUM).withHostPerSegment().withMirrors(), true)) {
             duet.startController();
             duet.onMain(
-                    "create table t as select g id, md5(g::text) v from generate_series(1, 10000) g distributed by (id)");
+                    "create table t as select g id, md5(g::text) v, repeat('x', 1000) filler from generate_series(1, 10000) g distributed by (id)");
             duet.replicate("public.t");
 
             // While it is part of the cluster the host is waited for, and its chunks are used when it is back.

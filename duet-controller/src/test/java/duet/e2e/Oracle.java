@@ -76,9 +76,10 @@ final class Oracle {
             Map<String, String> contents = new TreeMap<>();
             List<String> tables = tables(db, site, schemas);
             // Planning a query evaluates the table's index expressions, whose functions may need a search path.
-            db.run("select set_config('search_path', string_agg(quote_ident(nspname), ',' order by oid), false) from pg_namespace where nspname !~ '^pg_(t|ao|bit)'");
+            db.run(
+                    "select set_config('search_path', string_agg(quote_ident(nspname), ',' order by oid), false) from pg_namespace where nspname !~ '^pg_(t|ao|bit)'");
             for (String table : tables) {
-contents.put(
+                contents.put(
                         table,
                         db.one(
                                 "select count(*), coalesce(sum(('x' || substr(md5(textin(record_out(whole_row))), 1, 15))::bit(60)::bigint), 0) from only "

@@ -115,9 +115,9 @@ class OutageIT extends OnBothEngines {
     @ValueSource(strings = {"main", "reserve"})
     void aSpoolWhoseDiskIsAtItsFloorSaysSoAndResumesWhenThereIsRoom(String site) throws IOException {
         Path filler = duet.sandbox.dir().resolve("filler");
-        long floor = Files.getFileStore(duet.sandbox.dir()).getUsableSpace() - (1L << 30);
+        long floor = Files.getFileStore(duet.sandbox.dir()).getUsableSpace() - (4L << 30);
         reconfigure(config -> config.replaceFirst("(" + site + "/spool\\W*min_free: )\\w+", "$1" + floor + "B"));
-        Cli.run(new ProcessBuilder("fallocate", "-l", "2G", filler.toString())).ok();
+        Cli.run(new ProcessBuilder("fallocate", "-l", "8G", filler.toString())).ok();
         try {
             duet.onMain(sql(REFILL.formatted("a", 1000)));
             duet.awaitError(

@@ -45,17 +45,23 @@ class PublicationsIT {
             assertThat(duet.askMain(PUBLISHED)).isEqualTo(published);
             assertThat(duet.askReserve(PUBLISHED)).isEmpty();
 
-            duet.onMain("create table public.codes (id int unique); create table public.uses (id int references public.codes (id)); insert into public.codes values (1)");
+            duet.onMain(
+                    "create table public.codes (id int unique); create table public.uses (id int references public.codes (id)); insert into public.codes values (1)");
             duet.startController();
             duet.enqueue("public.codes");
-            duet.eventually(() -> assertThat(duet.duet("archive", "list", "public.codes").out()).contains("public.codes"));
+            duet.eventually(() -> assertThat(
+                            duet.duet("archive", "list", "public.codes").out())
+                    .contains("public.codes"));
             duet.onMain("insert into public.codes values (2)");
-            duet.duet("archive", "restore", "public.codes", "--to", "main", "--yes").ok();
-            assertThat(duet.askMain("select id, (select relreplident from pg_class where relname = 'codes') from public.codes"))
-                    .as("a published table without a replica identity, which TRUNCATE cannot empty").isEqualTo("1|d");
+            duet.duet("archive", "restore", "public.codes", "--to", "main", "--yes")
+                    .ok();
+            assertThat(duet.askMain(
+                            "select id, (select relreplident from pg_class where relname = 'codes') from public.codes"))
+                    .as("a published table without a replica identity, which TRUNCATE cannot empty")
+                    .isEqualTo("1|d");
             published = duet.askMain(PUBLISHED);
 
-duet.onMain("alter table public.log add twice int generated always as (id * 2) stored");
+            duet.onMain("alter table public.log add twice int generated always as (id * 2) stored");
             duet.duet("archive", "restore", "public.log", "--to", "main", "--yes")
                     .ok();
             assertThat(duet.askMain(PUBLISHED))

@@ -36,7 +36,8 @@ class ReadersIT extends OnBothEngines {
         String before = duet.askReserve(identity);
         CompletableFuture<String> waiting;
         try (Db older = duet.reserve().run("begin isolation level repeatable read; select 1")) {
-            duet.onMain(sql("alter table @.t " + change + "; select duet.enqueue('@.t')"));
+            duet.onMain(sql("[[drop index @.t_name_idx;]] alter table @.t " + change
+                    + "; [[create index on @.t (name);]] select duet.enqueue('@.t')"));
             duet.eventually(() -> assertThat(duet.askReserve(versions()).equals("2")
                             || duet.askState("select error from task where error is not null")
                                     .contains("has a snapshot"))

@@ -15,7 +15,8 @@ class ReplicationIT extends OnBothEngines {
     void anEnqueuedTableReachesTheStandbyAndTheArchiveAndLeavesNothingBehind() {
         duet.onMain(
                 sql(
-                        "create table @.t as select g id, md5(g::text) v from generate_series(1, 50000) g [[distributed by (id)]]"));
+                        "create table @.t as select g id, repeat(md5(g::text), 6) v from generate_series(1, 50000) g [[distributed by (id)]]"));
+
         Cli.Result enqueued = duet.duet("enqueue", table("t"), "--wait", "--timeout", "60s");
         assertThat(enqueued.ok()).contains(table("t"));
         assertThat(duet.askReserve(sql("select row_count from duet.freshness where table_name = '@.t'")))

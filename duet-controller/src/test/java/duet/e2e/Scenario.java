@@ -74,9 +74,16 @@ record Scenario(Installation duet) {
                 "select 'drop schema ' || quote_ident(nspname) || ' cascade;' from pg_namespace where nspname <> 'public' and "
                         + USER_SCHEMA;
         // A scenario that failed must not take the next ones with it.
-        if (!duet.askState("select id from task where state = 'FAILED'").isEmpty()) { duet.duet("cancel", "--yes"); }
+        if (!duet.askState("select id from task where state = 'FAILED'").isEmpty()) {
+            duet.duet("cancel", "--yes");
+        }
         duet.onMain(duet.askMain(drops));
-        duet.onReserve(duet.askReserve(drops) + "drop table if exists public.before; delete from duet.saved_views");
+        // The VACUUM that follows a load may be in the way.
+        await().atMost(Installation.PATIENCE)
+                .pollDelay(Duration.ZERO)
+                .ignoreException(IllegalStateException.class)
+                .untilAsserted(() -> duet.onReserve(
+                        duet.askReserve(drops) + "drop table if exists public.before; delete from duet.saved_views"));
     }
 
     private void obey(String directive, String argument, String body) {

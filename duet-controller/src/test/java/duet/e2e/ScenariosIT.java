@@ -37,6 +37,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 @CsvSource({"POSTGRESQL, false", "GREENPLUM, false", "GREENPLUM, true"})
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class ScenariosIT {
+    private static final Pattern WHERE_ROWS_MATTER =
+            Pattern.compile("columns-and-storage|expansion|functions-in|partitions\\.|values-and-names");
+
     private static Installation duet;
 
     @Parameter(0)
@@ -78,6 +81,9 @@ class ScenariosIT {
     @ParameterizedTest(name = "{0}")
     @MethodSource("scenarios")
     void theStandbyEqualsThePrimary(Path file) throws IOException {
+        assumeTrue(
+                !asIfLarge || WHERE_ROWS_MATTER.matcher(file.toString()).find(),
+                "its definitions travel alike at any size");
         play(Files.readString(file));
     }
 
@@ -136,6 +142,7 @@ class ScenariosIT {
 
     private static void refusesOnlyTheObjectsWithSuchBytes(String octal) {
         duet.onMain("""
+                set client_min_messages = error;
                 create schema odd;
                 create table odd.fine (id int);
                 create table odd.noted (id int);

@@ -103,7 +103,7 @@ final class Replacement {
                         .values());
                 String difference = "a composite, domain or range type of its columns is defined otherwise on "
                         + session.label() + " than it was when its rows were dumped";
-                boolean differs = !part.types().equals(types.makeUpOf(here));
+                boolean differs = !part.types().equals(types.makeUpOf(requireNonNull(here)));
                 if (differs && !rows.hasEveryChunk()) {
                     throw Problem.MISSING_PREREQUISITE.error(arrival.table().name(), difference);
                 }
@@ -283,10 +283,10 @@ final class Replacement {
                     + " in access exclusive mode; truncate " + only(names(truncated).stream()));
             Restore.stopWaitingForLocks(session);
         }
-        }
+    }
 
-private void delete(Map<TableName, Physical> physical) {
-for (TableName table : names(deleted)) {
+    private void delete(Map<TableName, Physical> physical) {
+        for (TableName table : names(deleted)) {
             requireNonNull(physical.get(table))
                     .searchPath()
                     .run(session, () -> session.execute("delete from only " + table.sql()));

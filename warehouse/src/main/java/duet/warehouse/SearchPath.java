@@ -3,7 +3,6 @@ package duet.warehouse;
 import static java.util.stream.Collectors.toCollection;
 
 import com.google.common.collect.Lists;
-import com.google.common.collect.Maps;
 import duet.model.Sql;
 import duet.model.TableName;
 import java.util.HashMap;
@@ -79,8 +78,8 @@ public record SearchPath(List<String> schemas) {
                         + " as code from unnest(?::text[]::regclass[]) with ordinality t (id, place)",
                 row -> code.put(tables.get(row.getInt(1) - 1), Session.texts(row, "code")),
                 Lists.transform(tables, TableName::sql));
-        Map<TableName, SearchPath> paths =
-                new HashMap<>(Maps.transformEntries(code, (table, texts) -> forCode(session, table, texts)));
+        Map<TableName, SearchPath> paths = new HashMap<>();
+        code.forEach((table, texts) -> paths.put(table, forCode(session, table, texts)));
         paths.values().removeIf(SearchPath::isPinned);
         return paths;
     }

@@ -13,8 +13,9 @@ create materialized view above as select id from indexed where id > lowest();
 create function allowed(int) returns boolean immutable language sql as 'select true';
 create domain vetted as int check (allowed(value));
 create domain small as int;
-create table checked (id int check (allowed(id)), v vetted, w small, at timestamptz check (at > now() - interval '1 ms'));
-insert into checked values (1, 1, 99, now());
+create table checked (id int check (allowed(id)), v vetted, w small, at timestamptz check (at >= now()));
+insert into checked values (1, 1, 99, now() + interval '1 s');
+select pg_sleep(1);
 create or replace function allowed(int) returns boolean immutable language sql as 'select false';
 alter domain small add constraint below_ten check (value < 10) not valid;
 -- The table needs the function, and the function the table.

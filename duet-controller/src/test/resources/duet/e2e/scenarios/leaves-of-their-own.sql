@@ -5,11 +5,12 @@ create table s.child () inherits (s.parent);
 alter table s.parent add constraint positive check (id > 0) no inherit;
 insert into s.parent values (1);
 insert into s.child values (-1);
-insert into pg_seclabel select 's.parent'::regclass, 'pg_class'::regclass, 0, 'masking', 'secret' where version() !~ 'Greenplum';
+
 -- @copy s.child | s.parent
 -- @same
 -- @on postgresql
 -- @primary
+insert into pg_seclabel select 's.parent'::regclass, 'pg_class'::regclass, 0, 'masking', 'secret';
 create table s.split (id int) partition by list (id);
 create table s.split_1 (id int primary key);
 alter table s.split add unique (id);

@@ -42,8 +42,15 @@ final class FactSync {
                 Suppliers.memoize(() -> Sets.intersection(primary.subjects(), Catalog.subjects(standby)));
         Predicate<Fact> carried =
                 fact -> fact.subject().isEmpty() || shared.get().contains(fact.subject());
+        writer.apply(
+                Stream.concat(removals(wanted, present, carried).stream(), additions(wanted, present, carried).stream())
+                        .toList());
+    }
+
+    /** In reverse, so that a privilege that was passed on goes before the one that it rests on. */
+    private List<Change> removals(
+            Map<List<String>, Fact> wanted, Map<List<String>, Fact> present, Predicate<Fact> carried) {
         List<Change> changes = new ArrayList<>();
-        // Undone in reverse, so that a privilege that was passed on goes before the one that it rests on.
         for (Fact old : Lists.reverse(
                 List.copyOf(Maps.difference(present, wanted).entriesOnlyOnLeft().values()))) {
             if (old.aspect().isEmpty()) {
@@ -52,6 +59,12 @@ final class FactSync {
                 changes.add(change(old, "remove " + old.aspect(), Stream.of(old.unset())));
             }
         }
+        return changes;
+    }
+
+    private List<Change> additions(
+            Map<List<String>, Fact> wanted, Map<List<String>, Fact> present, Predicate<Fact> carried) {
+        List<Change> changes = new ArrayList<>();
         for (Fact fact : wanted.values()) {
             Fact old = present.get(fact.key());
             boolean agreed =
@@ -66,7 +79,7 @@ final class FactSync {
                         Stream.concat(undo, Stream.of(fact.set()))));
             }
         }
-        writer.apply(changes);
+        return changes;
     }
 
     private Map<List<String>, Fact> byKey(List<Fact> facts) {

@@ -111,7 +111,11 @@ record Alteration(
                 Set.copyOf(FeatureDiff.between(root, wanted.root()).surplus());
         Predicate<Feature> goes = feature -> surplus.contains(feature)
                 || (PIN_TYPES.contains(feature.kind()) && (empties || !retyped.isEmpty()))
-                || (PIN_STORAGE.contains(feature.kind()) && empties);
+                || (PIN_STORAGE.contains(feature.kind()) && empties)
+                // Greenplum 6 does not even widen an indexed column.
+                || (FeatureDiff.hasIndex(feature)
+                        && standby.isClassic()
+                        && retyped.stream().anyMatch(column -> mentions(feature.definition(), column.name())));
         List<Relation> relations = new ArrayList<>(local.relations());
         relations.set(
                 0,
@@ -165,7 +169,11 @@ record Alteration(
     private boolean disturbsKey() {
         Distribution distribution = local.root().structure().distribution();
         String key = distribution == null ? "" : Strings.nullToEmpty(distribution.key());
-        return disturbed().stream().anyMatch(column -> key.contains(column.replace("\"", "\"\"")));
+        return disturbed().stream().anyMatch(column -> mentions(key, column));
+    }
+
+    private static boolean mentions(String sql, String column) {
+        return sql.contains(column.replace("\"", "\"\""));
     }
 
     private Optional<Column> ownColumn(Column column) {

@@ -1,9 +1,5 @@
 package duet.warehouse.shape;
 
-import duet.warehouse.SearchPath;
-import java.util.Objects;
-import java.util.stream.Stream;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
@@ -15,8 +11,11 @@ import duet.model.shape.Distribution;
 import duet.model.shape.Feature;
 import duet.model.shape.Relation;
 import duet.model.shape.Structure;
+import duet.warehouse.SearchPath;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The statements that create a relation, empty and without the features that are better added after its rows. */
@@ -45,7 +44,8 @@ final class CreateSql {
     /** Creates any relation but a Greenplum 6 root or partition, and attaches it if it is a partition. */
     List<String> statements(Relation relation) {
         List<String> statements = new ArrayList<>(
-                isUnplanned(relation) ? unplanned(relation)
+                isUnplanned(relation)
+                        ? unplanned(relation)
                         : List.of(resolving(relation, create(relation, relation.name()))));
         statements.addAll(beforeRows(relation));
         Structure structure = relation.structure();
@@ -58,9 +58,16 @@ final class CreateSql {
 
     /** The server plans generated columns and partition keys, which reads the bodies of their functions. */
     private String resolving(Relation relation, String create) {
-        List<String> planned = Stream.concat(relation.columns().stream().map(Column::generation), Stream.of(relation.structure().partitionKey()))
-            .filter(Objects::nonNull).toList();
-        return String.join(";\n", Operators.pathFor(create).then(SearchPath.forCode(standby.session(), relation.name(), planned)).around(create));
+        List<String> planned = Stream.concat(
+                        relation.columns().stream().map(Column::generation),
+                        Stream.of(relation.structure().partitionKey()))
+                .filter(Objects::nonNull)
+                .toList();
+        return String.join(
+                ";\n",
+                Operators.pathFor(create)
+                        .then(SearchPath.forCode(standby.session(), relation.name(), planned))
+                        .around(create));
     }
 
     String create(Relation relation, TableName name) {
@@ -108,7 +115,8 @@ final class CreateSql {
         String kind = "update pg_class set relkind = '%s' where oid = %s";
         return List.of(
                 standby.patch(kind.formatted("v", Catalog.oidOf(view.name()))),
-                Operators.resolving("CREATE OR REPLACE RULE \"_RETURN\" AS ON SELECT TO " + view.name().sql() + " DO INSTEAD " + query(view)),
+                Operators.resolving("CREATE OR REPLACE RULE \"_RETURN\" AS ON SELECT TO "
+                        + view.name().sql() + " DO INSTEAD " + query(view)),
                 standby.patch(kind.formatted("m", Catalog.oidOf(view.name()))));
     }
 
@@ -120,7 +128,7 @@ final class CreateSql {
         return SqlText.faithful(requireNonNull(view.structure().source()));
     }
 
-/** What decides how and where rows are stored, but has no clause in CREATE. */
+    /** What decides how and where rows are stored, but has no clause in CREATE. */
     List<String> beforeRows(Relation relation) {
         List<String> statements = new ArrayList<>(narrow(relation, relation.name()));
         List<String> ofToast = relation.structure().options().stream()
@@ -199,9 +207,9 @@ final class CreateSql {
     }
 
     /**
- * Checks come now, since a partition cannot be attached without its parent's. Greenplum 6's CREATE would not tell the
- * segments that one is NO INHERIT.
- */
+     * Checks come now, since a partition cannot be attached without its parent's. Greenplum 6's CREATE would not tell the
+     * segments that one is NO INHERIT.
+     */
     private static String elements(Relation relation) {
         String type = relation.structure().ofType();
         List<String> elements = new ArrayList<>();
@@ -211,7 +219,10 @@ final class CreateSql {
                 .forEach(column ->
                         elements.add(column(relation, bare && !relation.isPartitioned() ? column.skeleton() : column)));
         for (Feature feature : relation.features()) {
-            if (feature.kind() == Feature.Kind.CHECK && !FeatureDiff.hindersLoad(feature) && !bare && !feature.definition().endsWith(" NO INHERIT")) {
+            if (feature.kind() == Feature.Kind.CHECK
+                    && !FeatureDiff.hindersLoad(feature)
+                    && !bare
+                    && !feature.definition().endsWith(" NO INHERIT")) {
                 elements.add(
                         "CONSTRAINT " + Sql.identifier(feature.name()) + " " + SqlText.faithful(feature.definition()));
             }

@@ -53,13 +53,17 @@ final class Inheritance {
 
     /** If a Greenplum 6 table was created with such a check, its segments would demand it of a child. */
     private static List<String> uninheritedChecks(Standby standby, TableName parent) {
-        return !standby.isClassic() ? List.of() : standby.session().list(
-            "select oid from pg_constraint where conrelid = to_regclass(?::text::cstring) and contype = 'c' and connoinherit",
-            row -> standby.patchSegments("update pg_constraint set connoinherit = true where oid = " + row.getLong(1)),
-            parent.sql());
+        return !standby.isClassic()
+                ? List.of()
+                : standby.session()
+                        .list(
+                                "select oid from pg_constraint where conrelid = to_regclass(?::text::cstring) and contype = 'c' and connoinherit",
+                                row -> standby.patchSegments(
+                                        "update pg_constraint set connoinherit = true where oid = " + row.getLong(1)),
+                                parent.sql());
     }
 
-private static Optional<DuetException> stillDiffers(Standby standby, Relation wanted) {
+    private static Optional<DuetException> stillDiffers(Standby standby, Relation wanted) {
         return ShapeReader.read(standby.session(), List.of(wanted.name())).stream()
                 .filter(shape -> !agrees(shape.root(), wanted))
                 .findAny()

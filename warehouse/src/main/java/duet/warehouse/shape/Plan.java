@@ -113,7 +113,7 @@ record Plan(
                 own.features().stream().filter(FeatureDiff::hindersLoad).forEach(features::add);
                 // A partition loses these with its root's.
                 features.removeIf(feature -> own.isPartition()
-                        && (feature.inherited() || removals.containsEntry(name(), feature) && isOfColumn(feature)));
+                        && (feature.inherited() || (removals.containsEntry(name(), feature) && isOfColumn(feature))));
                 removals.putAll(own.name(), features);
             }
         }

@@ -66,7 +66,8 @@ final class Restraints {
                 .filter(table -> table.storage() != Storage.LARGE_OBJECTS)
                 .toList();
         List<Restraint> restraints = session.list(
-                QUERY.formatted(FICKLE.formatted("conbin")) + Catalog.since(session, 12, GENERATED + "\n" + PUBLISHED, ""),
+                QUERY.formatted(FICKLE.formatted("conbin"))
+                        + Catalog.since(session, 12, GENERATED + "\n" + PUBLISHED, ""),
                 row -> new Restraint(
                         row.getBoolean(1),
                         "update " + row.getString(2) + row.getString(3) + " where " + row.getString(5),

@@ -70,7 +70,9 @@ final class TestSite implements AutoCloseable {
                 .lines()
                 .filter(line -> !line.matches("\\\\(un)?restrict \\w{20,}|ALTER ROLE dba WITH .*"))
                 // A natural join without common columns prints one way, and reads back as the other.
-.map(line -> line.replace(" ON TRUE", " ON (true)")).sorted().toList();
+                .map(line -> line.replace(" ON TRUE", " ON (true)"))
+                .sorted()
+                .toList();
     }
 
     private String run(String program, List<String> arguments, String input) {

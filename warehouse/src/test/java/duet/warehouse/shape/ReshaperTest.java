@@ -66,7 +66,8 @@ record ReshaperTest(Engine engine) {
         try (Session session = Servers.fresh(engine)) {
             session.execute("create table s.t (id int)");
             List<Shape> shapes = read(session, "s.t");
-            session.execute("drop table s.t; create unlogged table s.t (id int); create table s.audit (id int, old s.t)");
+            session.execute(
+                    "drop table s.t; create unlogged table s.t (id int); create table s.audit (id int, old s.t)");
             assertFails(() -> apply(session, shapes), Problem.REFUSED, "s.t");
         }
     }
