@@ -1,5 +1,9 @@
 package duet.warehouse.schema;
 
+import duet.model.TableName;
+import duet.warehouse.SearchPath;
+import java.util.stream.Stream;
+
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import duet.model.Sql;
@@ -96,7 +100,7 @@ final class DefinitionSync {
             // A load may have brought it meanwhile.
             return List.of(create, replacing(definition));
         }
-        String version = extensionVersions.get(definition.object());
+String version = extensionVersions.get(definition.object());
         return version == null
                 ? List.of(create)
                 : List.of(List.of(create.get(0) + " VERSION " + Sql.literal(version)), create);
@@ -115,7 +119,7 @@ final class DefinitionSync {
             ways.add(alterations);
         }
         if (definition.type().matches("FUNCTION|PROCEDURE")) {
-            ways.add(replacing(definition));
+            ways.add(Stream.concat(replacing(definition).stream(), reindexing(definition).stream()).toList());
         }
         if (old.sqlName() == null) {
             ways.add(definition.statements());
@@ -131,25 +135,24 @@ final class DefinitionSync {
     private static List<String> replacing(Definition function) {
         List<String> script = script(List.of(), function);
         script.set(0, script.get(0).replaceFirst("CREATE", "CREATE OR REPLACE"));
-        script.add(reindexing(function));
+        
         return script;
     }
 
     /** An index that the old function has filled would give wrong answers under the new one. */
-    private static String reindexing(Definition function) {
-        return "do " + Sql.literal("""
-                declare
-                    stale regclass;
-                begin
-                    for stale in select distinct indexrelid from pg_index, pg_depend, pg_proc p
-                            where (classid, objid, refclassid, refobjid) = ('pg_class'::regclass, indexrelid, p.tableoid, p.oid)
-                              and proname = %s and (select relkind from pg_class where oid = indexrelid) = 'i' loop
-                        execute 'reindex index ' || stale;
-                    end loop;
-                end""".formatted(Sql.literal(function.name())));
+    private List<String> reindexing(Definition function) {
+        Session session = standby.session();
+        return session.list("""
+                select distinct indexrelid::regclass::text from pg_index, pg_depend, pg_proc p
+                where (classid, objid, refclassid, refobjid) = ('pg_class'::regclass, indexrelid, p.tableoid, p.oid)
+                  and proname = ?::name and (select relkind from pg_class where oid = indexrelid) = 'i'""",
+                row -> TableName.parse(row.getString(1)), function.name()).stream()
+                .map(index -> String.join(";\n", SearchPath.forCode(session, index, function.statements().subList(0, 1))
+                        .around("reindex index " + index.sql())))
+                .toList();
     }
 
-    private static String asideName(Definition old) {
+private static String asideName(Definition old) {
         return Sql.identifier(Sql.shortened(old.name(), LONGEST_STEM)
                 + SET_ASIDE
                 + UUID.randomUUID().toString().substring(0, 6));
