@@ -135,14 +135,14 @@ class IncrementalIT extends OnBothEngines {
                 .toList();
         // The controller's own writes would use up numbers.
         duet.stopControllers();
-        long xmin = burnUntil(ids.get(0), nextXmin(ids.get(1)) + 80);
+        long xmin = burnUntil(ids.get(0), burnUntil(ids.get(1), 0) + 300);
         duet.onMain(sql("insert into @.t values (" + ids.get(0) + ")"));
         assertThat(duet.askMain(sql("select xmin from @.t"))).isEqualTo("" + xmin);
         duet.startController();
         duet.replicate(table("t"));
         duet.stopControllers();
         duet.onMain(sql("delete from @.t"));
-        burnUntil(ids.get(1), xmin);
+        assertThat(burnUntil(ids.get(1), xmin)).isEqualTo(xmin);
         duet.onMain(sql("insert into @.t values (" + ids.get(1) + ")"));
         assertThat(duet.askMain(sql("select xmin from @.t"))).isEqualTo("" + xmin);
         duet.startController();
@@ -250,16 +250,18 @@ class IncrementalIT extends OnBothEngines {
     }
 
     /** Uses up a transaction on the segment of this id, and returns the number of that segment's next. */
-    private long nextXmin(String id) {
-        return Long.parseLong(duet.askMain(sql("insert into @.probe values (" + id + ") returning xmin"))) + 1;
+    private long nextXmin(Db db, String id) {
+        return Long.parseLong(db.one(sql("insert into @.probe values (" + id + ") returning xmin"))) + 1;
     }
 
     private long burnUntil(String id, long xmin) {
-        long next = nextXmin(id);
-        while (next < xmin) {
-            next = nextXmin(id);
+        try (Db db = duet.main().run("set gp_autostats_mode = none; set optimizer = off")) {
+            long next = nextXmin(db, id);
+            while (next < xmin) {
+                next = nextXmin(db, id);
+            }
+            return next;
         }
-        return next;
     }
 
     private void replicateAll() {

@@ -18,6 +18,7 @@ import duet.model.TableName;
 import duet.model.shape.Relation;
 import duet.model.shape.Storage;
 import duet.model.shape.StoredTable;
+import duet.warehouse.SearchPath;
 import duet.warehouse.Session;
 import duet.warehouse.change.Compaction;
 import duet.warehouse.change.Fingerprints;
@@ -80,7 +81,7 @@ final class Replacement {
         if (fillings.isEmpty()) {
             return;
         }
-        truncate();
+        truncate(physical);
         reshaping.withoutRestraints(Lists.transform(fillings, Filling::table), () -> {
             delete(physical);
             rows.load(fillings, reshaping);
@@ -276,11 +277,15 @@ final class Replacement {
                         tables.stream().map(Physical::oid).toList()));
     }
 
-    private void truncate() {
+    private void truncate(Map<TableName, Physical> physical) {
         if (!truncated.isEmpty()) {
             // Readers lock a root before its leaves.
+            SearchPath path = names(truncated).stream()
+                    .map(table -> requireNonNull(physical.get(table)).searchPath())
+                    .reduce(SearchPath.PINNED, SearchPath::then);
             session.execute("lock " + only(truncated.stream().map(Filling::root).distinct())
-                    + " in access exclusive mode; truncate " + only(names(truncated).stream()));
+                    + " in access exclusive mode; "
+                    + String.join("; ", path.around("truncate " + only(names(truncated).stream()))));
             Restore.stopWaitingForLocks(session);
         }
     }

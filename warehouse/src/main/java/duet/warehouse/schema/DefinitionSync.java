@@ -1,12 +1,10 @@
 package duet.warehouse.schema;
 
-import duet.model.TableName;
-import duet.warehouse.SearchPath;
-import java.util.stream.Stream;
-
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import duet.model.Sql;
+import duet.model.TableName;
+import duet.warehouse.SearchPath;
 import duet.warehouse.Session;
 import duet.warehouse.Unreadable;
 import java.util.ArrayList;
@@ -15,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Creates and replaces the objects that pg_dump defines.
@@ -100,7 +99,7 @@ final class DefinitionSync {
             // A load may have brought it meanwhile.
             return List.of(create, replacing(definition));
         }
-String version = extensionVersions.get(definition.object());
+        String version = extensionVersions.get(definition.object());
         return version == null
                 ? List.of(create)
                 : List.of(List.of(create.get(0) + " VERSION " + Sql.literal(version)), create);
@@ -119,7 +118,8 @@ String version = extensionVersions.get(definition.object());
             ways.add(alterations);
         }
         if (definition.type().matches("FUNCTION|PROCEDURE")) {
-            ways.add(Stream.concat(replacing(definition).stream(), reindexing(definition).stream()).toList());
+            ways.add(Stream.concat(replacing(definition).stream(), reindexing(definition).stream())
+                    .toList());
         }
         if (old.sqlName() == null) {
             ways.add(definition.statements());
@@ -135,7 +135,7 @@ String version = extensionVersions.get(definition.object());
     private static List<String> replacing(Definition function) {
         List<String> script = script(List.of(), function);
         script.set(0, script.get(0).replaceFirst("CREATE", "CREATE OR REPLACE"));
-        
+
         return script;
     }
 
@@ -145,14 +145,15 @@ String version = extensionVersions.get(definition.object());
         return session.list("""
                 select distinct indexrelid::regclass::text from pg_index, pg_depend, pg_proc p
                 where (classid, objid, refclassid, refobjid) = ('pg_class'::regclass, indexrelid, p.tableoid, p.oid)
-                  and proname = ?::name and (select relkind from pg_class where oid = indexrelid) = 'i'""",
-                row -> TableName.parse(row.getString(1)), function.name()).stream()
-                .map(index -> String.join(";\n", SearchPath.forCode(session, index, function.statements().subList(0, 1))
-                        .around("reindex index " + index.sql())))
+                  and proname = ?::name and (select relkind from pg_class where oid = indexrelid) = 'i'""", row -> TableName.parse(row.getString(1)), function.name()).stream()
+                .map(index -> String.join(
+                        ";\n",
+                        SearchPath.forCode(session, index, function.statements().subList(0, 1))
+                                .around("reindex index " + index.sql())))
                 .toList();
     }
 
-private static String asideName(Definition old) {
+    private static String asideName(Definition old) {
         return Sql.identifier(Sql.shortened(old.name(), LONGEST_STEM)
                 + SET_ASIDE
                 + UUID.randomUUID().toString().substring(0, 6));

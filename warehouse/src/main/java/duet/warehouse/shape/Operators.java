@@ -27,7 +27,7 @@ import java.util.regex.Pattern;
  */
 public final class Operators {
     private static final Pattern MARK = Pattern.compile("/\\*operators ((?:\\p{XDigit}{2}|,)+) \\p{XDigit}+\\*/");
-    // The tree is named twice: in a subquery of its own, Greenplum 6 would keep the first row's for all rows.
+    // Greenplum 6 keeps the first row's result for all rows if an inner select list has the tree or a set in it.
     private static final String MARK_OF = """
             coalesce((
                 select '/*operators ' || string_agg(distinct schema collate "C", ',') || ' '
@@ -36,10 +36,11 @@ public final class Operators {
                                  select encode(convert_to(nspname, 'UTF8'), 'hex') from pg_namespace
                                  where oid = (select oprnamespace from pg_operator where oid = id)) end as schema,
                              case kind when 'funcid' then id::regprocedure::text else id::regoperator::text end as name
-                      from (select found[1] as kind, unnest(string_to_array(found[2], ' '))::oid as id
+                      from (select found[1] as kind, id
                             from regexp_matches(case when (%1$s)::text ~ '[{](DISTINCTEXPR|NULLIFEXPR|CASETESTEXPR|ROWCOMPAREEXPR|SUBLINK) |:usingClause [(]'
                                                      then (%1$s)::text end,
-                                               ':(opnos?|funcid) (?:[(]o )?([0-9]+(?: [0-9]+)*)', 'g') found) ids
+                                               ':(opnos?|funcid) (?:[(]o )?([0-9]+(?: [0-9]+)*)', 'g') found,
+                                unnest(string_to_array(found[2], ' ')::oid[]) id) ids
                       where id >= 16384) used), '')""";
 
     private Operators() {}
