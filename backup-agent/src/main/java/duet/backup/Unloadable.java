@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Refuses, before anything is dumped, a table with values that the server prints but cannot read back. */
 final class Unloadable {
@@ -39,26 +40,43 @@ final class Unloadable {
             25L, "octet_length(%s)::bigint",
             1043L, "octet_length(%s)::bigint");
 
+    private static final Set<Long> ARRAYS_OF_ONE_WAY = Set.of(1008L, 2208L);
+
+    /** Looks through domains and arrays. */
+    private static final String COLUMNS = """
+            with recursive columns (name, type, in_array) as (
+                select attname, atttypid, false from pg_attribute where attrelid = ?::bigint::oid and attnum > 0
+                union all select name, case typtype when 'd' then typbasetype else typelem end, in_array or typtype <> 'd'
+                from columns join pg_type t on t.oid = type where typtype = 'd' or typelem <> 0 and typlen = -1 and not in_array)
+            select name, type, format_type(type, null), in_array from columns where type < 16384""";
+
     private Unloadable() {}
 
+    private static boolean mayBeOneWay(long type) {
+        return ONE_WAY.containsKey(type) || ARRAYS_OF_ONE_WAY.contains(type) || type >= 16384;
+    }
+
     static void refuse(Session session, TableName root, Physical part) {
-        if (part.toastBytes() < LEAST_TOAST && part.types().stream().noneMatch(ONE_WAY::containsKey)) {
+        if (part.toastBytes() < LEAST_TOAST && part.types().stream().noneMatch(Unloadable::mayBeOneWay)) {
             return;
         }
         Map<String, String> reasons = new LinkedHashMap<>();
         List<String> lengths = new ArrayList<>();
         session.forEach(
-                "select attname, atttypid, format_type(atttypid, null) from pg_attribute where attrelid = ?::bigint::oid and attnum > 0 order by attnum",
+                COLUMNS,
                 row -> {
                     String column = Sql.identifier(row.getString(1));
                     String condition = ONE_WAY.get(row.getLong(2));
                     String length = LENGTH.get(row.getLong(2));
                     if (condition != null) {
                         reasons.put(
-                                condition.formatted(column),
+                                row.getBoolean(4)
+                                        ? "exists (select from unnest(" + column + ") duet_value where "
+                                                + condition.formatted("duet_value") + ")"
+                                        : condition.formatted(column),
                                 "column " + column + " has a value of type " + row.getString(3)
                                         + " that the server cannot read back. Change its type to text");
-                    } else if (length != null && part.toastBytes() >= LEAST_TOAST) {
+                    } else if (length != null && !row.getBoolean(4) && part.toastBytes() >= LEAST_TOAST) {
                         lengths.add("coalesce(" + length.formatted(column) + ", 0)");
                     }
                 },

@@ -135,15 +135,16 @@ class IncrementalIT extends OnBothEngines {
                 .toList();
         // The controller's own writes would use up numbers.
         duet.stopControllers();
-        long xmin = burnUntil(ids.get(0), burnUntil(ids.get(1), 0) + 300);
-        duet.onMain(sql("insert into @.t values (" + ids.get(0) + ")"));
+        long xmin = Math.max(burnUntil(0, 0), burnUntil(1, 0)) + 100;
+        burnUntil(0, xmin);
+        duet.onMain(sql("set gp_autostats_mode = none; insert into @.t values (" + ids.get(0) + ")"));
         assertThat(duet.askMain(sql("select xmin from @.t"))).isEqualTo("" + xmin);
         duet.startController();
         duet.replicate(table("t"));
         duet.stopControllers();
         duet.onMain(sql("delete from @.t"));
-        assertThat(burnUntil(ids.get(1), xmin)).isEqualTo(xmin);
-        duet.onMain(sql("insert into @.t values (" + ids.get(1) + ")"));
+        burnUntil(1, xmin);
+        duet.onMain(sql("set gp_autostats_mode = none; insert into @.t values (" + ids.get(1) + ")"));
         assertThat(duet.askMain(sql("select xmin from @.t"))).isEqualTo("" + xmin);
         duet.startController();
         duet.replicate(table("t"));
@@ -232,36 +233,33 @@ class IncrementalIT extends OnBothEngines {
 
     private void deleteInUtilityMode(String table) {
         if (engine == Engine.GREENPLUM) {
-            Endpoint main = duet.sandbox.main();
-            String port = duet.askMain("select port from gp_segment_configuration where content = 1");
-            ProcessBuilder psql = new ProcessBuilder(
-                    main.bin().resolve("psql").toString(),
-                    main.url().replace(":" + main.port(), ":" + port),
-                    "-Xc",
-                    "delete from " + table + " where id % 4 = 1");
-            psql.environment()
-                    .putAll(Map.of(
-                            "PGOPTIONS",
-                            "-c gp_session_role=utility",
-                            "PGPASSWORD",
-                            main.password().value()));
-            Cli.run(psql).ok();
+            onSegment(1, List.of("delete from " + table + " where id % 4 = 1"));
         }
     }
 
-    /** Uses up a transaction on the segment of this id, and returns the number of that segment's next. */
-    private long nextXmin(Db db, String id) {
-        return Long.parseLong(db.one(sql("insert into @.probe values (" + id + ") returning xmin"))) + 1;
+    /** Runs each statement in a transaction of its own, and returns their output. */
+    private String onSegment(int segment, List<String> statements) {
+        Endpoint main = duet.sandbox.main();
+        String port = duet.askMain("select port from gp_segment_configuration where content = " + segment);
+        ProcessBuilder psql = new ProcessBuilder("psql", main.url().replace(":" + main.port(), ":" + port), "-XAt");
+        statements.forEach(statement -> psql.command().addAll(List.of("-c", statement)));
+        psql.environment()
+                .putAll(Map.of(
+                        "PGOPTIONS",
+                        "-c gp_session_role=utility",
+                        "PGPASSWORD",
+                        main.password().value()));
+        return Cli.run(psql).ok().strip();
     }
 
-    private long burnUntil(String id, long xmin) {
-        try (Db db = duet.main().run("set gp_autostats_mode = none; set optimizer = off")) {
-            long next = nextXmin(db, id);
-            while (next < xmin) {
-                next = nextXmin(db, id);
-            }
-            return next;
+    /** Uses up a segment's transactions until its next has at least this number, and returns that number. */
+    private long burnUntil(int segment, long xmin) {
+        String burn = "select txid_current()";
+        long next = Long.parseLong(onSegment(segment, List.of(burn))) + 1;
+        if (next < xmin) {
+            onSegment(segment, Collections.nCopies((int) (xmin - next), burn));
         }
+        return Math.max(next, xmin);
     }
 
     private void replicateAll() {

@@ -105,6 +105,22 @@ class ReadersIT extends OnBothEngines {
         duet.assertSettled(schema);
     }
 
+    @Test
+    void anOlderSnapshotNeverSeesARenamedColumnAsNull() {
+        duet.onMain(sql("create table @.a (id int, amount int); create table @.b (id int primary key) ;"
+                + " create table @.c (id int references @.b); create table @.d (id int) [[with (appendonly = true)]];"
+                + " insert into @.a values (1, 100); select duet.enqueue_group(array['@.a', '@.b', '@.c', '@.d'])"));
+        duet.awaitDelivery();
+        try (Db older = duet.reserve().run("begin isolation level repeatable read; select 1")) {
+            duet.onMain(sql(
+                    "alter table @.a rename amount to total; insert into @.b values (1); insert into @.d values (1);"
+                            + " select duet.enqueue_group(array['@.a', '@.b', '@.d'])"));
+            duet.awaitError(table("a"), "has a snapshot");
+            assertThat(older.one(sql("select * from @.a"))).isEqualTo("1|100");
+        }
+        duet.assertSettled(schema);
+    }
+
     private String versions() {
         return sql("select count(distinct sequence) from duet.applied where table_name = '@.t'");
     }

@@ -1,4 +1,8 @@
 package duet.restore;
 
-/** What one attempt at a load works with, beside its session. */
-record Load(RowLoad rows, OlderSnapshots readers) {}
+/**
+ * What one attempt at a load works with, beside its session.
+ *
+ * @param nullsInDomains whether an earlier attempt has met a NULL in a NOT NULL domain, as an outer join can leave one
+ */
+record Load(RowLoad rows, OlderSnapshots readers, boolean nullsInDomains) {}

@@ -44,6 +44,7 @@ final class Replacement {
     private final RowLoad rows;
     private final OlderSnapshots readers;
     private final Reshaping reshaping;
+    private final boolean nullsInDomains;
     private final List<String> notes = new ArrayList<>();
     private final List<Filling> fillings = new ArrayList<>();
     private final List<Filling> truncated = new ArrayList<>();
@@ -57,6 +58,7 @@ final class Replacement {
         this.rows = load.rows();
         this.readers = load.readers();
         this.reshaping = reshaping;
+        this.nullsInDomains = load.nullsInDomains();
     }
 
     void run(List<Arrival> arrivals, Map<TableName, LedgerEntry> ledger) {
@@ -82,7 +84,7 @@ final class Replacement {
             return;
         }
         truncate(physical);
-        reshaping.withoutRestraints(Lists.transform(fillings, Filling::table), () -> {
+        reshaping.withoutRestraints(Lists.transform(fillings, Filling::table), nullsInDomains, () -> {
             delete(physical);
             rows.load(fillings, reshaping);
         });

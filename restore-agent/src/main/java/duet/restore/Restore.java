@@ -39,6 +39,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -52,6 +53,8 @@ public final class Restore {
     /** A load that waits for a lock holds up every new reader, so it soon gives up and comes back. */
     private static final String SETTINGS =
             "set local lock_timeout = '250ms'; set local session_replication_role = replica";
+
+    private static final String NULL_VIOLATION = "23502";
 
     private final SessionPool sessions;
     private final Agents agents;
@@ -100,9 +103,10 @@ public final class Restore {
                 job, new Supply.Arriving(inflow), Set.of(), (session, load) -> apply(session, load, List.of(outline)));
     }
 
-    /** Runs a load. It starts again if rows turn out to belong elsewhere. */
+    /** Runs a load. It starts again if rows turn out to belong elsewhere, or to have a NULL where none is allowed. */
     <T> T withRows(Job job, Supply supply, Set<TableName> overdue, BiFunction<Session, Load, T> work) {
         Set<TableName> redistributed = new HashSet<>();
+        AtomicBoolean nullsInDomains = new AtomicBoolean();
         while (true) {
             try {
                 return sessions.call(session -> {
@@ -110,7 +114,8 @@ public final class Restore {
                     job.engage(agents, topology.hosts());
                     Load load = new Load(
                             new RowLoad(session, job, agents, topology, redistributed, supply, smallTableBytes),
-                            new OlderSnapshots(session, sessions, overdue));
+                            new OlderSnapshots(session, sessions, overdue),
+                            nullsInDomains.get());
                     return job.guard(
                             agents, topology, session.backendPid(), session::abort, () -> work.apply(session, load));
                 });
@@ -119,6 +124,12 @@ public final class Restore {
                     throw Problem.REFUSED.error(e.root(), "its rows belong on other segments here");
                 }
                 redistributed.add(e.root());
+            } catch (DuetException e) {
+                if (!SqlErrors.stateOf(e).equals(NULL_VIOLATION)
+                        || supply instanceof Supply.Arriving
+                        || nullsInDomains.getAndSet(true)) {
+                    throw e;
+                }
             }
         }
     }

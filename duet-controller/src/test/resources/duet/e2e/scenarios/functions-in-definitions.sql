@@ -13,6 +13,10 @@ create materialized view above as select id from indexed where id > lowest();
 create function allowed(int) returns boolean immutable language sql as 'select true';
 create domain vetted as int check (allowed(value));
 create domain small as int;
+create domain needed as int not null;
+create table lacking (id int, n needed);
+insert into lacking values (1, 1);
+insert into lacking select 2, n from (select 1) one left join lacking on false;
 create table checked (id int check (allowed(id)), v vetted, w small, at timestamptz check (at >= now()));
 insert into checked values (1, 1, 99, now() + interval '1 s');
 select pg_sleep(1);
@@ -51,7 +55,7 @@ alter table watched add double int generated always as (id * 2) stored;
 insert into watched values (4);
 -- @copy s.chain | s.priced | s.watched
 -- @on all
--- @copy s.indexed | s.above | s.checked | s.knotted | s.plain | s.ping
+-- @copy s.indexed | s.above | s.checked | s.lacking | s.knotted | s.plain | s.ping
 -- @sync
 -- @same
 -- @primary

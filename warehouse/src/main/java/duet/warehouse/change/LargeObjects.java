@@ -62,8 +62,11 @@ public final class LargeObjects {
         }
         Set<Long> referring = Set.copyOf(session.list(
                 """
-                select attrelid from pg_attribute join pg_type t on t.oid = atttypid
-                where attrelid = any (?::oid[]) and attnum > 0 and 'oid'::regtype in (t.oid, typbasetype, typelem)""",
+                with recursive used (relation, type) as (
+                    select attrelid, atttypid from pg_attribute where attrelid = any (?::oid[]) and attnum > 0
+                    union select relation, part from used join pg_type t on t.oid = type,
+                        unnest(array[typbasetype, typelem] || array(select atttypid from pg_attribute where attrelid = typrelid and attnum > 0)) part)
+                select relation from used where type = 'oid'::regtype""",
                 row -> row.getLong(1),
                 tables.values().stream().map(Located::oid).toList()));
         return tables.values().stream()

@@ -96,6 +96,12 @@ record Alteration(
                                 !widens(ownColumn(column).orElseThrow().type(), column.type()));
     }
 
+    /** Whether its old rows would show a NULL where the primary has a default or, after a rename, the old value. */
+    boolean misreadsOldRows() {
+        return added.stream()
+                .anyMatch(column -> !dropped.isEmpty() || column.notNull() || column.defaultValue() != null);
+    }
+
     /** The columns that no view may depend on meanwhile. */
     List<String> disturbed() {
         return Stream.concat(dropped.stream(), retyped.stream())

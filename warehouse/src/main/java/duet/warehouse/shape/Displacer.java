@@ -1,6 +1,7 @@
 package duet.warehouse.shape;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import duet.model.Problem;
 import duet.model.Sql;
 import duet.model.TableName;
 import java.util.Collection;
@@ -25,6 +26,9 @@ final class Displacer {
 
         Script script = new Script();
         for (Occupant occupant : Occupant.lookUp(standby.session(), names)) {
+            if (occupant.relkind() == 'v' && inHand.contains(occupant.name())) {
+                throw Problem.BUSY.error(occupant.name(), "a load or a schema sync has just created it");
+            }
             // A composite type is not Duet's to move. CREATE will say that the name is taken.
             if (occupant.relkind() != 'c') {
                 script.add(occupant.root(), moveAside(standby, occupant));

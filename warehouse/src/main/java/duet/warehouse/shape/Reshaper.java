@@ -83,6 +83,7 @@ public final class Reshaper {
         new Alterations(standby, alterations)
                 .run(revival, primaryViews)
                 .forEach(bystander -> altered.putIfAbsent(bystander.name(), bystander));
+        alterations.stream().filter(Alteration::misreadsOldRows).forEach(one -> reduced.add(one.name()));
         alterations.stream()
                 .filter(Alteration::empties)
                 .flatMap(one -> one.wanted().storedTables().stream())

@@ -42,7 +42,7 @@ public final class Reshaping {
         this.created = Set.copyOf(created);
     }
 
-    /** The tables that have lost a leaf or been rebuilt, with rows that older snapshots would still expect. */
+    /** The tables whose old rows an older snapshot would miss or misread: they have lost a leaf, or were rebuilt or altered. */
     public Set<TableName> reduced() {
         return reduced;
     }
@@ -53,8 +53,8 @@ public final class Reshaping {
     }
 
     /** Runs a load of these tables, during which the server takes the primary's rows as they are. */
-    public void withoutRestraints(List<StoredTable> tables, Runnable load) {
-        Restraints.liftDuring(standby, tables, load);
+    public void withoutRestraints(List<StoredTable> tables, boolean nullsInDomains, Runnable load) {
+        Restraints.liftDuring(standby, tables, nullsInDomains, load);
     }
 
     /** The stored tables that this transaction has created or emptied. Any other still has its old rows. */

@@ -41,6 +41,9 @@ final class Restraints {
             union all
             select false, 'pg_constraint set contype = ', '''x''', '''c''', 'oid = ' || oid from pg_constraint
             where contypid = any (array(select id from types)) and contype = 'c' and (not convalidated or %1$s)
+            union all
+            select false, 'pg_type set typnotnull = ', 'false', 'true', 'oid = ' || oid from pg_type
+            where ? and oid = any (array(select id from types)) and typnotnull
             """;
     private static final String GENERATED = """
             union all
@@ -59,8 +62,12 @@ final class Restraints {
 
     private Restraints() {}
 
-    /** A version that lacks a table's generated columns leaves them to the server. */
-    static void liftDuring(Standby standby, List<StoredTable> tables, Runnable load) {
+    /**
+     * A version that lacks a table's generated columns leaves them to the server.
+     *
+     * @param nulls whether domains are to take NULL too. It makes the loads that share such a domain take turns
+     */
+    static void liftDuring(Standby standby, List<StoredTable> tables, boolean nulls, Runnable load) {
         Session session = standby.session();
         List<StoredTable> plain = tables.stream()
                 .filter(table -> table.storage() != Storage.LARGE_OBJECTS)
@@ -73,7 +80,8 @@ final class Restraints {
                         "update " + row.getString(2) + row.getString(3) + " where " + row.getString(5),
                         "update " + row.getString(2) + row.getString(4) + " where " + row.getString(5)),
                 Lists.transform(plain, table -> table.name().sql()),
-                Lists.transform(plain, table -> table.columns().size()));
+                Lists.transform(plain, table -> table.columns().size()),
+                nulls);
         patch(standby, restraints, Restraint::lift);
         load.run();
         patch(standby, restraints, Restraint::restore);
