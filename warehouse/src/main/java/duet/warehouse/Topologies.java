@@ -38,7 +38,7 @@ public final class Topologies {
     public static void requireAllUp(Session session) {
         List<String> down = session.dialect().hasSegments()
                 ? session.list(
-                        "select 'segment ' || content || ' on ' || hostname || ':' || port from gp_segment_configuration where status = 'd' order by content",
+                        "select concat('segment ', content, ' on ', hostname, ':', port) from gp_segment_configuration where status = 'd' order by content",
                         row -> row.getString(1))
                 : List.of();
         if (!down.isEmpty()) {

@@ -48,7 +48,7 @@ public final class Fingerprints {
     private static final long SMALL_BYTES = 8 << 20;
     private static final int TABLES_PER_QUERY = 100;
     private static final String VERSIONS = """
-            select part, segment, count(*) || ':' || sum(duet.xid_number(x)) || ':' || sum(duet.xid_hash(x))
+            select part, segment, concat_ws(':', count(*), sum(duet.xid_number(x)), sum(duet.xid_hash(x)))
             from (%s) t group by part, segment""";
     private static final String FILES = """
             select part, segment, sum(('x' || substr(md5(fact), 1, 15))::bit(60)::bigint)::text, sum(stored)

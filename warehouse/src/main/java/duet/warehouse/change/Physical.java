@@ -47,7 +47,7 @@ public record Physical(
         long toastBytes) {
     private static final String QUERY = """
             select n.nspname, c.relname, c.oid, c.relpersistence = 'u' as unlogged, (select %s) as history, %s as helpers, %s as code,
-                   array(select attnum || ':' || atttypid || ':' || atttypmod from pg_attribute
+                   array(select concat_ws(':', attnum, atttypid, atttypmod) from pg_attribute
                          where attrelid = c.oid and attnum > 0 and not attisdropped order by attnum) as columns
             from pg_class c join pg_namespace n on n.oid = c.relnamespace where c.relname = any (?::name[]) and n.nspname::text = any (?::text[])""";
     private static final String HELPERS =
@@ -94,7 +94,7 @@ public record Physical(
     static String history(Session session) {
         return session.dialect() == Dialect.GREENPLUM_6
                 ? "pg_read_binary_file('global/pg_control', 0, 8)::text || substr(pg_xlogfile_name(pg_current_xlog_location()), 1, 8)"
-                : "(pg_control_system()).system_identifier || substr(pg_walfile_name(pg_current_wal_lsn()), 1, 8)";
+                : "(pg_control_system()).system_identifier::text || substr(pg_walfile_name(pg_current_wal_lsn()), 1, 8)";
     }
 
     private static List<Physical> relations(Session session, List<StoredTable> tables) {
@@ -152,7 +152,7 @@ public record Physical(
         session.forEach(
                 "select oid, pg_table_size(oid), case when reltoastrelid <> 0 then pg_relation_size(reltoastrelid) end, "
                         + (session.dialect().hasSegments()
-                                ? "gp_segment_id || ':' || relfilenode from gp_dist_random('pg_class')"
+                                ? "concat_ws(':', gp_segment_id, relfilenode) from gp_dist_random('pg_class')"
                                 : "relfilenode from pg_class")
                         + " where oid = any (?::oid[])",
                 row -> files.merge(

@@ -23,7 +23,7 @@ record ExternalSource(
                       || case when not x.logerrors then ''
                               when 'error_log_persistent=true' = any (x.options) then ' LOG ERRORS PERSISTENTLY'
                               else ' LOG ERRORS' end
-                      || coalesce(' SEGMENT REJECT LIMIT ' || x.rejectlimit
+                      || coalesce(' SEGMENT REJECT LIMIT ' || x.rejectlimit::text
                                   || case x.rejectlimittype when 'r' then ' ROWS' else ' PERCENT' end, '')]
             """.formatted(Catalog.optionList("array_remove(x.options, 'error_log_persistent=true')", " "));
 

@@ -35,8 +35,8 @@ final class FeatureRows {
                          array['INDEX', pg_get_indexdef(x.oid) || %1$s])
                 || array['INDEX_COMMENT', %4$s,
                          'INDEX_TABLESPACE', (select quote_ident(spcname) from pg_tablespace where oid = x.reltablespace),
-                         'INDEX_STATISTICS', (select string_agg('ALTER COLUMN ' || attnum || ' SET STATISTICS '
-                                                                || attstattarget, ', ' order by attnum)
+                         'INDEX_STATISTICS', (select string_agg('ALTER COLUMN ' || attnum::text || ' SET STATISTICS '
+                                                                || attstattarget::text, ', ' order by attnum)
                                               from pg_attribute where attrelid = x.oid and attstattarget > 0),
                          'CLUSTER', case when i.indisclustered then '' end,
                          'REPLICA_IDENTITY', case when i.indisreplident then 'USING INDEX ' || quote_ident(x.relname) end]
@@ -85,7 +85,7 @@ final class FeatureRows {
             select s.stxrelid, q.name, false, null,
                 array['STATISTICS', pg_get_statisticsobjdef(s.oid) || %s
                     || '; ALTER STATISTICS ' || q.name || ' OWNER TO ' || quote_ident(pg_get_userbyid(s.stxowner))
-                    || coalesce('; ALTER STATISTICS ' || q.name || ' SET STATISTICS ' || nullif(%s, -1), '')
+                    || coalesce('; ALTER STATISTICS ' || q.name || ' SET STATISTICS ' || nullif(%s, -1)::text, '')
                     || coalesce('; COMMENT ON STATISTICS ' || q.name || ' IS ' || quote_literal(%s), '')]
             from pg_statistic_ext s, concat(s.stxnamespace::regnamespace, '.', quote_ident(s.stxname)) q(name)
             where s.stxrelid = any (?::oid[])

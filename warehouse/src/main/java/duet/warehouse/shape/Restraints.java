@@ -31,7 +31,7 @@ final class Restraints {
                     select array[t.typelem, t.typbasetype] || array(select atttypid from pg_attribute where attrelid = t.typrelid and attnum > 0)
                         || array(select rngsubtype from pg_range where rngtypid = t.oid)
                     from pg_type t where t.oid = types.id)) part where part >= 16384)
-            select true, 'pg_class set relchecks = ', '0', relchecks::text, 'oid = ' || oid from pg_class c
+            select true, 'pg_class set relchecks = ', '0', relchecks::text, 'oid = ' || oid::text from pg_class c
             where oid = any (array(select id from tables)) and relchecks > 0
               and exists (select from pg_constraint where conrelid = c.oid and contype = 'c' and %s offset 0)
             union all
@@ -39,10 +39,10 @@ final class Restraints {
             from pg_attribute where attrelid = any (array(select id from tables)) and attnum > 0 and attstorage = 'p' and attlen = -1
               and (select typstorage from pg_type where oid = atttypid) <> 'p'
             union all
-            select false, 'pg_constraint set contype = ', '''x''', '''c''', 'oid = ' || oid from pg_constraint
+            select false, 'pg_constraint set contype = ', '''x''', '''c''', 'oid = ' || oid::text from pg_constraint
             where contypid = any (array(select id from types)) and contype = 'c' and (not convalidated or %1$s)
             union all
-            select false, 'pg_type set typnotnull = ', 'false', 'true', 'oid = ' || oid from pg_type
+            select false, 'pg_type set typnotnull = ', 'false', 'true', 'oid = ' || oid::text from pg_type
             where ? and oid = any (array(select id from types)) and typnotnull
             """;
     private static final String GENERATED = """
@@ -54,7 +54,7 @@ final class Restraints {
     // A published table refuses DELETE unless it has a replica identity.
     private static final String PUBLISHED = """
             union all
-            select true, 'pg_class set relreplident = ', '''f''', quote_literal(relreplident::text), 'oid = ' || oid from pg_class
+            select true, 'pg_class set relreplident = ', '''f''', quote_literal(relreplident::text), 'oid = ' || oid::text from pg_class
             where oid = any (array(select id from tables)) and relkind = 'r' and relreplident <> 'f' and exists (select from pg_publication)
               and pg_get_replica_identity_index(oid) is null""";
 

@@ -12,8 +12,8 @@ import java.util.stream.IntStream;
 /** Reads and sets what a sequence keeps in its own relation. */
 final class Sequences {
     private static final String OPTIONS = """
-            'INCREMENT BY ' || %s || ' MINVALUE ' || %s || ' MAXVALUE ' || %s || ' START WITH ' || %s
-                || ' CACHE ' || %s || case when %s then ' CYCLE' else ' NO CYCLE' end""";
+            concat('INCREMENT BY ', %s, ' MINVALUE ', %s, ' MAXVALUE ', %s, ' START WITH ', %s,
+                ' CACHE ', %s, case when %s then ' CYCLE' else ' NO CYCLE' end)""";
     private static final String CLASSIC_OPTIONS =
             OPTIONS.formatted("increment_by", "min_value", "max_value", "start_value", "cache_value", "is_cycled");
     private static final String MODERN_OPTIONS = "(select 'AS ' || format_type(seqtypid, null) || ' ' || "

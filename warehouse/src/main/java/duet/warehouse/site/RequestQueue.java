@@ -22,8 +22,7 @@ public final class RequestQueue {
 
     /** Changes whenever a request comes or goes, and costs far less than reading them. */
     public static String digest(Session session) {
-        return session.one(
-                "select count(*) || ':' || coalesce(sum(uuid_hash(id)), 0) from duet.queue", row -> row.getString(1));
+        return session.one("select concat(count(*), ':', sum(uuid_hash(id))) from duet.queue", row -> row.getString(1));
     }
 
     /** Hands over every committed request, a page at a time, since no order of ids or times would tell which are new. Returns the digest of just these. */

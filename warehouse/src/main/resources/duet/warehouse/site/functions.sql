@@ -13,7 +13,7 @@ begin
         files := files + (select coalesce(sum(hashoid(relfilenode)), 0) from pg_class where oid = any (generation));
         generation := array(select inhrelid from pg_inherits where inhparent = any (generation) and ${partition inhrelid});
     end loop;
-    return relation || ':' || files;
+    return concat(relation, ':', files);
 end $$;
 
 -- Checks all that needs no table. Whatever passes here, the controller can read.
@@ -93,7 +93,7 @@ create or replace function duet.request(tables text[], run text, kind text, prio
 returns uuid language plpgsql as $$
 declare
     request uuid := pg_catalog.md5(pg_catalog.random()::text || pg_catalog.clock_timestamp()::text
-                                   || pg_catalog.pg_backend_pid())::uuid;
+                                   || pg_catalog.pg_backend_pid()::text)::uuid;
     moment timestamptz := pg_catalog.clock_timestamp();
 begin
     if coalesce(pg_catalog.cardinality(tables), 0) not between 1 and 1000 then

@@ -36,7 +36,7 @@ create sequence duet.version_sequence;
 create table duet.queue (
     table_name text not null,
     run text,
-    id uuid not null default md5(random()::text || clock_timestamp()::text || pg_backend_pid())::uuid,
+    id uuid not null default md5(random()::text || clock_timestamp()::text || pg_backend_pid()::text)::uuid,
     kind text not null default 'copy' check (kind in ('copy', 'drop')),
     priority int not null default 0,
     full_copy boolean not null default false,
@@ -67,6 +67,6 @@ create table duet.saved_views (
 )${distributed randomly};
 
 create view duet.freshness as
-select table_name, snapshot_at, epoch || '.' || sequence as version, applied_at, row_count
+select table_name, snapshot_at, concat(epoch, '.', sequence) as version, applied_at, row_count
 from (select distinct on (table_name) * from duet.applied order by table_name, epoch desc, sequence desc) newest
 where not dropped;
