@@ -13,7 +13,7 @@ class RefusalsIT extends OnBothEngines {
     void valuesThatTheServerCannotReadBackAreRefusedByNameBeforeAnyDump() {
         duet.onMain(
                 sql(
-                        "create table @.functions as select 1 id, 'abs(int)'::regprocedure::oid::regproc f; create table @.fine as select 1 id, 'now'::regproc f;"
+                        "[[set gp_autostats_mode = none;]] create table @.functions as select 1 id, 'abs(int)'::regprocedure::oid::regproc f; create table @.fine as select 1 id, 'now'::regproc f;"
                                 + " create domain @.callee as regproc[]; create table @.nested as select 1 id, array[f]::@.callee fs from @.functions"));
         List<String> refused = new ArrayList<>(List.of("functions", "nested"));
         if (engine == Engine.POSTGRESQL) {

@@ -8,6 +8,8 @@ do $$ declare type text; begin
     end loop;
 end $$;
 -- @primary
+create function pg_catalog.text(real) returns text immutable language sql as 'select concat($1)';
+create cast (real as text) with function pg_catalog.text(real) as implicit;
 create schema s;
 create type s.mood as enum ('fine');
 create function s.sane(int) returns boolean language sql as 'select $1 > 0';
@@ -30,3 +32,5 @@ alter index s.t_abs_idx alter column 1 set statistics 7;
 -- @copy
 -- @sync
 -- @same
+-- @both
+drop function pg_catalog.text(real) cascade;

@@ -1,10 +1,12 @@
 package duet.warehouse.schema;
 
 import com.google.common.base.Strings;
+import duet.model.Sql;
 import duet.warehouse.Session;
 import duet.warehouse.Unreadable;
 import duet.warehouse.shape.Operators;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /** Adds to pg_dump's definitions what it leaves out. */
@@ -27,12 +29,34 @@ final class Amendments {
                        ' HANDLER ', lanplcallfoid::regproc, ' INLINE ' || nullif(laninline, 0)::regproc, ' VALIDATOR ' || nullif(lanvalidator, 0)::regproc)
             from pg_language where lanispl""";
 
+    private static final String IN_THE_CATALOG = """
+            select format('pg_catalog.%I(%s)', proname, pg_get_function_identity_arguments(p.oid)), proname, pg_get_functiondef(p.oid), pg_get_userbyid(proowner)
+            from pg_proc p where p.oid >= 16384 and pronamespace = 11 and prosrc <> 'aggregate_dummy' and pg_get_function_result(p.oid) is not null
+              and not exists (select from pg_depend where classid = 'pg_proc'::regclass and objid = p.oid and deptype = 'e')
+            order by p.oid""";
+
     private final Map<String, String> marks;
     private final Map<String, String> languages;
 
     Amendments(Session site) {
         marks = byName(site, MARKS);
         languages = byName(site, LANGUAGES);
+    }
+
+    /** pg_dump passes over the functions that users have put into pg_catalog, as old implicit casts' usually are. */
+    static List<Definition> inTheCatalog(Session site) {
+        return Attempts.read(() -> Unreadable.list(
+                site,
+                IN_THE_CATALOG,
+                4,
+                row -> new Definition(
+                        "function " + row.getString(1),
+                        "FUNCTION",
+                        row.getString(2),
+                        "FUNCTION " + row.getString(1),
+                        List.of(row.getString(3).strip().replaceFirst("CREATE OR REPLACE", "CREATE")),
+                        List.of("ALTER FUNCTION " + row.getString(1) + " OWNER TO "
+                                + Sql.identifier(row.getString(4))))));
     }
 
     Definition apply(Definition definition) {

@@ -44,6 +44,7 @@ record Definition(
                 .collect(toSet());
         Amendments amendments = new Amendments(site.session());
         Map<String, Definition> definitions = new LinkedHashMap<>();
+        Amendments.inTheCatalog(site.session()).forEach(function -> definitions.put(function.object(), function));
         entries.stream()
                 .filter(entry -> !CARRIED_OTHERWISE.contains(entry.type())
                         && !entry.type().startsWith("PUBLICATION")
