@@ -133,6 +133,15 @@ timeouts:
 schedule:
   #poll: 100ms
   #sync_schema: 1h
+  # Carries roles, owners, grants and policies, and looks for drops and renames.
+  #sync_access: 20s
   #reconcile: 1d
   # Counts unprotected tables and judges deadlines.
   #coverage: 1m
+
+# What the primary drops or renames without a request.
+drops:
+  # How long the name must stay vacant before a standby follows. Make it longer than ETL takes to build a table anew.
+  #after: 1h
+  # How long a dropped table stays where only superusers can read it. It goes only if an archive has its last version.
+  #keep_for: 7d

@@ -77,25 +77,29 @@ final class Appends {
                         .map(old -> old.get(file))
                         .orElse(Collections.nCopies(segments, start(file))))));
         AtomicLong kept = new AtomicLong();
-        session.forEach(
-                "select gp_segment_id, "
-                        + base.map(part -> "count(*) filter (where " + atOrBelow(requireNonNull(part.marks())) + ")")
-                                .orElse("0")
-                        + ", "
-                        + marks.entrySet().stream()
-                                .map(file -> "max(ctid) filter (where "
-                                        + between(lowest(file.getValue()), end(file.getKey())) + ")")
-                                .collect(joining(", "))
-                        + " from only " + table.table().name().sql() + " group by 1",
-                row -> {
-                    kept.addAndGet(row.getLong(2));
-                    for (int i = 0; i < files.size(); i++) {
-                        String highest = row.getString(i + 3);
-                        if (highest != null) {
-                            requireNonNull(marks.get(files.get(i))).set(row.getInt(1), highest);
-                        }
-                    }
-                });
+        table.reader()
+                .forEach(
+                        session,
+                        "select gp_segment_id as segment, "
+                                + base.map(part -> "count(*) filter (where " + atOrBelow(requireNonNull(part.marks()))
+                                                + ")")
+                                        .orElse("0")
+                                + " as kept, "
+                                + marks.entrySet().stream()
+                                        .map(file -> "max(ctid) filter (where "
+                                                + between(lowest(file.getValue()), end(file.getKey())) + ") as highest_"
+                                                + file.getKey())
+                                        .collect(joining(", "))
+                                + " from only " + table.table().name().sql() + " group by 1",
+                        row -> {
+                            kept.addAndGet(row.getLong(2));
+                            for (int i = 0; i < files.size(); i++) {
+                                String highest = row.getString(i + 3);
+                                if (highest != null) {
+                                    requireNonNull(marks.get(files.get(i))).set(row.getInt(1), highest);
+                                }
+                            }
+                        });
         return Optional.of(
                 new Scan(marks, base.filter(part -> part.rows() == kept.get()).orElse(null)));
     }

@@ -61,7 +61,7 @@ public final class Backup {
     /** Dumps empty temporary tables, which shows that the server's processes reach the agents on every host. */
     public void rehearse(Job job) {
         guarded(job, (session, topology) -> {
-            Rehearsal.run(session, job, agents, topology);
+            Rehearsal.run(session, sessions, job, agents, topology);
             return topology;
         });
     }
@@ -115,7 +115,7 @@ public final class Backup {
         }
         session.allowTimeFor(bytes);
         List<Manifest> manifests = new VersionWriter(
-                        session, snapshot, new RowDump(session, job, agents, topology, smallTableBytes))
+                        session, snapshot, new RowDump(session, sessions, job, agents, topology, smallTableBytes))
                 .write(
                         job.id(),
                         site.ledEpoch(),

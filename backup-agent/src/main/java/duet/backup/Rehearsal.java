@@ -10,6 +10,7 @@ import duet.model.shape.StoredTable;
 import duet.transport.Agents;
 import duet.transport.Job;
 import duet.warehouse.Session;
+import duet.warehouse.SessionPool;
 import duet.warehouse.change.Physical;
 import java.util.List;
 
@@ -17,8 +18,8 @@ import java.util.List;
 final class Rehearsal {
     private Rehearsal() {}
 
-    static void run(Session session, Job job, Agents agents, Topology topology) {
-        RowDump dump = new RowDump(session, job, agents, topology, 0);
+    static void run(Session session, SessionPool sessions, Job job, Agents agents, Topology topology) {
+        RowDump dump = new RowDump(session, sessions, job, agents, topology, 0);
         session.begin();
         for (Placement placement : session.dialect().hasSegments()
                 ? List.of(Placement.LOCAL, Placement.RANDOM)

@@ -27,8 +27,8 @@ import duet.transport.host.Pipe;
 import duet.transport.host.SpoolKeeper;
 import duet.transport.rpc.Call;
 import duet.warehouse.CopySql;
-import duet.warehouse.SearchPath;
 import duet.warehouse.Session;
+import duet.warehouse.SessionPool;
 import duet.warehouse.change.Physical;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -52,6 +52,7 @@ final class RowDump {
     private static final int MOST_GROWTH = 100;
 
     private final Session session;
+    private final IndexLock indexLock;
     private final Job job;
     private final Agents agents;
     private final Topology topology;
@@ -73,11 +74,17 @@ final class RowDump {
         TableName name() {
             return source.table().name();
         }
+
+        @Nullable
+        String query() {
+            return CopySql.queryFor(source.table(), filter);
+        }
     }
 
-    RowDump(Session session, Job job, Agents agents, Topology topology, long smallTableBytes) {
+    RowDump(Session session, SessionPool sessions, Job job, Agents agents, Topology topology, long smallTableBytes) {
         this.smallTableBytes = smallTableBytes;
         this.session = session;
+        indexLock = new IndexLock(session, sessions);
         this.job = job;
         this.agents = agents;
         this.topology = topology;
@@ -144,16 +151,7 @@ final class RowDump {
                     .forEach(
                             segment -> announcers.add(job.fork("announce " + segment, () -> announce(segment, onCut))));
         }
-        piped.forEach(copy -> pathOf(copy)
-                .run(
-                        session,
-                        () -> run(
-                                List.of(copy),
-                                each -> CopySql.program(Pipe.writer(Pipe.path(
-                                        agents.spool(),
-                                        job.id(),
-                                        each.stream(),
-                                        each.onSegment() ? CopySql.SEGMENT : "" + Topology.COORDINATOR))))));
+        piped.forEach(this::copyToPipe);
         return counted;
     }
 
@@ -187,7 +185,8 @@ final class RowDump {
                 planned.stream()
                         .filter(copy -> copy.source().bytes() < smallTableBytes
                                 && copy.source().table().storage() == Storage.HEAP
-                                && copy.source().searchPath().isPinned()),
+                                && (copy.query() == null
+                                        || copy.source().reader().isDirect(session))),
                 copy -> copy.source().bytes());
         if (small.isEmpty()
                 || !job.call(
@@ -199,11 +198,32 @@ final class RowDump {
                         .allowed()) {
             return List.of();
         }
-        run(small, copy -> CopySql.file(pipe(copy, Topology.COORDINATOR).file(agents.spool())));
+        run(
+                small,
+                Planned::query,
+                copy -> CopySql.file(pipe(copy, Topology.COORDINATOR).file(agents.spool())));
         return small;
     }
 
-    private void run(List<Planned> copies, Function<Planned, String> target) {
+    private void copyToPipe(Planned copy) {
+        String program = CopySql.program(Pipe.writer(Pipe.path(
+                agents.spool(),
+                job.id(),
+                copy.stream(),
+                copy.onSegment() ? CopySql.SEGMENT : "" + Topology.COORDINATOR)));
+        Consumer<@Nullable String> from = rows -> run(List.of(copy), each -> rows, each -> program);
+        String query = copy.query();
+        if (query == null) {
+            from.accept(null);
+        } else if (copy.onSegment()) {
+            indexLock.during(copy.root(), copy.source(), () -> from.accept(query));
+        } else {
+            copy.source().reader().stream(session, query, from::accept);
+        }
+    }
+
+    private void run(
+            List<Planned> copies, Function<Planned, @Nullable String> query, Function<Planned, String> target) {
         Iterator<Long> counts;
         try {
             counts = session.executeAll(copies.stream()
@@ -211,7 +231,7 @@ final class RowDump {
                                     CopySql.out(
                                             session.server(),
                                             copy.source().table(),
-                                            copy.filter(),
+                                            query.apply(copy),
                                             target.apply(copy),
                                             copy.onSegment()),
                                     sameTable(copy.source())))
@@ -249,13 +269,6 @@ final class RowDump {
                 : "select from pg_class where oid = '" + source.oid()
                         + "' and relfilenode = pg_relation_filenode(oid) and oid = "
                         + Sql.literal(source.table().name().sql()) + "::regclass";
-    }
-
-    /** Only a query is planned, and the path changes how regclass and its like are printed. */
-    private static SearchPath pathOf(Planned copy) {
-        return CopySql.isQuery(copy.source().table(), copy.filter())
-                ? copy.source().searchPath()
-                : SearchPath.PINNED;
     }
 
     private static DuetException replaced() {

@@ -86,7 +86,7 @@ final class Unloadable {
         }
         reasons.forEach((condition, reason) -> {
             String query = "select count(*) > 0 from " + CopySql.rowsOf(part.table()) + " where " + condition;
-            if (part.searchPath().call(session, () -> session.one(query, row -> row.getBoolean(1)))) {
+            if (part.reader().one(session, query, row -> row.getBoolean(1))) {
                 throw Problem.REFUSED.error(root, reason);
             }
         });

@@ -1,5 +1,7 @@
 package duet.backup;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Streams;
 import duet.model.Cut;
@@ -99,16 +101,15 @@ final class VersionWriter {
             Optional.ofNullable(unchanged.marks()).ifPresent(earlier -> marks.put(name, earlier));
             return;
         }
-        Optional<Appends.Scan> scan = fingerprint == null || !rows.goesOnSegments(part)
+        Optional<Appends.Scan> scan = fingerprint == null
+                        || !rows.goesOnSegments(part)
+                        || part.reader().hasCode()
                 ? Optional.empty()
-                : part.searchPath()
-                        .call(
-                                session,
-                                () -> Appends.scan(
-                                        session,
-                                        part,
-                                        fingerprint,
-                                        order.mayAppend() ? order.reusable().values() : List.of()));
+                : Appends.scan(
+                        session,
+                        part,
+                        fingerprint,
+                        order.mayAppend() ? order.reusable().values() : List.of());
         scan.ifPresent(found -> marks.put(name, found.marks()));
         scan.map(Appends.Scan::base).ifPresent(base -> reused.put(name, base));
         rows.add(table, part, folder, scan.map(Appends.Scan::filter).orElse(null));
@@ -185,6 +186,7 @@ final class VersionWriter {
                                     Stream.concat(earlier, slices.get(name).stream())
                                             .toList());
                         })
-                        .toList());
+                        .toList(),
+                requireNonNull(snapshot.located().get(table)).oid());
     }
 }

@@ -102,6 +102,9 @@ public final class Conditions {
                     new Alert(Alert.Kind.DEADLINE, subject.substring(Notices.DEADLINE.length()), notice.message()));
         }
 
+        if (subject.startsWith(Notices.DROPS)) {
+            return Optional.of(new Alert(Alert.Kind.HELD, subject, notice.message()));
+        }
         if (Notices.VITAL.contains(subject) || subject.startsWith(Notices.WATCH) || subject.startsWith(Notices.POINT)) {
             return Optional.of(new Alert(Alert.Kind.STUCK, subject, notice.message()));
         }

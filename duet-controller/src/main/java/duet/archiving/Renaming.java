@@ -69,7 +69,8 @@ final class Renaming {
                 table.parts().stream()
                         .map(part ->
                                 new Part(nameOf(part.table()), part.columns(), null, part.types(), null, part.slices()))
-                        .toList());
+                        .toList(),
+                null);
     }
 
     private Relation copy(Relation relation) {

@@ -34,6 +34,11 @@ final class ArchiveDecryptCommand extends ConfiguredCommand {
     private ArchiveChoice archives;
 
     @Override
+    boolean changes() {
+        return false;
+    }
+
+    @Override
     int run(Config config) {
         int copied = Archive.read(config.archives().get(archives.one(config)), this::copy);
         System.out.println("Copied " + Units.count(copied, "version") + " to " + into + ".");

@@ -60,6 +60,11 @@ final class ArchiveListCommand extends ConfiguredCommand {
             List<VersionId> missed) {}
 
     @Override
+    boolean changes() {
+        return false;
+    }
+
+    @Override
     int run(Config config) {
         if (points) {
             List<PointLine> lines = new ArrayList<>();

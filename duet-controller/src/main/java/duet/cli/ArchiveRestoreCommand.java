@@ -102,6 +102,11 @@ final class ArchiveRestoreCommand extends ConfiguredCommand {
             List<Line> plan, boolean withSchema, @Nullable RestoreOutcome outcome) {}
 
     @Override
+    String changedSite() {
+        return to;
+    }
+
+    @Override
     int run(Config config) {
         RestoreOrder order = order();
         try (Sites sites = openSites(config)) {

@@ -54,6 +54,11 @@ final class ArchiveVerifyCommand extends ConfiguredCommand {
     }
 
     @Override
+    boolean changes() {
+        return from != null;
+    }
+
+    @Override
     int run(Config config) {
         if (from != null) {
             Archive.read(config.archives().get(from), archive -> archive);

@@ -21,6 +21,11 @@ final class CheckCommand extends ConfiguredCommand {
     private Output output;
 
     @Override
+    boolean changes() {
+        return false;
+    }
+
+    @Override
     int run(Config config) {
         try (Sites sites = openSites(config)) {
             List<Check> checks = new Preflight(sites, sendAlert).run(check -> {

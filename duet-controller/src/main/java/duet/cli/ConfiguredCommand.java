@@ -6,6 +6,7 @@ import duet.sites.Sites;
 import duet.state.StateDatabase;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Spec;
 
@@ -19,7 +20,22 @@ abstract class ConfiguredCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        return run(Config.load(configFile(), this::lacks));
+        Config config = Config.load(configFile(), this::lacks);
+        return changes() && !spec.commandLine().getParseResult().hasMatchedOption("--dry-run")
+                ? new Witness(config, changedSite())
+                        .watch(spec.root().commandLine().getParseResult().originalArgs(), () -> run(config))
+                : run(config);
+    }
+
+    /** Whether it belongs in the audit trail. */
+    boolean changes() {
+        return true;
+    }
+
+    /** The site whose role or tables it changes, and which then keeps the record too. */
+    @Nullable
+    String changedSite() {
+        return null;
     }
 
     final Path configFile() {

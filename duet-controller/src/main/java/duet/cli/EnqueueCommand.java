@@ -64,6 +64,11 @@ final class EnqueueCommand extends ConfiguredCommand {
     private Output output;
 
     @Override
+    boolean changes() {
+        return false;
+    }
+
+    @Override
     int run(Config config) {
         if (tables.isEmpty() && file == null && schemas.isEmpty() && !all) {
             throw Problem.USAGE.error("name the tables to enqueue, or give --file, --schema or --all");

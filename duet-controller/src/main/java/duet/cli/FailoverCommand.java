@@ -32,6 +32,11 @@ final class FailoverCommand extends ConfiguredCommand {
     private Output output;
 
     @Override
+    String changedSite() {
+        return site;
+    }
+
+    @Override
     int run(Config config) {
         try (Sites sites = openSites(config)) {
             Failover failover = new Failover(sites, sites.get(site), Output::say);
@@ -62,6 +67,11 @@ final class FailoverCommand extends ConfiguredCommand {
         failures.forEach(failure ->
                 Output.say("duet: " + failure + ". The promotion stands. To run the hooks again, repeat the command."));
         return failures.isEmpty() ? ExitStatus.DONE : ExitStatus.FAILED;
+    }
+
+    static void printAccess(String site, List<String> changes) {
+        System.out.println("Changes of roles and grants on site " + site + (changes.isEmpty() ? ": none." : ":"));
+        changes.forEach(change -> System.out.println("  " + Grid.printable(change)));
     }
 
     private void print(Failover.Outcome outcome) {
@@ -101,6 +111,10 @@ final class FailoverCommand extends ConfiguredCommand {
         }
         System.out.println("Requests committed after " + Grid.time(loss.unknownAfter())
                 + " are unknown, and so are changes that were never enqueued.");
+        printAccess(loss.newPrimary(), loss.access());
+        loss.departed()
+                .forEach(object -> System.out.println("Dropped or renamed on site " + loss.oldPrimary()
+                        + ", and still here: " + Grid.printable(object)));
         if (!loss.newerElsewhere().isEmpty()) {
             Grid grid = new Grid("NEWER ELSEWHERE", "SITE", "AS OF");
             loss.newerElsewhere()

@@ -4,11 +4,13 @@ import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Multimaps;
 import duet.config.Config;
 import duet.config.Spelling;
+import duet.model.Deed;
 import duet.model.Problem;
 import duet.model.TableName;
 import duet.model.Units;
 import duet.schedule.Lane;
 import duet.schedule.Stage;
+import duet.state.Audit;
 import duet.state.History;
 import duet.state.StateDatabase;
 import java.util.List;
@@ -20,7 +22,10 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "history", description = "Show the last steps of one table, or of all, with their times and errors.")
+@Command(
+        name = "history",
+        description =
+                "Show the last steps of one table, or of all, with their times and errors, and the commands that changed something.")
 final class HistoryCommand extends ConfiguredCommand {
     @Parameters(paramLabel = "TABLE", arity = "0..1", description = "schema.table, with double quotes as in SQL.")
     private @Nullable TableName table;
@@ -28,8 +33,18 @@ final class HistoryCommand extends ConfiguredCommand {
     @Option(names = "--limit", paramLabel = "N", description = "How many steps to show. Default: 50.")
     private int limit = 50;
 
+    @Option(
+            names = "--commands",
+            description = "Show only the audit trail: who changed what, from where, when and with what result.")
+    private boolean commands;
+
     @Mixin
     private Output output;
+
+    @Override
+    boolean changes() {
+        return false;
+    }
 
     @Override
     int run(Config config) {
@@ -37,8 +52,13 @@ final class HistoryCommand extends ConfiguredCommand {
             throw Problem.USAGE.error("--limit takes a number from 1 to 100000");
         }
         try (StateDatabase state = openState(config)) {
+            List<Deed> deeds = new Audit(state).last(Optional.ofNullable(table), limit);
+            if (commands) {
+                output.print(deeds, () -> print(deeds));
+                return ExitStatus.DONE;
+            }
             List<History.Step> steps = new History(state).steps(Optional.ofNullable(table), limit);
-            if (steps.isEmpty() && table != null) {
+            if (steps.isEmpty() && deeds.isEmpty() && table != null) {
                 throw Problem.FAILED.error(
                         "there is no history of " + table + " (a partition's is under its root's name)"
                                 + Spelling.suggest(table, new History(state).deliveredTables()));
@@ -61,9 +81,20 @@ final class HistoryCommand extends ConfiguredCommand {
                 if (table != null) {
                     printTimes(steps);
                 }
+                if (!deeds.isEmpty()) {
+                    System.out.println();
+                    print(deeds);
+                }
             });
         }
         return ExitStatus.DONE;
+    }
+
+    private static void print(List<Deed> deeds) {
+        Grid grid = new Grid("STARTED", "WHO", "HOST", "COMMAND", "RESULT");
+        deeds.forEach(deed ->
+                grid.add(Grid.time(deed.startedAt()), deed.operator(), deed.host(), deed.command(), deed.outcome()));
+        grid.print();
     }
 
     /** For each version and each destination that has it, where the time since its request was polled went. */

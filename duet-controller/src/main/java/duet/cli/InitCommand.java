@@ -3,8 +3,11 @@ package duet.cli;
 import duet.check.FirstConfig;
 import duet.config.Config;
 import duet.model.Problem;
+import duet.sites.AuditCopies;
 import duet.sites.Installer;
 import duet.sites.Sites;
+import duet.state.Audit;
+import duet.state.StateDatabase;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -79,6 +82,9 @@ final class InitCommand extends ConfiguredCommand {
                                 : script);
             } else {
                 installer.install(System.out::println);
+                try (StateDatabase state = openState(config)) {
+                    sites.all().forEach(site -> AuditCopies.level(site, new Audit(state)));
+                }
             }
         }
         return ExitStatus.DONE;

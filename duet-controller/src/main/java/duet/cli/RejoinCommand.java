@@ -7,6 +7,8 @@ import duet.model.Units;
 import duet.sites.Sites;
 import duet.state.StateDatabase;
 import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import picocli.CommandLine.Command;
@@ -35,6 +37,11 @@ final class RejoinCommand extends ConfiguredCommand {
 
     @Mixin
     private Output output;
+
+    @Override
+    String changedSite() {
+        return site;
+    }
 
     @Override
     int run(Config config) {
@@ -68,6 +75,7 @@ final class RejoinCommand extends ConfiguredCommand {
         plan.onlyThere().forEach(table -> tables.add(table, "exists only there, and is kept"));
         tables.print();
         System.out.println("The same on both sites: " + Units.count(plan.same(), "table") + ".");
+        FailoverCommand.printAccess(plan.site(), plan.access());
         if (!plan.stranded().isEmpty()) {
             Grid stranded = new Grid("STRANDED REQUEST", "ENQUEUED AT", "RUN");
             plan.stranded()
@@ -85,6 +93,11 @@ final class RejoinCommand extends ConfiguredCommand {
                     .forEach(saved ->
                             grid.add(saved.table(), saved.version(), saved.rows(), "--at " + saved.snapshotAt()));
             grid.print();
+        }
+        List<String> unplanned = List.copyOf(Sets.difference(
+                new LinkedHashSet<>(outcome.access()), Set.copyOf(outcome.plan().access())));
+        if (!unplanned.isEmpty()) {
+            FailoverCommand.printAccess(outcome.plan().site(), unplanned);
         }
         System.out.println("Site " + outcome.plan().site() + " is a standby of site "
                 + outcome.plan().primary() + ". Copied "

@@ -24,6 +24,11 @@ final class RunCommand extends ConfiguredCommand {
     private LogFormat logFormat = LogFormat.TEXT;
 
     @Override
+    boolean changes() {
+        return false;
+    }
+
+    @Override
     int run(Config config) {
         if (logFormat == LogFormat.JSON) {
             Logging.useJson();

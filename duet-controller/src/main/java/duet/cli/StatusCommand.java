@@ -25,6 +25,11 @@ final class StatusCommand extends ConfiguredCommand {
     private Output output;
 
     @Override
+    boolean changes() {
+        return false;
+    }
+
+    @Override
     int run(Config config) {
         try (StateDatabase state = openState(config)) {
             do {

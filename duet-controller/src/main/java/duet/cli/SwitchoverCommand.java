@@ -42,6 +42,11 @@ final class SwitchoverCommand extends ConfiguredCommand {
     private Output output;
 
     @Override
+    String changedSite() {
+        return site;
+    }
+
+    @Override
     int run(Config config) {
         try (Sites sites = openSites(config);
                 StateDatabase state = openState(config)) {
@@ -69,18 +74,21 @@ final class SwitchoverCommand extends ConfiguredCommand {
             Grid grid = new Grid("TABLE", "WOULD BE");
             plan.toCopy().forEach(table -> grid.add(table, "copied"));
             plan.toDrop().forEach(table -> grid.add(table, "dropped, as on the primary"));
+            plan.toRename().forEach((table, name) -> grid.add(table, "renamed to " + name + ", as on the primary"));
             plan.leftBehind().forEach(table -> grid.add(table, "left behind: it is outside the configured patterns"));
             grid.print();
+            FailoverCommand.printAccess(plan.newPrimary(), plan.access());
         });
     }
 
     private int print(Switchover.Outcome outcome) {
-        output.print(
-                outcome,
-                () -> System.out.println("Site " + outcome.newPrimary() + " is the primary of epoch " + outcome.epoch()
-                        + ", and site " + outcome.oldPrimary() + " its standby. Copied "
-                        + Units.count(outcome.copied().size(), "table")
-                        + ". Writers were stopped for " + Grid.seconds(outcome.stoppedSeconds()) + "."));
+        output.print(outcome, () -> {
+            FailoverCommand.printAccess(outcome.newPrimary(), outcome.access());
+            System.out.println("Site " + outcome.newPrimary() + " is the primary of epoch " + outcome.epoch()
+                    + ", and site " + outcome.oldPrimary() + " its standby. Copied "
+                    + Units.count(outcome.copied().size(), "table")
+                    + ". Writers were stopped for " + Grid.seconds(outcome.stoppedSeconds()) + ".");
+        });
         return FailoverCommand.finish(outcome.failures());
     }
 }

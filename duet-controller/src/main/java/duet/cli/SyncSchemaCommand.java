@@ -15,6 +15,8 @@ import duet.sites.Sites;
 import duet.state.Requests;
 import duet.state.StateDatabase;
 import duet.warehouse.schema.SchemaReport;
+import duet.warehouse.schema.SchemaSync;
+import duet.warehouse.schema.SyncOptions;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +36,11 @@ final class SyncSchemaCommand extends ConfiguredCommand {
     @Option(names = "--dry-run", description = "List the changes, and make none.")
     private boolean dryRun;
 
+    @Option(
+            names = "--allow-drops",
+            description = "Follow all that the primary has dropped or renamed now, however much and however recently.")
+    private boolean allowDrops;
+
     @Mixin
     private Output output;
 
@@ -44,19 +51,22 @@ final class SyncSchemaCommand extends ConfiguredCommand {
             Map<String, SchemaReport> reports = new LinkedHashMap<>();
             for (Site standby : roles.standbys()) {
                 try {
-                    SchemaReport report = SchemaCarrier.carry(sites, roles, standby, dryRun);
+                    SchemaReport report = SchemaCarrier.carry(
+                            sites,
+                            roles,
+                            standby,
+                            SchemaSync::run,
+                            allowDrops ? SyncOptions.Occasion.RELEASE : SyncOptions.Occasion.ROUTINE,
+                            dryRun);
                     reports.put(standby.name(), withLargeObjects(report, config, roles.towards(standby)));
                 } catch (DuetException e) {
-                    reports.put(
-                            standby.name(),
-                            new SchemaReport(
-                                    List.of(),
-                                    List.of(new SchemaReport.Failure("everything", e.getMessage())),
-                                    List.of()));
+                    reports.put(standby.name(), SchemaReport.EMPTY.withFailure("everything", e.getMessage()));
                 }
             }
             output.print(reports, () -> reports.forEach(this::print));
-            return reports.values().stream().allMatch(report -> report.failed().isEmpty())
+            return reports.values().stream()
+                            .allMatch(report ->
+                                    report.failed().isEmpty() && report.held().isEmpty())
                     ? ExitStatus.DONE
                     : ExitStatus.FAILED;
         }
@@ -101,6 +111,9 @@ final class SyncSchemaCommand extends ConfiguredCommand {
         Streams.concat(
                         report.applied().stream().map(change -> verb + ": " + change),
                         report.onlyOnStandby().stream().map(object -> "only on the standby: " + object),
+                        report.held().isEmpty()
+                                ? Stream.<String>empty()
+                                : Stream.of("HELD: " + SchemaReport.describeHeld(report.held())),
                         report.failed().stream()
                                 .map(failure -> "FAILED: " + failure.object() + ": " + failure.reason()),
                         Stream.of(report.applied().size() + " " + verb + ", "

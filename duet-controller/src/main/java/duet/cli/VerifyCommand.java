@@ -39,6 +39,11 @@ final class VerifyCommand extends ConfiguredCommand {
     private Output output;
 
     @Override
+    boolean changes() {
+        return repair;
+    }
+
+    @Override
     int run(Config config) {
         try (Sites sites = openSites(config)) {
             Roles roles = sites.roles();

@@ -1,12 +1,14 @@
 package duet.controller;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.Uninterruptibles;
 import duet.backup.Backup;
 import duet.config.Config;
 import duet.model.DuetException;
+import duet.model.JobId;
 import duet.model.Problem;
 import duet.model.Threads;
 import duet.schedule.Batch;
@@ -14,6 +16,7 @@ import duet.schedule.Lane;
 import duet.schedule.Line;
 import duet.schedule.Planner;
 import duet.schedule.Stage;
+import duet.schedule.Task;
 import duet.state.StateDatabase;
 import duet.state.Tasks;
 import duet.transport.Job;
@@ -22,6 +25,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -66,8 +70,7 @@ final class Dispatcher implements Runnable, AutoCloseable {
         this.work = work;
         this.setbacks = setbacks;
         pools = Maps.toMap(
-                List.of(Stage.values()),
-                stage -> Executors.newFixedThreadPool(config.threadsOf(stage), Threads.named(stage.label())));
+                List.of(Stage.values()), stage -> Executors.newCachedThreadPool(Threads.named(stage.label())));
     }
 
     void wake() {
@@ -112,14 +115,34 @@ final class Dispatcher implements Runnable, AutoCloseable {
     }
 
     private synchronized void fill(Line line, Duration waited) {
-        int slots = slotsFor(line);
-        if (slots > 0 && !closed && !givesWay(line, waited)) {
-            tasks.claim(line, slots, largeSlotsFor(line)).forEach((id, batch) -> {
-                Job job = new Job(id, config.timeouts().job());
-                running.put(job, new Running(line, batch));
-                requireNonNull(pools.get(line.lane().stage())).execute(() -> perform(job, batch));
-            });
+        if (closed || givesWay(line, waited)) {
+            return;
         }
+        int slots = slotsFor(line);
+        if (slots > 0) {
+            start(line, tasks.claim(line, slots, largeSlotsFor(line), null));
+        }
+        if (!ailing.containsKey(line.lane()) && (slotsFor(line) <= 0 || largeSlotsFor(line) <= 0)) {
+            // Lest one requester's work fill a stage, the others then get a thread on top.
+            soleRequester(line).ifPresent(requester -> start(line, tasks.claim(line, 1, 1, requester)));
+        }
+    }
+
+    private Optional<String> soleRequester(Line line) {
+        Set<String> requesters = running.values().stream()
+                .filter(other -> other.line().equals(line))
+                .flatMap(other -> other.batch().tasks().stream())
+                .map(Task::requester)
+                .collect(toSet());
+        return requesters.size() == 1 ? requesters.stream().findAny() : Optional.empty();
+    }
+
+    private void start(Line line, Map<JobId, Batch> claimed) {
+        claimed.forEach((id, batch) -> {
+            Job job = new Job(id, config.timeouts().job());
+            running.put(job, new Running(line, batch));
+            requireNonNull(pools.get(line.lane().stage())).execute(() -> perform(job, batch));
+        });
     }
 
     /** A burst reaches the standbys sooner if it need not share the hosts with its own archiving. */

@@ -19,6 +19,8 @@ import duet.state.StateDatabase;
 import duet.transport.Job;
 import duet.warehouse.change.LargeObjects;
 import duet.warehouse.schema.SchemaReport;
+import duet.warehouse.schema.SchemaSync;
+import duet.warehouse.schema.SyncOptions;
 import duet.warehouse.site.RequestQueue;
 import java.time.Duration;
 import java.time.Instant;
@@ -79,7 +81,8 @@ final class Schedules {
     }
 
     private void syncSchema(Site standby, String chore) {
-        SchemaReport report = SchemaCarrier.carry(sites, roles, standby, false);
+        SchemaReport report =
+                SchemaCarrier.carry(sites, roles, standby, SchemaSync::run, SyncOptions.Occasion.ROUTINE, false);
         LOG.info(
                 "schema sync to {}: {} applied, {} failed",
                 standby.name(),

@@ -1,5 +1,6 @@
 package duet.controller;
 
+import com.google.common.collect.Comparators;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import duet.config.Config;
@@ -9,6 +10,7 @@ import duet.schedule.Lane;
 import duet.sites.Roles;
 import duet.sites.Site;
 import duet.sites.Sites;
+import duet.state.Audit;
 import duet.state.Backlog;
 import duet.state.Housekeeping;
 import duet.state.Notices;
@@ -32,6 +34,7 @@ final class Term {
     private static final String PENDING = "pending requests of ";
     private static final String SCHEMA_SYNC = "schema sync to ";
     private static final String HEALING = "old versions on ";
+    private static final String PURGE = "dropped tables on ";
     private static final String UPKEEP = "upkeep of ";
 
     private final Sites sites;
@@ -113,14 +116,33 @@ final class Term {
                     SECOND.multipliedBy(5),
                     Notices.SEGMENTS + site.name(),
                     () -> site.sessions().run(Topologies::requireAllUp));
+            config.drops()
+                    .keepFor()
+                    .ifPresent(age -> chores.every(
+                            Comparators.min(age, Duration.ofMinutes(10)),
+                            PURGE + site.name(),
+                            new Purge(config, site)));
         }
         for (Site former : roles.former()) {
-            Stream.of(Notices.SPOOL, Notices.SEGMENTS, UPKEEP, HEALING, SCHEMA_SYNC, PENDING)
+            Stream.of(
+                            Notices.SPOOL,
+                            Notices.SEGMENTS,
+                            UPKEEP,
+                            HEALING,
+                            SCHEMA_SYNC,
+                            PENDING,
+                            Notices.ACCESS,
+                            Notices.DROPS,
+                            PURGE)
                     .forEach(chore -> new Notices(state).withdraw(chore + former.name()));
         }
         for (Site standby : roles.standbys()) {
             chores.every(SECOND, UPKEEP + standby.name(), new Upkeep(standby, state));
             chores.every(Duration.ofMinutes(1), HEALING + standby.name(), new Healing(roles.primary(), standby));
+            config.schedule()
+                    .syncAccess()
+                    .ifPresent(period -> chores.every(
+                            period, Notices.ACCESS + standby.name(), new AccessWatch(sites, roles, standby, state)));
             chores.every(SECOND, SCHEMA_SYNC + standby.name(), () -> schedules.syncSchemaIfDue(standby));
         }
         config.archives()
@@ -132,6 +154,12 @@ final class Term {
                 .forEach(period -> chores.every(
                         period, Notices.WATCH + Units.duration(period), new Watcher(sites, roles.primary(), period)));
         chores.gently(config.schedule().coverage(), "coverage", new Coverage(config, roles, state));
+        chores.every(SECOND, "audit trail", new AuditKeeper(new Audit(state)));
+        sites.all()
+                .forEach(site -> chores.every(
+                        SECOND.multipliedBy(30),
+                        "audit trail on " + site.name(),
+                        () -> AuditKeeper.copyWith(site, new Audit(state))));
         chores.every(SECOND, "large objects", schedules::copyLargeObjectsIfDue);
         chores.every(SECOND, "reconcile", schedules::reconcileIfDue);
         chores.every(SECOND.multipliedBy(3), "evicted versions", () -> destinations.welcomeBack(new Backlog(state)));

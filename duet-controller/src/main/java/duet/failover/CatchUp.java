@@ -16,12 +16,18 @@ import duet.sites.Sites;
 import duet.state.Requests;
 import duet.state.StateDatabase;
 import duet.warehouse.Session;
+import duet.warehouse.schema.Renames;
 import duet.warehouse.schema.SchemaReport;
+import duet.warehouse.schema.SchemaSync;
+import duet.warehouse.schema.SyncOptions;
 import duet.warehouse.site.Ledger;
 import duet.warehouse.site.Outstanding;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
@@ -35,6 +41,7 @@ final class CatchUp {
     private final String run;
     private final Requests requests;
     private final Comparison comparison;
+    private final Set<String> access = Collections.synchronizedSet(new LinkedHashSet<>());
     private final Set<TableName> copied = new TreeSet<>();
 
     /** Thrown when the time is up. */
@@ -66,12 +73,41 @@ final class CatchUp {
                         .toList();
     }
 
-    SchemaReport syncSchema() {
-        return SchemaCarrier.carry(sites, roles, standby, false);
+    SchemaReport syncSchema(SyncOptions.Occasion occasion) {
+        return noted(SchemaCarrier.carry(sites, roles, standby, SchemaSync::run, occasion, false));
+    }
+
+    /** With the writers stopped, a name that is vacant stays so. */
+    void followRenames() {
+        noted(SchemaCarrier.carry(
+                sites, roles, standby, new SchemaSync()::access, SyncOptions.Occasion.HANDOVER, false));
+    }
+
+    /** The new names of the tables that the standby has under an old one. */
+    Map<TableName, TableName> renames(List<Finding> findings) {
+        return roles.primary()
+                .sessions()
+                .call(primary -> standby.sessions()
+                        .call(session -> Renames.of(
+                                primary,
+                                session,
+                                Ledger.newest(session, absent(findings)).values(),
+                                standby.config().tables()::matches)));
+    }
+
+    /** The changes of roles, owners, grants and policies that it has made. */
+    List<String> access() {
+        return List.copyOf(access);
+    }
+
+    private SchemaReport noted(SchemaReport report) {
+        access.addAll(report.access());
+        return report;
     }
 
     /** Waits for the tables that need a copy. While ETL runs a failure need not be {@code fatal}: it may have dropped one. */
     void copy(List<Finding> findings, Instant deadline, boolean fatal) {
+        access.addAll(AccessPreview.ofNewTables(roles.primary(), standby, findings));
         List<String> failures = await(Repairs.enqueue(roles.primary(), findings, run), deadline);
         if (fatal && !failures.isEmpty()) {
             throw Problem.FAILED.error(Units.some(failures));
@@ -79,8 +115,19 @@ final class CatchUp {
         findings.stream().filter(Finding::needsCopy).forEach(finding -> copied.add(finding.table()));
     }
 
-    /** The tables that Duet brought to the standby, and that the primary has dropped since. */
+    /** The tables that Duet brought to the standby, and that the primary has dropped since. Throws if that looks like a disaster. */
     List<TableName> dropped(List<Finding> findings) {
+        Set<TableName> renamed = renames(findings).keySet();
+        List<TableName> dropped = absent(findings).stream()
+                .filter(table -> !renamed.contains(table))
+                .toList();
+        if (SchemaSync.isLargeShare(dropped.size(), findings.size())) {
+            throw Problem.REFUSED.error(SchemaReport.describeHeld(dropped));
+        }
+        return dropped;
+    }
+
+    private List<TableName> absent(List<Finding> findings) {
         Set<TableName> sent = standby.sessions().call(CatchUp::sent);
         return findings.stream()
                 .filter(finding -> finding.kind() == Finding.Kind.ONLY_ON_STANDBY)

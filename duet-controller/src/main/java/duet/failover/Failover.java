@@ -11,6 +11,7 @@ import duet.model.Units;
 import duet.sites.Site;
 import duet.sites.Sites;
 import duet.warehouse.Session;
+import duet.warehouse.site.Carried;
 import duet.warehouse.site.Kinship;
 import duet.warehouse.site.LedgerEntry;
 import duet.warehouse.site.Outstanding;
@@ -28,6 +29,7 @@ import java.util.TreeMap;
 import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Promotes a site whose primary is gone. Only that site has to answer. */
@@ -76,12 +78,13 @@ public final class Failover {
                 new Attempt<>("the spool", LISTING, () -> now ? List.of() : new ArrivedVersions(target).list(LISTING));
         Hearsay hearsay = listen();
         arrived.failure().ifPresent(why -> say.accept("Cannot tell which versions have arrived: " + why));
+        List<String> access = accessOf(() -> arrived.value().orElse(List.of()));
         return new Outcome(
                 false,
                 false,
                 target.sessions()
                         .call(session ->
-                                report(session, hearsay, arrived.value().orElse(List.of()))),
+                                report(session, hearsay, arrived.value().orElse(List.of()), access)),
                 List.of());
     }
 
@@ -105,20 +108,29 @@ public final class Failover {
             Hearsay hearsay = listen();
             hooks(oldPrimary(), census.epoch() + 1).fence().ifPresent(failures::add);
             Duration applyFor = sites.config().failover().applyFor();
+            List<String> access = new ArrayList<>();
             if (!now && !applyFor.isZero()) {
+                access.addAll(accessOf(() -> new ArrivedVersions(target).list(LISTING)));
                 new ArrivedVersions(target).apply(applyFor).forEach(why -> say.accept("Not loaded: " + why));
             }
-            promotion = target.sessions().call(session -> promote(session, hearsay, fenced));
+            promotion = target.sessions().call(session -> promote(session, hearsay, fenced, access));
         }
         return outcome(promotion, Aftermath.complete(sites, target, promotion, census.followers(), failures, say));
     }
 
-    private Promotion promote(Session session, Hearsay hearsay, boolean fenced) {
+    private List<String> accessOf(Supplier<List<Manifest>> arrived) {
+        Attempt<List<String>> access =
+                new Attempt<>("site " + target.name(), LISTING, () -> AccessPreview.ofVersions(target, arrived.get()));
+        access.failure().ifPresent(why -> say.accept("Cannot tell which grants the arrived versions change: " + why));
+        return access.value().orElse(List.of());
+    }
+
+    private Promotion promote(Session session, Hearsay hearsay, boolean fenced, List<String> access) {
         RoleChange change = RoleChange.begin(session, target.name());
         if (change.before().epoch() != census.target().epoch()) {
             throw Problem.REFUSED.error(change.before().describe() + " by now. Another promotion came first");
         }
-        LossReport loss = report(session, hearsay, List.of());
+        LossReport loss = report(session, hearsay, List.of(), access);
         // Each promotion that this site has missed has moved the sequences on elsewhere.
         SiteRecord before = change.before();
         long promotions = loss.epoch() - (before.role() == SiteRecord.Role.FENCED ? before.ledEpoch() : before.epoch());
@@ -175,7 +187,7 @@ public final class Failover {
                 () -> sites.get(site.name()).sessions().call(question));
     }
 
-    private LossReport report(Session session, Hearsay hearsay, List<Manifest> toBeLoaded) {
+    private LossReport report(Session session, Hearsay hearsay, List<Manifest> toBeLoaded, List<String> access) {
         Map<TableName, LedgerEntry> ledger = new HashMap<>(Kinship.ledgerOf(session));
         toBeLoaded.forEach(version -> version.names()
                 .forEach(table -> ledger.merge(
@@ -208,7 +220,9 @@ public final class Failover {
                         .distinct()
                         .sorted()
                         .toList(),
-                newer);
+                newer,
+                access,
+                Carried.vacant(session));
     }
 
     /** The site with the latest claim, of those that answer or that one of them follows. */

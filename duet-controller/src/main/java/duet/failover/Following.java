@@ -7,6 +7,7 @@ import duet.model.TableName;
 import duet.sites.Roles;
 import duet.sites.Site;
 import duet.warehouse.Located;
+import duet.warehouse.site.Carried;
 import duet.warehouse.site.Kinship;
 import duet.warehouse.site.Ledger;
 import duet.warehouse.site.LedgerEntry;
@@ -15,6 +16,7 @@ import duet.warehouse.site.RoleChange;
 import duet.warehouse.site.SiteRecord;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 
 /** Makes a site a standby of the present primary. */
@@ -47,7 +49,16 @@ public final class Following {
             if (before.ledEpoch() != before.epoch() && before.role() == SiteRecord.Role.STANDBY) {
                 requestMissed(roles, site, Maps.filterKeys(ofPrimary, table -> !shared.containsKey(table)), own);
             }
-            Ledger.add(session, List.copyOf(shared.values()));
+            Map<TableName, Located> origins =
+                    roles.primary().sessions().call(primary -> Located.find(primary, shared.keySet()));
+            Ledger.add(
+                    session,
+                    shared.values().stream()
+                            .map(entry -> entry.withOrigin(Optional.ofNullable(origins.get(entry.table()))
+                                    .map(Located::oid)
+                                    .orElse(null)))
+                            .toList());
+            Carried.inherit(session, roles.primary().sessions().call(Carried::all), ofPrimary.keySet());
             session.execute("delete from duet.queue");
             change.commit(
                     before.as(

@@ -3,6 +3,7 @@ package duet.failover;
 import duet.model.Problem;
 import duet.sites.Site;
 import duet.warehouse.Session;
+import duet.warehouse.Turns;
 import duet.warehouse.site.Outstanding;
 import duet.warehouse.site.Publications;
 import duet.warehouse.site.RoleChange;
@@ -16,7 +17,6 @@ import org.slf4j.LoggerFactory;
  * has died, and let the writers back in.
  */
 public final class Handover {
-    private static final String KEY = "1685415285, 1";
 
     private final Session session;
     private final String site;
@@ -29,11 +29,11 @@ public final class Handover {
     /** Runs work unless another switchover is under way, and says whether it did. */
     static boolean hold(Site primary, Consumer<Handover> work) {
         return primary.sessions().call(session -> {
-            if (!session.one("select pg_try_advisory_lock(" + KEY + ")", row -> row.getBoolean(1))) {
+            if (!Turns.tryFor(session, "switchover")) {
                 return false;
             }
             work.accept(new Handover(session, primary.name()));
-            session.execute("select pg_advisory_unlock(" + KEY + ")");
+            Turns.release(session);
             return true;
         });
     }

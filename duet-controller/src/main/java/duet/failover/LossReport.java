@@ -1,5 +1,6 @@
 package duet.failover;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
@@ -23,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  * @param unknownAfter requests that were committed after this time may be missing from the report
  * @param runsToRepeat the ETL runs that the stale tables' requests named
  * @param newerElsewhere tables of which another standby holds a later version
+ * @param access the changes of owners, grants and policies that loading the arrived versions makes
+ * @param departed what the old primary had dropped or renamed, and the new one still has
  */
 public record LossReport(
         String oldPrimary,
@@ -32,7 +35,14 @@ public record LossReport(
         Instant unknownAfter,
         List<Stale> stale,
         List<String> runsToRepeat,
-        List<Newer> newerElsewhere) {
+        List<Newer> newerElsewhere,
+        List<String> access,
+        List<String> departed) {
+    public LossReport {
+        access = requireNonNullElse(access, List.of());
+        departed = requireNonNullElse(departed, List.of());
+    }
+
     /**
      * A table with a request that did not arrive.
      *

@@ -17,6 +17,7 @@ import duet.sites.Sites;
 import duet.state.StateDatabase;
 import duet.warehouse.UserTables;
 import duet.warehouse.schema.Keepsakes;
+import duet.warehouse.schema.SyncOptions;
 import duet.warehouse.site.Kinship;
 import duet.warehouse.site.LedgerEntry;
 import duet.warehouse.site.Outstanding;
@@ -24,6 +25,7 @@ import duet.warehouse.site.SiteRecord;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -48,6 +50,7 @@ public final class Rejoin {
      * @param toOverwrite those of them in which it may have rows that never left it
      * @param onlyThere the tables that the primary lacks. They are archived and kept.
      * @param stranded the requests in its queue that the primary never got
+     * @param access the changes of its roles, owners, grants and policies
      */
     public record Plan(
             String site,
@@ -56,7 +59,8 @@ public final class Rejoin {
             List<TableName> toCopy,
             List<TableName> toOverwrite,
             List<TableName> onlyThere,
-            List<Stranded> stranded) {}
+            List<Stranded> stranded,
+            List<String> access) {}
 
     /** A request that went down with the site. */
     public record Stranded(TableName table, @Nullable String run, Instant enqueuedAt) {}
@@ -65,7 +69,7 @@ public final class Rejoin {
     public record Saved(TableName table, VersionId version, Instant snapshotAt, long rows) {}
 
     /** What was done. */
-    public record Outcome(Plan plan, List<Saved> archived, List<TableName> copied) {}
+    public record Outcome(Plan plan, List<Saved> archived, List<TableName> copied, List<String> access) {}
 
     public Rejoin(Sites sites, Site site, Consumer<String> say) {
         this.sites = sites;
@@ -101,15 +105,15 @@ public final class Rejoin {
                 .map(Finding::table)
                 .collect(toSet());
         Set<TableName> present = site.sessions().call(UserTables::list);
+        Set<TableName> toCopy = new LinkedHashSet<>(tables(
+                findings,
+                finding -> finding.needsCopy()
+                        && (sites.config().tables().matches(finding.table()) || shared.containsKey(finding.table()))));
         return new Plan(
                 site.name(),
                 roles.primary().name(),
                 tables(findings, finding -> finding.kind() == Finding.Kind.SAME).size(),
-                tables(
-                        findings,
-                        finding -> finding.needsCopy()
-                                && (sites.config().tables().matches(finding.table())
-                                        || shared.containsKey(finding.table()))),
+                List.copyOf(toCopy),
                 tables(
                         findings,
                         finding -> finding.needsCopy()
@@ -121,7 +125,15 @@ public final class Rejoin {
                                 ? !safe.contains(request.table())
                                 : !request.isMetBy(received.get(request.table())))
                         .map(request -> new Stranded(request.table(), request.run(), request.enqueuedAt()))
-                        .toList());
+                        .toList(),
+                AccessPreview.of(
+                        sites,
+                        roles,
+                        site,
+                        follows ? SyncOptions.Occasion.ROUTINE : SyncOptions.Occasion.REJOIN,
+                        findings.stream()
+                                .filter(finding -> toCopy.contains(finding.table()))
+                                .toList()));
     }
 
     /** Returns once the site holds the primary's tables. */
@@ -148,13 +160,21 @@ public final class Rejoin {
         say.accept("Site " + site.name() + " is a standby. Copying what differs.");
         CatchUp catchUp = new CatchUp(sites, roles, site, state, "duet rejoin");
         catchUp.awaitController(deadline);
-        boolean whole = catchUp.syncSchema().failed().isEmpty();
+        boolean whole =
+                catchUp.syncSchema(SyncOptions.Occasion.ROUTINE).failed().isEmpty();
         List<Finding> findings = catchUp.compare();
         catchUp.copy(findings, deadline, true);
-        if (!whole && !catchUp.syncSchema().failed().isEmpty()) {
+        if (!whole && !catchUp.syncSchema(SyncOptions.Occasion.ROUTINE).failed().isEmpty()) {
             say.accept("Some objects that are not tables could not be carried. See: duet sync-schema");
         }
-        return new Outcome(plan, saved, catchUp.copied());
+        // The controller may have been first with some.
+        return new Outcome(
+                plan,
+                saved,
+                catchUp.copied(),
+                Stream.concat(plan.access().stream(), catchUp.access().stream())
+                        .distinct()
+                        .toList());
     }
 
     private void saveDefinitions() {

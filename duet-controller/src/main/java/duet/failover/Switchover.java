@@ -1,5 +1,6 @@
 package duet.failover;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.base.Stopwatch;
@@ -19,12 +20,14 @@ import duet.state.Debts;
 import duet.state.StateDatabase;
 import duet.warehouse.UserTables;
 import duet.warehouse.schema.SchemaReport;
+import duet.warehouse.schema.SyncOptions;
 import duet.warehouse.site.Promotion;
 import duet.warehouse.site.RoleChange;
 import duet.warehouse.site.SiteRecord;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -47,13 +50,17 @@ public final class Switchover {
      *
      * @param toDrop tables that the primary has dropped without saying so
      * @param leftBehind the primary's tables that the configured patterns keep from the new one
+     * @param toRename the tables that the primary has renamed, with their new names
+     * @param access the changes of roles, owners, grants and policies
      */
     public record Plan(
             String oldPrimary,
             String newPrimary,
             List<TableName> toCopy,
             List<TableName> toDrop,
-            List<TableName> leftBehind) {}
+            List<TableName> leftBehind,
+            Map<TableName, TableName> toRename,
+            List<String> access) {}
 
     /**
      * What was done.
@@ -66,7 +73,12 @@ public final class Switchover {
             long epoch,
             List<TableName> copied,
             double stoppedSeconds,
-            List<String> failures) {}
+            List<String> failures,
+            List<String> access) {
+        public Outcome {
+            access = requireNonNullElse(access, List.of());
+        }
+    }
 
     public Switchover(Sites sites, Site target, StateDatabase state, boolean allowSchemaGaps, Consumer<String> say) {
         this.sites = sites;
@@ -87,12 +99,23 @@ public final class Switchover {
         CatchUp catchUp = new CatchUp(sites, roles, target, state, RUN);
         List<Finding> findings = catchUp.compare();
         Set<TableName> taken = findings.stream().map(Finding::table).collect(toSet());
+        Map<TableName, TableName> renames = catchUp.renames(findings);
+        List<Finding> toCopy = withoutRenamed(findings, renames);
         return new Plan(
                 roles.primary().name(),
                 target.name(),
-                findings.stream().filter(Finding::needsCopy).map(Finding::table).toList(),
+                toCopy.stream().filter(Finding::needsCopy).map(Finding::table).toList(),
                 catchUp.dropped(findings),
-                List.copyOf(Sets.difference(roles.primary().sessions().call(UserTables::list), taken)));
+                List.copyOf(Sets.difference(roles.primary().sessions().call(UserTables::list), taken)),
+                renames,
+                AccessPreview.of(sites, roles, target, SyncOptions.Occasion.HANDOVER, toCopy));
+    }
+
+    private static List<Finding> withoutRenamed(List<Finding> findings, Map<TableName, TableName> renames) {
+        Set<TableName> renamed = Set.copyOf(renames.values());
+        return findings.stream()
+                .filter(finding -> !renamed.contains(finding.table()))
+                .toList();
     }
 
     /** Catches up for {@code timeout} at most, and then keeps the writers stopped for {@code longestStop} at most. */
@@ -112,9 +135,12 @@ public final class Switchover {
             say.accept("Catching up while the writers run.");
             Instant deadline = Instant.now().plus(timeout);
             catchUp.awaitController(deadline);
-            catchUp.syncSchema();
+            catchUp.syncSchema(SyncOptions.Occasion.ROUTINE);
+            List<Finding> findings = catchUp.compare();
+            // It refuses a mass drop before anybody is stopped.
+            catchUp.dropped(findings);
             catchUp.copy(
-                    catchUp.compare().stream()
+                    withoutRenamed(findings, catchUp.renames(findings)).stream()
                             .filter(finding -> finding.kind() != Finding.Kind.UNCHECKED)
                             .toList(),
                     deadline,
@@ -144,14 +170,15 @@ public final class Switchover {
         if (!held) {
             throw Problem.BUSY.error("another switchover is under way on site " + old.name());
         }
-        Promotion promotion = promote(old, roles.epoch(), catchUp.copied(), stopped);
+        Promotion promotion = promote(old, roles.epoch(), catchUp.copied(), catchUp.access(), stopped);
         return complete(promotion);
     }
 
     /** Takes up where an interrupted run has left off. */
     public Outcome finish() {
         return complete(demoted()
-                .map(old -> promote(sites.get(old.name()), old.epoch(), List.of(), Stopwatch.createUnstarted()))
+                .map(old ->
+                        promote(sites.get(old.name()), old.epoch(), List.of(), List.of(), Stopwatch.createUnstarted()))
                 .or(() -> target.sessions()
                         .call(session -> Promotion.find(session, census.epoch()))
                         .filter(Promotion::planned))
@@ -159,23 +186,26 @@ public final class Switchover {
     }
 
     private void copyTheRest(CatchUp catchUp, Instant deadline) {
-        Attempt<SchemaReport> schema =
-                new Attempt<>("the schema sync", Duration.between(Instant.now(), deadline), catchUp::syncSchema);
         catchUp.drain(deadline);
+        catchUp.followRenames();
+        Attempt<SchemaReport> schema = new Attempt<>(
+                "the schema sync",
+                Duration.between(Instant.now(), deadline),
+                () -> catchUp.syncSchema(SyncOptions.Occasion.HANDOVER));
         List<Finding> findings = catchUp.compare();
         catchUp.copy(findings, deadline, true);
         List<TableName> dropped = catchUp.dropped(findings);
         dropped.forEach(
                 table -> say.accept("Dropping " + table + " on site " + target.name() + ", as on the primary."));
         catchUp.drop(dropped, deadline);
-        // A view cannot be made before its table has arrived.
+        // A view cannot be made before its table has arrived, nor a type or a role dropped before its table has gone.
         SchemaReport report = schema.value()
-                .filter(first -> first.failed().isEmpty())
+                .filter(first -> first.failed().isEmpty() && dropped.isEmpty())
                 .orElseGet(() -> {
                     if (Instant.now().isAfter(deadline)) {
                         throw CatchUp.timedOut("the schema sync");
                     }
-                    return catchUp.syncSchema();
+                    return catchUp.syncSchema(SyncOptions.Occasion.HANDOVER);
                 });
         requireWhole(report);
         // Everything again: a session can override read-only.
@@ -206,7 +236,7 @@ public final class Switchover {
         say.accept(lacking);
     }
 
-    private Promotion promote(Site old, long epoch, List<TableName> copied, Stopwatch stopped) {
+    private Promotion promote(Site old, long epoch, List<TableName> copied, List<String> access, Stopwatch stopped) {
         try {
             List<TableName> owed = new Debts(state).tables();
             Promotion promotion = target.sessions().call(session -> {
@@ -221,7 +251,8 @@ public final class Switchover {
                         epoch + 1,
                         copied,
                         stopped.elapsed().toMillis() / 1000.0,
-                        List.of());
+                        List.of(),
+                        access);
                 Promotion made = new Promotion(epoch + 1, true, old.name(), Json.write(outcome), true, false);
                 made.add(session);
                 change.commit(change.before().as(SiteRecord.Role.PRIMARY, epoch + 1, null), false);
@@ -272,7 +303,8 @@ public final class Switchover {
                 done.copied(),
                 done.stoppedSeconds(),
                 Aftermath.complete(
-                        sites, target, promotion, Census.take(sites, target).followers(), List.of(), say));
+                        sites, target, promotion, Census.take(sites, target).followers(), List.of(), say),
+                done.access());
     }
 
     private Optional<SiteRecord> demoted() {

@@ -110,9 +110,13 @@ public final class Planner {
 
     private List<Batch> pack(Lane lane, List<List<Task>> units, int slots, int largeSlots) {
         List<Batch> batches = new ArrayList<>();
-        List<List<Task>> shared = null;
-        long sharedBytes = 0;
+        // One requester's slow table must not keep another's in its transaction.
+        Map<String, List<List<Task>>> open = new HashMap<>();
+        Map<String, Long> openBytes = new HashMap<>();
         for (List<Task> unit : units) {
+            String requester = unit.get(0).requester();
+            List<List<Task>> shared = open.get(requester);
+            long sharedBytes = openBytes.getOrDefault(requester, 0L);
             long bytes = unit.stream().mapToLong(Task::bytes).sum();
             boolean large = bytes > batchBytes;
             boolean alone = bytes > batchBytes / 4
@@ -120,14 +124,14 @@ public final class Planner {
                             .anyMatch(task -> task.solo() || task.troubles().attempts() > 0);
             if (!alone && shared != null && shared.size() < MOST_UNITS && sharedBytes + bytes <= batchBytes) {
                 shared.add(unit);
-                sharedBytes += bytes;
+                openBytes.put(requester, sharedBytes + bytes);
             } else if (batches.size() < slots
                     && (!large || batches.stream().filter(Batch::large).count() < largeSlots)) {
                 Batch batch = new Batch(lane, new ArrayList<>(List.of(unit)), large);
                 batches.add(batch);
                 if (!alone) {
-                    shared = batch.units();
-                    sharedBytes = bytes;
+                    open.put(requester, batch.units());
+                    openBytes.put(requester, bytes);
                 }
             }
         }

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param bytes the rows' size, or 0 while it is unknown
  * @param due whether its back-off has passed
  * @param solo whether it must not share a transaction, because one that it shared failed
+ * @param requester the role whose requests it serves, or empty if there are several
  */
 public record Task(
         long id,
@@ -26,6 +27,7 @@ public record Task(
         long bytes,
         boolean due,
         boolean solo,
+        String requester,
         Troubles troubles) {
 
     /**

@@ -12,7 +12,7 @@ import duet.warehouse.Session;
 import duet.warehouse.schema.DumpPrograms;
 import duet.warehouse.schema.SchemaReport;
 import duet.warehouse.schema.SchemaSite;
-import duet.warehouse.schema.SchemaSync;
+import duet.warehouse.schema.SyncOptions;
 import duet.warehouse.site.SiteRecord;
 import duet.warehouse.site.SiteSchema;
 import java.util.ArrayList;
@@ -20,27 +20,44 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 
 /** Runs a schema sync with each site's own dump programs, on its coordinator's host. */
 public final class SchemaCarrier {
     private SchemaCarrier() {}
 
-    public static SchemaReport carry(Sites sites, Roles roles, Site standby, boolean dryRun) {
-        standby.record().requireStandbyOf(roles.epoch());
+    /** A whole sync, or one that only carries access. */
+    public interface Sync {
+        SchemaReport run(SchemaSite primary, SchemaSite standby, Consumer<Session> fence, SyncOptions options);
+    }
+
+    public static SchemaReport carry(
+            Sites sites, Roles roles, Site standby, Sync sync, SyncOptions.Occasion occasion, boolean dryRun) {
+        if (occasion != SyncOptions.Occasion.REJOIN) {
+            standby.record().requireStandbyOf(roles.epoch());
+        }
         if (!dryRun) {
+            // On Greenplum it has to find a moment without loads.
             standby.sessions().run(session -> {
-                // Only PostgreSQL has publications to record, and there an upgrade waits for no load.
-                if (!session.dialect().hasSegments()) {
-                    SiteSchema.upgrade(session);
+                if (!session.unlessBusy(() -> SiteSchema.upgrade(session))) {
+                    session.rollback();
                 }
             });
         }
+        SyncOptions options = new SyncOptions(
+                dryRun,
+                sites.config().drops().after(),
+                occasion,
+                standby.config().tables()::matches);
         return between(
                 sites,
                 roles.primary(),
                 standby,
-                (from, to) -> SchemaSync.run(
-                        from, to, session -> SiteRecord.holdAsStandby(session, standby.name(), roles.epoch()), dryRun));
+                (from, to) -> sync.run(
+                        from,
+                        to,
+                        session -> SiteRecord.holdAsStandby(session, standby.name(), roles.epoch()),
+                        options));
     }
 
     public static <T> T between(Sites sites, Site one, Site other, BiFunction<SchemaSite, SchemaSite, T> work) {

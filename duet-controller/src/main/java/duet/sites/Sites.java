@@ -45,7 +45,7 @@ public final class Sites implements AutoCloseable {
                 config.timeouts().silence(),
                 config.archives());
         int sessions =
-                8 + Arrays.stream(Stage.values()).mapToInt(config::threadsOf).sum();
+                16 + Arrays.stream(Stage.values()).mapToInt(config::threadsOf).sum();
         config.sites()
                 .forEach((name, site) -> byName.put(
                         name,

@@ -110,8 +110,8 @@ final class Moves {
         List<Long> dumps = ids.stream()
                 .map(id -> db.createQuery("""
                         with made as (
-                            insert into task (stage, tables, priority, since, pool, full_copy, missed)
-                            select 'BACKUP', tables, priority, since, pool, :full,
+                            insert into task (stage, tables, priority, since, pool, requester, full_copy, missed)
+                            select 'BACKUP', tables, priority, since, pool, requester, :full,
                                    case when stage = 'ARCHIVE' then missed || split_part(folder, '-', 1) else missed end
                             from task where id = :id returning id),
                         passed as (update need set task = (select id from made) where task = :id)

@@ -23,6 +23,8 @@ public final class Notices {
     public static final String DEADLINE = "deadline ";
     public static final String WATCH = "watch of ";
     public static final String POINT = "restore point in ";
+    public static final String DROPS = "drops on ";
+    public static final String ACCESS = "access on ";
     public static final String REQUEST = "request ";
 
     // The chores without which nothing is replicated.

@@ -118,16 +118,18 @@ public final class Requests {
     private static void assignDumps(Handle db) {
         db.execute("""
                 with wanted as (
-                    select r.tables, max(r.priority) as priority, min(r.enqueued_at - r.head_start) as since, max(r.pool) as pool, array_agg(distinct r.id) as requests,
+                    select r.tables, max(r.priority) as priority, min(r.enqueued_at - r.head_start) as since, max(r.pool) as pool,
+                           case min(r.requested_by) when max(r.requested_by) then min(r.requested_by) else '' end as requester, array_agg(distinct r.id) as requests,
                            (select min(id) from task t where t.stage = 'BACKUP' and t.tables = r.tables and t.state <> 'RUNNING') as existing
                     from need n join request r on r.id = n.request where n.task = 0 group by r.tables),
                 joined as (
                     update task t set state = 'WAITING', priority = greatest(t.priority, w.priority), since = least(t.since, w.since),
+                           requester = case t.requester when w.requester then t.requester else '' end,
                            pool = w.pool, not_before = now(), held_for = null, attempts = case when t.state = 'FAILED' then 0 else t.attempts end
                     from wanted w where t.id = w.existing returning t.id, w.requests),
                 made as (
-                    insert into task (stage, tables, priority, since, pool)
-                    select 'BACKUP', tables, priority, since, pool from wanted where existing is null order by since returning id, tables),
+                    insert into task (stage, tables, priority, since, pool, requester)
+                    select 'BACKUP', tables, priority, since, pool, requester from wanted where existing is null order by since returning id, tables),
                 assigned as (
                     select id, unnest(requests) as request from joined
                     union all select id, unnest(requests) from made join wanted using (tables))

@@ -29,12 +29,13 @@ import java.util.Map;
 import java.util.Set;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.statement.StatementContext;
+import org.jspecify.annotations.Nullable;
 
 /** Finds and claims the tasks that can run. */
 public final class Tasks {
     private static final int WINDOW = 4 * Planner.MOST_UNITS;
     private static final String SELECT = """
-            select id, stage, state, folder, tables, bytes, not_before <= now() as due, solo, attempts, deferrals, problem,
+            select id, stage, state, folder, tables, bytes, not_before <= now() as due, solo, requester, attempts, deferrals, problem,
                    coalesce(extract(epoch from now() - problem_since) * 1000, 0)::bigint as lasting
             from task
             """;
@@ -71,13 +72,16 @@ public final class Tasks {
                 .collectToMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
-    /** Plans at most {@code slots} jobs for a line and marks their tasks as running. */
-    public Map<JobId, Batch> claim(Line line, int slots, int largeSlots) {
+    /** Plans at most {@code slots} jobs for a line and marks their tasks as running. It passes over one requester's, if one is given. */
+    public Map<JobId, Batch> claim(Line line, int slots, int largeSlots, @Nullable String notFor) {
         Lane lane = line.lane();
 
         return state.change(db -> {
             List<Task> candidates =
-                    new ArrayList<>(candidates(db, line, largeSlots > 0 ? Long.MAX_VALUE : Backup.BATCH_BYTES));
+                    new ArrayList<>(candidates(db, line, largeSlots > 0 ? Long.MAX_VALUE : Backup.BATCH_BYTES, notFor));
+            if (candidates.isEmpty()) {
+                return Map.of();
+            }
             List<Task> neighbours = switch (lane.stage()) {
                 case BACKUP -> takeGroupsAlong(db, candidates);
                 case RESTORE -> neighbours(db, lane, candidates);
@@ -110,16 +114,17 @@ public final class Tasks {
                 .execute());
     }
 
-    private static List<Task> candidates(Handle db, Line line, long mostBytes) {
+    private static List<Task> candidates(Handle db, Line line, long mostBytes, @Nullable String notFor) {
         return db.createQuery(SELECT + """
                 where state = 'WAITING' and stage = :stage and destination = :destination and pool = :pool and not_before <= now()
-                  and bytes <= :mostBytes
+                  and bytes <= :mostBytes and (:notFor::text is null or requester < :notFor or requester > :notFor)
                 order by priority desc, since, id limit :most""")
                 .bind("stage", line.lane().stage().name())
                 .bind("destination", line.lane().destination())
                 .bind("pool", line.pool())
                 .bind("most", WINDOW)
                 .bind("mostBytes", mostBytes)
+                .bind("notFor", notFor)
                 .map(Tasks::task)
                 .list();
     }
@@ -163,6 +168,7 @@ public final class Tasks {
                 row.getLong("bytes"),
                 row.getBoolean("due"),
                 row.getBoolean("solo"),
+                row.getString("requester"),
                 new Task.Troubles(
                         row.getInt("attempts"),
                         row.getInt("deferrals"),

@@ -132,14 +132,15 @@ public final class Versions {
                     insert into version select * from json_populate_recordset(null::version, :json::json)
                     returning folder, sequence, tables, bytes, requests),
                 wanted as (
-                    select v.folder, n.request, n.destination, t.since, t.priority, t.pool, t.missed
+                    select v.folder, n.request, n.destination, t.since, t.priority, t.pool, t.requester, t.missed
                     from (select folder, unnest(requests) as request from added) v
                     join need n using (request) join task t on t.id = n.task and t.stage = 'BACKUP'),
                 made as (
-                    insert into task (stage, destination, folder, sequence, tables, bytes, priority, since, pool, missed)
+                    insert into task (stage, destination, folder, sequence, tables, bytes, priority, since, pool, requester, missed)
                     select case when w.destination = any (:archives) then 'ARCHIVE' else 'TRANSPORT' end, w.destination, folder,
-                           v.sequence, v.tables, v.bytes, w.priority, w.since, w.pool, w.missed
-                    from (select folder, destination, max(priority) as priority, min(since) as since, max(pool) as pool, max(missed) as missed
+                           v.sequence, v.tables, v.bytes, w.priority, w.since, w.pool, w.requester, w.missed
+                    from (select folder, destination, max(priority) as priority, min(since) as since, max(pool) as pool, max(missed) as missed,
+                                 case min(requester) when max(requester) then min(requester) else '' end as requester
                           from wanted group by folder, destination) w
                     join added v using (folder) order by v.sequence
                     returning id, folder, destination)

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import duet.sandbox.Endpoint;
 import java.io.ByteArrayOutputStream;
 import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.Statement;
 import java.util.ArrayList;
@@ -16,6 +17,12 @@ final class Db implements AutoCloseable {
 
     Db(Endpoint endpoint) {
         connection = Unchecked.get(endpoint::connect);
+    }
+
+    /** As another role, whose password is its name. */
+    Db(Endpoint endpoint, String role) {
+        connection = Unchecked.get(
+                () -> DriverManager.getConnection(endpoint.jdbcUrl().replaceFirst("\\?.*", ""), role, role));
     }
 
     Db run(String sql) {

@@ -49,8 +49,9 @@ class PlannerTest {
     @Test
     void aLargeTableOrOneThatHasFailedSharesItsJobWithNoOther() {
         Task large = new Task(
-                1, Stage.ARCHIVE, TaskState.WAITING, null, Set.of(table(1)), BATCH_BYTES, true, false, NO_TROUBLES);
-        Task solo = new Task(2, Stage.ARCHIVE, TaskState.WAITING, null, Set.of(table(2)), 1, true, true, NO_TROUBLES);
+                1, Stage.ARCHIVE, TaskState.WAITING, null, Set.of(table(1)), BATCH_BYTES, true, false, "", NO_TROUBLES);
+        Task solo =
+                new Task(2, Stage.ARCHIVE, TaskState.WAITING, null, Set.of(table(2)), 1, true, true, "", NO_TROUBLES);
         List<Task> small = LongStream.of(3, 4)
                 .mapToObj(id -> task(id, Stage.ARCHIVE, TaskState.WAITING, Set.of(table((int) id)), true))
                 .toList();
@@ -76,6 +77,7 @@ class PlannerTest {
                         id < 10 ? 2 * BATCH_BYTES : 1,
                         true,
                         false,
+                        "",
                         NO_TROUBLES))
                 .toList();
         assertThat(planner.plan(Lane.BACKUP, waiting, waiting, 4, 3))
@@ -102,6 +104,7 @@ class PlannerTest {
                                 0,
                                 true,
                                 false,
+                                "",
                                 new Task.Troubles(attempts, deferrals, problem, Duration.ZERO)),
                         problem);
                 if (Set.of(Problem.BUSY, Problem.UNAVAILABLE, Problem.SPOOL_FULL)
@@ -183,6 +186,7 @@ class PlannerTest {
                 10,
                 due,
                 false,
+                "",
                 new Task.Troubles(0, 0, due ? null : Problem.BUSY, Duration.ZERO));
     }
 

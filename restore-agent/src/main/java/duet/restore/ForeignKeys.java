@@ -85,7 +85,9 @@ final class ForeignKeys {
     private static boolean holds(Session session, Key key) {
         Optional<DuetException> failure = session.attempt(
                 () -> session.execute("update pg_constraint set convalidated = false where oid = " + key.oid()
-                        + "; alter table " + key.holder() + " validate constraint " + Sql.identifier(key.name())));
+                        + "; alter table " + key.holder() + " validate constraint " + Sql.identifier(key.name())
+                        // The query behind it reads this table too, whose functions must be confined.
+                        + "; lock " + key.target().sql() + " in row share mode"));
         if (failure.isPresent() && !SqlErrors.stateOf(failure.get()).equals(VIOLATION)) {
             throw failure.get();
         }

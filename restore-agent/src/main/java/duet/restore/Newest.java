@@ -2,12 +2,17 @@ package duet.restore;
 
 import static java.util.Comparator.comparing;
 
+import com.google.common.collect.Maps;
 import duet.model.Drop;
 import duet.model.Manifest;
 import duet.model.Problem;
 import duet.model.TableName;
 import duet.model.shape.Shape;
+import duet.warehouse.Session;
+import duet.warehouse.shape.Regranting;
+import duet.warehouse.site.Carried;
 import duet.warehouse.site.LedgerEntry;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -51,6 +56,23 @@ record Newest(List<Arrival> copies, Map<Drop, Manifest> drops, List<Shape> views
                             + " was dumped later. If the primary was restored from a backup, run: duet init");
         }
         return true;
+    }
+
+    /** Owners, grants and policies also travel on their own, and an older version must not bring back what was revoked. */
+    Newest withNewerAccess(Session standby) {
+        Instant asOf = Carried.accessAsOf(standby).orElse(Instant.MIN);
+        List<Shape> older = copies.stream()
+                .filter(arrival -> arrival.version().source().snapshotAt().isBefore(asOf))
+                .map(arrival -> arrival.table().shape())
+                .toList();
+        Map<TableName, Shape> shapes = Maps.uniqueIndex(Regranting.withLocalAccess(standby, older), Shape::name);
+        return new Newest(
+                copies.stream()
+                        .map(arrival -> arrival.with(shapes.getOrDefault(
+                                arrival.table().name(), arrival.table().shape())))
+                        .toList(),
+                drops,
+                views);
     }
 
     boolean isEmpty() {

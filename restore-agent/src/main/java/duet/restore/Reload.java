@@ -115,11 +115,7 @@ public final class Reload {
                 .forEach(shape -> shape.sequenceValues().forEach(value -> present.put(value.sequence(), value)));
         return new Newest(
                 newest.copies().stream()
-                        .map(arrival -> new Arrival(
-                                arrival.version(),
-                                new TableDump(
-                                        arrival.table().shape().notBehind(present),
-                                        arrival.table().parts())))
+                        .map(arrival -> arrival.with(arrival.table().shape().notBehind(present)))
                         .toList(),
                 newest.drops(),
                 newest.views());

@@ -172,7 +172,7 @@ final class Replacement {
                     Physical old = physical.get(filling.table().name());
                     return old == null
                             || filling.table().storage() == Storage.MATERIALIZED_VIEW
-                            || (canFreeze(filling) && !referenced.contains(old.oid()));
+                            || ((canFreeze(filling) || Tending.cannotCompact(old)) && !referenced.contains(old.oid()));
                 });
         Set<TableName> rebuilt = together.stream()
                 .map(Arrival::table)
@@ -209,6 +209,7 @@ final class Replacement {
                 .filter(root -> root.kind() == Relation.Kind.MATERIALIZED_VIEW && !root.isAppendOptimized())
                 .map(Relation::name)
                 .collect(toSet());
+        Set<TableName> emptied = Set.copyOf(names(truncated));
         Predicate<Filling> frozen = filling -> filling.freeze() || frozenViews.contains(filling.root());
         boolean someRowsUnseen = planned.stream()
                 .filter(frozen.negate())
@@ -220,6 +221,7 @@ final class Replacement {
                 || planned.stream()
                         .anyMatch(filling -> frozen.test(filling)
                                 || rebuilt.contains(filling.root())
+                                || emptied.contains(filling.table().name())
                                 || filling.table().storage() == Storage.MATERIALIZED_VIEW);
         return someRowsUnseen && someOldRowsGone;
     }
@@ -283,20 +285,18 @@ final class Replacement {
         if (!truncated.isEmpty()) {
             // Readers lock a root before its leaves.
             SearchPath path = names(truncated).stream()
-                    .map(table -> requireNonNull(physical.get(table)).searchPath())
+                    .map(table -> requireNonNull(physical.get(table)).reader().path())
                     .reduce(SearchPath.PINNED, SearchPath::then);
             session.execute("lock " + only(truncated.stream().map(Filling::root).distinct())
                     + " in access exclusive mode; "
-                    + String.join("; ", path.around("truncate " + only(names(truncated).stream()))));
+                    + path.apply("truncate " + only(names(truncated).stream())));
             Restore.stopWaitingForLocks(session);
         }
     }
 
     private void delete(Map<TableName, Physical> physical) {
         for (TableName table : names(deleted)) {
-            requireNonNull(physical.get(table))
-                    .searchPath()
-                    .run(session, () -> session.execute("delete from only " + table.sql()));
+            requireNonNull(physical.get(table)).reader().path().execute(session, "delete from only " + table.sql());
         }
     }
 

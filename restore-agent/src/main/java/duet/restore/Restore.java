@@ -25,6 +25,7 @@ import duet.warehouse.SessionPool;
 import duet.warehouse.SqlErrors;
 import duet.warehouse.Topologies;
 import duet.warehouse.Turns;
+import duet.warehouse.code.Confinement;
 import duet.warehouse.shape.ReshapeOutcome;
 import duet.warehouse.shape.Reshaper;
 import duet.warehouse.shape.Reshaping;
@@ -144,7 +145,12 @@ public final class Restore {
             Newest newest = Newest.of(versions, ledger);
             return newest.isEmpty()
                     ? Restored.NOTHING
-                    : replace(session, load, newest, ledger, entries -> Ledger.add(session, entries.get()));
+                    : replace(
+                            session,
+                            load,
+                            newest.withNewerAccess(session),
+                            ledger,
+                            entries -> Ledger.add(session, entries.get()));
         });
     }
 
@@ -155,6 +161,7 @@ public final class Restore {
         session.begin();
         session.execute(SETTINGS);
         fence.run();
+        Confinement.begin(session);
         versions.forEach(version -> requireSameEncoding(session, version));
         Restored restored = work.get();
         load.readers().commit();
@@ -240,7 +247,7 @@ public final class Restore {
                     table.rows(),
                     Json.digest(table.shape().definition()),
                     table.parts().stream()
-                            .map(part -> LedgerEntry.Loaded.of(part, fingerprints.get(part.table())))
+                            .map(part -> LedgerEntry.Loaded.of(part, fingerprints.get(part.table()), table.oid()))
                             .toList()));
         }
         newest.drops()

@@ -113,8 +113,8 @@ final class RowLoad {
         feeding.start();
         Streams.forEachPair(piped.stream(), streams.stream(), (filling, stream) -> {
             try {
-                paths.getOrDefault(filling.table().name(), SearchPath.PINNED)
-                        .run(session, () -> reshaping.load(filling.table(), target -> fill(filling, target, stream)));
+                SearchPath path = paths.getOrDefault(filling.table().name(), SearchPath.PINNED);
+                reshaping.load(filling.table(), target -> fill(filling, target, stream, path));
             } catch (DuetException e) {
                 if (SqlErrors.stateOf(e).equals(MISPLACED_ROW) && filling.isPerSegment() && !redistributes(filling)) {
                     throw new Misplaced(filling.root());
@@ -160,7 +160,7 @@ final class RowLoad {
                 .collect(toSet());
     }
 
-    private void fill(Filling filling, TableName target, int stream) {
+    private void fill(Filling filling, TableName target, int stream, SearchPath path) {
         if (filling.slices().isEmpty()) {
             return;
         }
@@ -169,15 +169,17 @@ final class RowLoad {
         requireRows(
                 filling,
                 redistributes(filling)
-                        ? insertFromSegments(target, columns, stream)
-                        : session.execute(CopySql.in(
-                                session.server(),
-                                target,
-                                columns,
-                                CopySql.program(
-                                        reader(stream, onSegments ? CopySql.SEGMENT : "" + Topology.COORDINATOR)),
-                                filling.freeze(),
-                                onSegments)));
+                        ? insertFromSegments(target, columns, stream, path)
+                        : path.execute(
+                                session,
+                                CopySql.in(
+                                        session.server(),
+                                        target,
+                                        columns,
+                                        CopySql.program(reader(
+                                                stream, onSegments ? CopySql.SEGMENT : "" + Topology.COORDINATOR)),
+                                        filling.freeze(),
+                                        onSegments)));
     }
 
     private void requireRows(Filling filling, long counted) {
@@ -191,7 +193,7 @@ final class RowLoad {
         }
     }
 
-    private long insertFromSegments(TableName target, List<String> columns, int stream) {
+    private long insertFromSegments(TableName target, List<String> columns, int stream, SearchPath path) {
         Map<String, String> types = new HashMap<>();
         session.forEach(
                 "select attname, format_type(atttypid, atttypmod) from pg_attribute where attrelid = ?::text::regclass and attnum > 0",
@@ -203,9 +205,11 @@ final class RowLoad {
                         .collect(joining(", "))
                 + ") execute " + Sql.literal(reader(stream, "$GP_SEGMENT_ID")) + " on all format 'text' encoding "
                 + Sql.literal(session.server().encoding()));
-        long counted = session.execute("insert into " + target.sql() + " (" + Sql.identifiers(columns) + ")"
-                + (session.server().atLeast(12) ? " overriding system value" : "")
-                + " select * from pg_temp.duet_slices");
+        long counted = path.execute(
+                session,
+                "insert into " + target.sql() + " (" + Sql.identifiers(columns) + ")"
+                        + (session.server().atLeast(12) ? " overriding system value" : "")
+                        + " select * from pg_temp.duet_slices");
         session.execute("drop external web table pg_temp.duet_slices");
         return counted;
     }

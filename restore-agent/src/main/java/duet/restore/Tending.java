@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNull;
 import duet.model.TableName;
 import duet.warehouse.Dialect;
 import duet.warehouse.Located;
-import duet.warehouse.SearchPath;
 import duet.warehouse.Session;
 import duet.warehouse.Turns;
 import duet.warehouse.change.Compaction;
 import duet.warehouse.change.Fingerprints;
 import duet.warehouse.change.Physical;
+import duet.warehouse.code.Confinement;
+import duet.warehouse.code.Reader;
+import duet.warehouse.code.Readers;
 import duet.warehouse.shape.ShapeReader;
 import duet.warehouse.site.Ledger;
 import duet.warehouse.site.LedgerEntry;
@@ -27,16 +29,26 @@ public final class Tending {
         if (table == null) {
             return;
         }
+        Reader reader = Readers.of(session, List.of(part)).getOrDefault(part, Reader.DIRECT);
         boolean compacts = vacuum && session.dialect().hasSegments();
         if (compacts && session.dialect() == Dialect.GREENPLUM_6) {
             forgetRowCounts(session, table);
         }
-        SearchPath.of(session, List.of(part))
-                .getOrDefault(part, SearchPath.PINNED)
-                .run(session, () -> session.execute((vacuum ? "vacuum analyze " : "analyze ") + part.sql()));
+        if (vacuum && !reader.belowOwner()) {
+            reader.path().around("vacuum " + part.sql()).forEach(session::execute);
+        }
+        session.begin();
+        Confinement.begin(session);
+        reader.path().execute(session, "analyze " + part.sql());
+        session.commit();
         if (compacts && session.one("select to_regclass('duet.applied') is not null", row -> row.getBoolean(1))) {
             recordCompaction(session, table.root(), part);
         }
+    }
+
+    /** VACUUM would run its indexes' functions with its owner's rights, and cannot be confined, as it takes no transaction. */
+    static boolean cannotCompact(Physical table) {
+        return table.appendOptimized() != null && table.reader().belowOwner();
     }
 
     /**

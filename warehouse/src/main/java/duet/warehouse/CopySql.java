@@ -25,13 +25,11 @@ public final class CopySql {
         return Sql.literal(path);
     }
 
+    /** The query, if any, takes the table's place. */
     public static String out(
-            Server server, StoredTable table, @Nullable String filter, String place, boolean onSegment) {
-        String rows = isQuery(table, filter)
-                ? "(select " + Sql.identifiers(table.columns()) + " from " + rowsOf(table)
-                        + (filter == null ? "" : " where " + filter) + ")"
-                : withColumns(table.name(), table.columns());
-        return "copy " + rows + " to " + options(server, place) + (onSegment ? " on segment" : "");
+            Server server, StoredTable table, @Nullable String query, String place, boolean onSegment) {
+        return "copy " + (query == null ? withColumns(table.name(), table.columns()) : "(" + query + ")") + " to "
+                + options(server, place) + (onSegment ? " on segment" : "");
     }
 
     public static String in(
@@ -40,9 +38,12 @@ public final class CopySql {
                 + (onSegment ? " on segment" : "");
     }
 
-    /** COPY of a table itself would leave out generated columns. */
-    public static boolean isQuery(StoredTable table, @Nullable String filter) {
-        return table.storage().isStaged() || table.generates() || filter != null;
+    /** Null if a COPY of the table itself will do. That would leave out generated columns. */
+    public static @Nullable String queryFor(StoredTable table, @Nullable String filter) {
+        return table.storage().isStaged() || table.generates() || filter != null
+                ? "select " + Sql.identifiers(table.columns()) + " from " + rowsOf(table)
+                        + (filter == null ? "" : " where " + filter)
+                : null;
     }
 
     /** What a query reads the table's own rows from. */

@@ -3,6 +3,7 @@ package duet.warehouse;
 import static java.util.stream.Collectors.toCollection;
 
 import com.google.common.collect.Lists;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import duet.model.Sql;
 import duet.model.TableName;
 import java.util.HashMap;
@@ -11,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -99,25 +99,18 @@ public record SearchPath(List<String> schemas) {
         return isPinned() ? List.of(statement) : List.of(set(), statement, PINNED.set());
     }
 
-    /** After a failure the path is undone with the transaction or savepoint, or the session is discarded. */
-    public <T> T call(Session session, Supplier<T> work) {
-        if (isPinned()) {
-            return work.get();
-        }
-        session.execute(set());
-        T result = work.get();
-        session.execute(PINNED.set());
-        return result;
+    /** As one text, so that none of Duet's own queries runs under a path on which others can put functions. */
+    public String apply(String statement) {
+        return String.join(";\n", around(statement));
     }
 
-    public void run(Session session, Runnable work) {
-        call(session, () -> {
-            work.run();
-            return true;
-        });
+    /** Runs the statement, and returns its row count. */
+    @CanIgnoreReturnValue
+    public long execute(Session session, String statement) {
+        return session.executeAll(around(statement)).get(isPinned() ? 0 : 1);
     }
 
-    private String set() {
+    public String set() {
         return "set search_path = pg_catalog, " + (isPinned() ? "" : Sql.identifiers(schemas) + ", ") + "pg_temp";
     }
 }

@@ -21,6 +21,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.slf4j.Logger;
@@ -32,11 +33,26 @@ public final class Session implements AutoCloseable {
     static final Duration USUAL_LIMIT = Duration.ofMinutes(2);
 
     private static final int STATEMENTS_PER_TRIP = 200;
+    private static final String FORGET_PREPARED = """
+            do $$ declare planted text; begin
+                for planted in select name from pg_prepared_statements where from_sql loop
+                    execute format('deallocate %I', planted);
+                end loop;
+            end $$""";
     private static final Logger LOG = LoggerFactory.getLogger(Session.class);
 
     private final Database database;
     private final Connection connection;
     private final Server server;
+    private @Nullable Guard guard;
+
+    /** Whether users' code has run, and may have put a statement of its own under the name of one of the driver's. */
+    private boolean tainted;
+
+    /** Stands around each statement that is sent as it is written. */
+    public interface Guard {
+        <T> T run(String sql, Supplier<T> statement);
+    }
 
     /** Turns the current row into a value. */
     @FunctionalInterface
@@ -109,16 +125,69 @@ public final class Session implements AutoCloseable {
     }
 
     public void commit() {
+        guard = null;
         execute("commit");
     }
 
     public void rollback() {
+        guard = null;
         execute("rollback");
+    }
+
+    /** Until the transaction ends. */
+    public void guardWith(Guard wanted) {
+        guard = wanted;
+    }
+
+    public boolean isGuarded() {
+        return guard != null;
+    }
+
+    /**
+     * Runs statements past the guard, and hands on the rows that they return.
+     *
+     * @param last whether no users' code runs after them
+     */
+    public void runUsersCode(String script, boolean last, RowConsumer consumer) {
+        tainted = true;
+        try (Statement statement = connection.createStatement()) {
+            statement.setEscapeProcessing(false);
+            for (boolean isQuery = statement.execute(last ? script + ";\n" + FORGET_PREPARED : script);
+                    isQuery || statement.getUpdateCount() != -1;
+                    isQuery = statement.getMoreResults()) {
+                ResultSet rows = statement.getResultSet();
+                while (isQuery && rows.next()) {
+                    consumer.accept(rows);
+                }
+            }
+        } catch (SQLException e) {
+            throw SqlErrors.translate(database, e);
+        }
+        tainted = !last;
+    }
+
+    boolean isTainted() {
+        return tainted;
+    }
+
+    private PreparedStatement prepare(String sql) throws SQLException {
+        if (tainted) {
+            runUsersCode("", true, row -> {});
+        }
+        return connection.prepareStatement(sql);
+    }
+
+    private <T> T guarded(String sql, Supplier<T> statement) {
+        return guard == null ? statement.get() : guard.run(sql, statement);
     }
 
     /** Runs one or more statements as they are written, in one round trip, and returns the first one's row count. */
     @CanIgnoreReturnValue
     public long execute(String sql) {
+        return guarded(sql, () -> send(sql));
+    }
+
+    private long send(String sql) {
         try (Statement statement = connection.createStatement()) {
             statement.setEscapeProcessing(false);
             statement.execute(sql);
@@ -131,7 +200,7 @@ public final class Session implements AutoCloseable {
     /** Runs a statement. Each parameter is a plain value, an instant, or a collection, which is sent as text[]. */
     @CanIgnoreReturnValue
     public long update(String sql, @Nullable Object... parameters) {
-        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+        try (PreparedStatement statement = prepare(sql)) {
             bind(statement, parameters);
             return statement.executeLargeUpdate();
         } catch (SQLException e) {
@@ -140,7 +209,7 @@ public final class Session implements AutoCloseable {
     }
 
     public void forEach(String sql, RowConsumer consumer, @Nullable Object... parameters) {
-        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+        try (PreparedStatement statement = prepare(sql)) {
             bind(statement, parameters);
             try (ResultSet rows = statement.executeQuery()) {
                 while (rows.next()) {
@@ -252,6 +321,10 @@ public final class Session implements AutoCloseable {
 
     /** Runs statements with few round trips, and returns the rows that each has changed or found. */
     public List<Long> executeAll(List<String> statements) {
+        return guarded(String.join(";\n", statements), () -> sendAll(statements));
+    }
+
+    private List<Long> sendAll(List<String> statements) {
         List<Long> counts = new ArrayList<>();
         for (List<String> some : Lists.partition(statements, STATEMENTS_PER_TRIP)) {
             try (Statement statement = connection.createStatement()) {

@@ -43,7 +43,11 @@ public final class SessionPool implements AutoCloseable {
         }
         try (Session session = new Session(database, connection, pool.server())) {
             try {
-                return work.apply(session);
+                T result = work.apply(session);
+                if (session.isTainted()) {
+                    pool.connections().evictConnection(connection);
+                }
+                return result;
             } catch (RuntimeException e) {
                 releaseLocks(session);
                 pool.connections().evictConnection(connection);
@@ -71,7 +75,8 @@ public final class SessionPool implements AutoCloseable {
     private static void releaseLocks(Session session) {
         try {
             session.limitStatementsTo(PATIENCE);
-            session.execute("rollback; select pg_advisory_unlock_all()");
+            session.rollback();
+            Turns.release(session);
         } catch (DuetException e) {
             LOG.debug("could not roll back on {}", session.label(), e);
         }

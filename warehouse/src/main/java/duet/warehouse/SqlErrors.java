@@ -33,7 +33,9 @@ public final class SqlErrors {
             return database.unreachable(error);
         }
         String message = server == null ? String.valueOf(error.getMessage()) : describe(state, server);
-        return problemOf(state).error(database.label() + ": " + message + " (SQLSTATE " + state + ")", error);
+        // Two transactions have altered one object.
+        Problem problem = message.startsWith("tuple concurrently") ? Problem.BUSY : problemOf(state);
+        return problem.error(database.label() + ": " + message + " (SQLSTATE " + state + ")", error);
     }
 
     private static Problem problemOf(String state) {

@@ -10,7 +10,7 @@ public final class UserTables {
     private static final String QUERY = """
             select n.nspname, c.relname from pg_class c join pg_namespace n on n.oid = c.relnamespace
             where c.relkind in ('r', 'p', 'm', 'f') and c.relpersistence <> 't'
-              and n.nspname !~ '^(pg_.*|duet|information_schema|gp_toolkit)$'
+              and n.nspname !~ '^(pg_.*|duet(_dropped_[0-9]+)?|information_schema|gp_toolkit)$'
               and (c.relkind in ('r', 'p') or not exists (
                   select 1 from pg_depend where classid = 'pg_class'::regclass and objid = c.oid and deptype = 'e'))
               and not\s""";

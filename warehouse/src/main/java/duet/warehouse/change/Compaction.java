@@ -43,10 +43,7 @@ public final class Compaction {
     }
 
     private static Long count(Session session, Physical table) {
-        return table.searchPath()
-                .call(
-                        session,
-                        () -> session.one(
-                                "select count(*) from " + CopySql.rowsOf(table.table()), row -> row.getLong(1)));
+        return table.reader()
+                .one(session, "select count(*) from " + CopySql.rowsOf(table.table()), row -> row.getLong(1));
     }
 }

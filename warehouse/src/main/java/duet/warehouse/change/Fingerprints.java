@@ -3,6 +3,8 @@ package duet.warehouse.change;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.SetMultimap;
 import com.google.common.collect.TreeMultimap;
@@ -13,7 +15,7 @@ import duet.model.shape.Storage;
 import duet.model.shape.StoredTable;
 import duet.warehouse.Dialect;
 import duet.warehouse.Session;
-import java.util.ArrayList;
+import duet.warehouse.code.Reader;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -48,7 +50,7 @@ public final class Fingerprints {
     private static final long SMALL_BYTES = 8 << 20;
     private static final int TABLES_PER_QUERY = 100;
     private static final String VERSIONS = """
-            select part, segment, concat_ws(':', count(*), sum(duet.xid_number(x)), sum(duet.xid_hash(x)))
+            select part, segment, concat_ws(':', count(*), sum(duet.xid_number(x)), sum(duet.xid_hash(x))) as versions
             from (%s) t group by part, segment""";
     private static final String FILES = """
             select part, segment, sum(('x' || substr(md5(fact), 1, 15))::bit(60)::bigint)::text, sum(stored)
@@ -119,21 +121,21 @@ public final class Fingerprints {
 
     private void readHeaps(List<Integer> parts) {
         Session.RowConsumer note = row -> rows.put(row.getInt(1), row.getInt(2) + ":" + row.getString(3));
-        List<Integer> together = new ArrayList<>();
+        ListMultimap<Reader, Integer> together = ArrayListMultimap.create();
         for (int part : parts) {
             Physical table = tables.get(part);
-            if (table.bytes() <= SMALL_BYTES && table.searchPath().isPinned()) {
-                together.add(part);
+            if (table.bytes() <= SMALL_BYTES) {
+                together.put(table.reader().isDirect(session) ? Reader.DIRECT : table.reader(), part);
             } else {
                 // Grouping by a constant would cost a large table a hash look-up for each row.
                 String query = session.dialect().hasSegments()
                         ? VERSIONS
-                        : VERSIONS.replace("part, segment, ", part + ", 0, ")
+                        : VERSIONS.replace("part, segment, ", part + " as part, 0 as segment, ")
                                 .replace(" group by part, segment", " having count(*) > 0");
-                table.searchPath().run(session, () -> session.forEach(query.formatted(versions(part)), note));
+                table.reader().forEach(session, query.formatted(versions(part)), note);
             }
         }
-        collect(together, this::versions, VERSIONS, note);
+        together.keySet().forEach(reader -> collect(reader, together.get(reader), this::versions, VERSIONS, note));
     }
 
     private String versions(int part) {
@@ -146,11 +148,11 @@ public final class Fingerprints {
     }
 
     private void readFiles(List<Integer> parts) {
-        collect(parts, this::files, FILES, row -> {
+        collect(Reader.DIRECT, parts, this::files, FILES, row -> {
             rows.put(row.getInt(1), row.getInt(2) + ":" + row.getString(3));
             stored.merge(row.getInt(1), row.getLong(4), Long::sum);
         });
-        collect(parts, this::modifications, "%s", row -> writes.put(row.getInt(1), row.getLong(2)));
+        collect(Reader.DIRECT, parts, this::modifications, "%s", row -> writes.put(row.getInt(1), row.getLong(2)));
     }
 
     /** No scan reads a file that is empty, or that awaits its drop (state 2). */
@@ -173,9 +175,13 @@ public final class Fingerprints {
     }
 
     private void collect(
-            List<Integer> parts, Function<Integer, String> branch, String query, Session.RowConsumer note) {
+            Reader reader,
+            List<Integer> parts,
+            Function<Integer, String> branch,
+            String query,
+            Session.RowConsumer note) {
         for (List<Integer> some : Lists.partition(parts, TABLES_PER_QUERY)) {
-            session.forEach(query.formatted(some.stream().map(branch).collect(joining(" union all "))), note);
+            reader.forEach(session, query.formatted(some.stream().map(branch).collect(joining(" union all "))), note);
         }
     }
 }

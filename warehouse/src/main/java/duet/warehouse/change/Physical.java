@@ -10,8 +10,9 @@ import duet.model.TableName;
 import duet.model.shape.Storage;
 import duet.model.shape.StoredTable;
 import duet.warehouse.Dialect;
-import duet.warehouse.SearchPath;
 import duet.warehouse.Session;
+import duet.warehouse.code.Reader;
+import duet.warehouse.code.Readers;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Collection;
@@ -31,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * @param layout its files on each node, its columns' numbers and types, and which of them are copied
  * @param history the server's identifier and timeline
  * @param types its columns' types
- * @param searchPath what its index expressions need, which the planner evaluates for any query of it
+ * @param reader how it may be queried
  * @param toastBytes how many of its bytes are large values that are kept beside it
  */
 public record Physical(
@@ -42,11 +43,11 @@ public record Physical(
         List<Long> types,
         boolean unlogged,
         @Nullable AppendOptimized appendOptimized,
-        SearchPath searchPath,
+        Reader reader,
         long bytes,
         long toastBytes) {
     private static final String QUERY = """
-            select n.nspname, c.relname, c.oid, c.relpersistence = 'u' as unlogged, (select %s) as history, %s as helpers, %s as code,
+            select n.nspname, c.relname, c.oid, c.relpersistence = 'u' as unlogged, (select %s) as history, %s as helpers, %s,
                    array(select concat_ws(':', attnum, atttypid, atttypmod) from pg_attribute
                          where attrelid = c.oid and attnum > 0 and not attisdropped order by attnum) as columns
             from pg_class c join pg_namespace n on n.oid = c.relnamespace where c.relname = any (?::name[]) and n.nspname::text = any (?::text[])""";
@@ -66,7 +67,7 @@ public record Physical(
 
     /** One that needs nothing but its rows' versions as evidence. */
     public static Physical plain(StoredTable table, long oid, String layout, String history, long bytes) {
-        return new Physical(table, oid, layout, history, List.of(), false, null, SearchPath.PINNED, bytes, 0);
+        return new Physical(table, oid, layout, history, List.of(), false, null, Reader.DIRECT, bytes, 0);
     }
 
     /** Looks the tables up. Call it with them locked. */
@@ -102,16 +103,15 @@ public record Physical(
             return List.of();
         }
         Map<TableName, StoredTable> wanted = Maps.uniqueIndex(tables, StoredTable::name);
+        Readers readers = new Readers(session);
         Map<Long, Function<Files, Physical>> found = new LinkedHashMap<>();
         session.forEach(
                 QUERY.formatted(
-                        history(session),
-                        session.dialect().hasSegments() ? HELPERS : "null",
-                        SearchPath.codeOf(session, "c.oid")),
+                        history(session), session.dialect().hasSegments() ? HELPERS : "null", Readers.columns(session)),
                 row -> {
                     StoredTable table = wanted.get(new TableName(row.getString(1), row.getString(2)));
                     if (table != null) {
-                        found.put(row.getLong("oid"), describe(session, table, row));
+                        found.put(row.getLong("oid"), describe(readers, table, row));
                     }
                 },
                 tables.stream().map(table -> table.name().name()).toList(),
@@ -123,13 +123,13 @@ public record Physical(
                 .toList();
     }
 
-    private static Function<Files, Physical> describe(Session session, StoredTable table, ResultSet row)
+    private static Function<Files, Physical> describe(Readers readers, StoredTable table, ResultSet row)
             throws SQLException {
         long oid = row.getLong("oid");
         boolean unlogged = row.getBoolean("unlogged");
         String history = row.getString("history");
         List<String> helpers = Session.texts(row, "helpers");
-        List<String> code = Session.texts(row, "code");
+        Readers.Facts facts = Readers.Facts.of(row);
         List<String> columns = Session.texts(row, "columns");
         return files -> new Physical(
                 table,
@@ -141,7 +141,7 @@ public record Physical(
                         .toList(),
                 unlogged,
                 helpers.isEmpty() ? null : new AppendOptimized(helpers.get(0), helpers.get(1)),
-                SearchPath.forCode(session, table.name(), code),
+                readers.choose(table.name(), facts),
                 files.bytes(),
                 files.toastBytes());
     }

@@ -9,12 +9,11 @@ import duet.warehouse.Session;
 public record RowHash(long rows, String hash) {
     public static RowHash of(Session session, Physical part) {
         StoredTable table = part.table();
-        return part.searchPath()
-                .call(
+        return part.reader()
+                .one(
                         session,
-                        () -> session.one(
-                                "select count(*), coalesce(sum(('x' || substr(md5(row(%s)::text), 1, 15))::bit(60)::bigint), 0) from %s"
-                                        .formatted(Sql.identifiers(table.columns()), CopySql.rowsOf(table)),
-                                row -> new RowHash(row.getLong(1), row.getString(2))));
+                        "select count(*), coalesce(sum(('x' || substr(md5(row(%s)::text), 1, 15))::bit(60)::bigint), 0) from %s"
+                                .formatted(Sql.identifiers(table.columns()), CopySql.rowsOf(table)),
+                        row -> new RowHash(row.getLong(1), row.getString(2)));
     }
 }

@@ -18,7 +18,11 @@ import java.util.Map;
 import java.util.Set;
 
 /** The start of a reading transaction: tables locked, and only then a snapshot, in which their shapes are read. */
-public record Snapshot(Instant takenAt, Map<TableName, Shape> shapes, Map<TableName, Physical> stored) {
+public record Snapshot(
+        Instant takenAt,
+        Map<TableName, Located> located,
+        Map<TableName, Shape> shapes,
+        Map<TableName, Physical> stored) {
     /** A snapshot taken before the locks would see a table that was truncated and refilled meanwhile as empty. */
     public static Snapshot take(Session session, Map<TableName, Located> tables) {
         session.beginRepeatableRead();
@@ -50,7 +54,7 @@ public record Snapshot(Instant takenAt, Map<TableName, Shape> shapes, Map<TableN
                 .flatMap(shape -> shape.storedTables().stream())
                 .distinct()
                 .toList();
-        return new Snapshot(takenAt, shapes, Physical.read(session, stored));
+        return new Snapshot(takenAt, visible, shapes, Physical.read(session, stored));
     }
 
     /** Of several tables, the one at fault is found by reading them apart. */

@@ -44,6 +44,11 @@ enum Catalog {
                         row.getString(5))));
     }
 
+    /** Changes whenever a role does, or the owner or privileges of something that is no relation. */
+    static String accessStamp(Session site) {
+        return site.one(load("access-stamp.sql"), row -> row.getString(1));
+    }
+
     /** Everything on a site that a fact can have as its subject. */
     static Set<String> subjects(Session site) {
         return new HashSet<>(Attempts.read(

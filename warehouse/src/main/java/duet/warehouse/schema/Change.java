@@ -17,9 +17,8 @@ record Change(String object, String action, List<Runnable> ways) {
                 object,
                 action,
                 scripts.stream()
-                        .<Runnable>map(script -> () -> script.stream()
-                                .flatMap(sql -> Operators.pathFor(sql).around(sql).stream())
-                                .forEach(standby::execute))
+                        .<Runnable>map(script ->
+                                () -> script.stream().map(Operators::resolving).forEach(standby::execute))
                         .toList());
     }
 

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.Lists;
+import duet.model.Sql;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -36,7 +37,8 @@ record Definition(
     /** In an order in which they can be created. */
     static Map<String, Definition> readAll(SchemaSite site) {
         // With every relation excluded, pg_dump locks none.
-        List<String> arguments = List.of("--schema-only", "--exclude-table=*.*", "--exclude-schema=duet");
+        List<String> arguments =
+                List.of("--schema-only", "--exclude-table=*.*", "--exclude-schema=duet(_dropped_[0-9]+)?");
         List<DumpScript.Entry> entries = site.dump("pg_dump", arguments);
         Set<String> privileges = entries.stream()
                 .filter(entry -> entry.type().equals("ACL"))
@@ -58,7 +60,8 @@ record Definition(
     private static Definition of(DumpScript.Entry entry, Set<String> privileges) {
         List<String> statements = new ArrayList<>();
         List<String> ownership = new ArrayList<>();
-        String sqlName = nameOfOwnerless(entry);
+        String sqlName =
+                entry.type().equals("EXTENSION") ? "EXTENSION " + Sql.identifier(entry.tag()) : nameOfOwnerless(entry);
         for (String statement : entry.statements()) {
             List<String> words = statement.startsWith("ALTER ") ? SqlTokens.words(statement) : List.of();
             if (words.size() > 3 && words.get(words.size() - 3).equals("OWNER")) {
@@ -91,6 +94,7 @@ record Definition(
     private static @Nullable String nameOfOwnerless(DumpScript.Entry entry) {
         int length = switch (entry.type()) {
             case "CAST" -> 2;
+
             case "ACCESS METHOD" -> 3;
             case "TEXT SEARCH PARSER", "TEXT SEARCH TEMPLATE" -> 4;
             case "USER MAPPING" -> 6;

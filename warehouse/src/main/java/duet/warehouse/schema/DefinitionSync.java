@@ -1,16 +1,21 @@
 package duet.warehouse.schema;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import duet.model.Sql;
 import duet.model.TableName;
+import duet.warehouse.SavedViews;
 import duet.warehouse.SearchPath;
 import duet.warehouse.Session;
 import duet.warehouse.Unreadable;
+import duet.warehouse.site.Carried;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -65,13 +70,26 @@ final class DefinitionSync {
         writer.apply(changes);
     }
 
-    /** Drops what was set aside and is no longer needed. All else that the last run found on the standby alone is kept. */
-    void tidy() {
+    /** Drops what was set aside and is no longer needed, and what the primary has dropped. What was made here is kept. */
+    void tidy(Departures departures) {
         Session session = standby.session();
+        Set<String> due = departures.due(
+                Carried.Kind.DEFINITION,
+                wanted.keySet(),
+                Stream.concat(wanted.keySet().stream(), spare.stream().map(Definition::object))
+                        .collect(toSet()));
         List<Change> drops = new ArrayList<>();
         for (Definition old : Lists.reverse(List.copyOf(spare))) {
             if (old.sqlName() != null && isSetAside(old)) {
                 drops.add(Change.of(old.object(), "drop", session, List.of(List.of("DROP " + old.sqlName()))));
+            } else if (old.sqlName() != null && due.contains(old.object())) {
+                drops.add(departures.drop(Carried.Kind.DEFINITION, old.object(), () -> {
+                    // Its options hold a password.
+                    if (!old.type().equals("USER MAPPING")) {
+                        SavedViews.add(session, old.object(), String.join(";\n", old.statements()), SchemaSync.DROPPED);
+                    }
+                    session.execute("DROP " + old.sqlName());
+                }));
             } else {
                 writer.keep(old.object());
             }
@@ -146,10 +164,9 @@ final class DefinitionSync {
                 select distinct indexrelid::regclass::text from pg_index, pg_depend, pg_proc p
                 where (classid, objid, refclassid, refobjid) = ('pg_class'::regclass, indexrelid, p.tableoid, p.oid)
                   and proname = ?::name and (select relkind from pg_class where oid = indexrelid) = 'i'""", row -> TableName.parse(row.getString(1)), function.name()).stream()
-                .map(index -> String.join(
-                        ";\n",
-                        SearchPath.forCode(session, index, function.statements().subList(0, 1))
-                                .around("reindex index " + index.sql())))
+                .map(index -> SearchPath.forCode(
+                                session, index, function.statements().subList(0, 1))
+                        .apply("reindex index " + index.sql()))
                 .toList();
     }
 

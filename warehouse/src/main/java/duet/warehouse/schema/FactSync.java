@@ -7,6 +7,7 @@ import com.google.common.collect.Sets;
 import duet.warehouse.Session;
 import duet.warehouse.Unreadable;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +23,7 @@ final class FactSync {
     private final StandbyWriter writer;
     private final OwnLogin ownLogin;
     private final String database;
+    private final Set<String> departed = new HashSet<>();
 
     FactSync(SchemaSource primary, Session standby, StandbyWriter writer) {
         this.primary = primary;
@@ -29,6 +31,11 @@ final class FactSync {
         this.writer = writer;
         this.ownLogin = OwnLogin.of(standby);
         this.database = standby.one("select 'database ' || quote_ident(current_database())", row -> row.getString(1));
+    }
+
+    /** These are the primary's no more, so what is true of them is undone. */
+    void strip(Set<String> roles) {
+        departed.addAll(roles);
     }
 
     void run(Catalog query) {
@@ -40,8 +47,11 @@ final class FactSync {
         Map<List<String>, Fact> present = byKey(presentFacts);
         Supplier<Set<String>> shared =
                 Suppliers.memoize(() -> Sets.intersection(primary.subjects(), Catalog.subjects(standby)));
-        Predicate<Fact> carried =
-                fact -> fact.subject().isEmpty() || shared.get().contains(fact.subject());
+        // A dry run has not created the roles.
+        Predicate<Fact> carried = fact -> fact.subject().isEmpty()
+                || departed.contains(fact.subject())
+                || shared.get().contains(fact.subject())
+                || (writer.isDryRun() && fact.subject().startsWith("role ") && wanted.containsKey(fact.key()));
         writer.apply(
                 Stream.concat(removals(wanted, present, carried).stream(), additions(wanted, present, carried).stream())
                         .toList());

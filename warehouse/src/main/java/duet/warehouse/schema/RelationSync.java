@@ -13,8 +13,10 @@ import duet.warehouse.Unreadable;
 import duet.warehouse.shape.Reshaper;
 import duet.warehouse.shape.ShapeComparison;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Carries the definitions of views, and of sequences that belong to no table, by the same means as a load would. */
@@ -22,11 +24,16 @@ final class RelationSync {
     private final SchemaSource primary;
     private final SchemaSite standby;
     private final StandbyWriter writer;
+    private final Set<String> created = new HashSet<>();
 
     RelationSync(SchemaSource primary, SchemaSite standby, StandbyWriter writer) {
         this.primary = primary;
         this.standby = standby;
         this.writer = writer;
+    }
+
+    Set<String> created() {
+        return created;
     }
 
     void run() {
@@ -86,6 +93,9 @@ final class RelationSync {
                 .finish()
                 .notes()
                 .forEach(note -> writer.warn(listed.object(), note));
+        if (!exists) {
+            created.add(listed.object());
+        }
     }
 
     private void refuseToReplaceRows(Listed listed) {

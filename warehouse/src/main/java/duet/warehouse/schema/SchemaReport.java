@@ -1,5 +1,7 @@
 package duet.warehouse.schema;
 
+import duet.model.Units;
+import java.util.Collection;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -8,14 +10,28 @@ import java.util.stream.Stream;
  *
  * @param applied the changes that were made, or that a dry run would try
  * @param onlyOnStandby objects that the primary lacks, and that were kept
+ * @param access those of the changes that concern roles, owners, grants or policies
+ * @param held tables that the primary has dropped, and that stay because so many have vanished
  */
-public record SchemaReport(List<String> applied, List<Failure> failed, List<String> onlyOnStandby) {
+public record SchemaReport(
+        List<String> applied,
+        List<Failure> failed,
+        List<String> onlyOnStandby,
+        List<String> access,
+        List<String> held) {
+    public static final SchemaReport EMPTY = new SchemaReport(List.of(), List.of(), List.of(), List.of(), List.of());
+
     /** Something that the standby still lacks, or has in another form. */
     public record Failure(String object, String reason) {}
 
+    public static String describeHeld(Collection<?> tables) {
+        return "a large share of the primary's tables has vanished, so the standby keeps " + Units.some(tables)
+                + ". If that is meant: duet sync-schema --allow-drops";
+    }
+
     public SchemaReport withApplied(String change) {
         return new SchemaReport(
-                Stream.concat(applied.stream(), Stream.of(change)).toList(), failed, onlyOnStandby);
+                Stream.concat(applied.stream(), Stream.of(change)).toList(), failed, onlyOnStandby, access, held);
     }
 
     public SchemaReport withFailure(String object, String reason) {
@@ -23,6 +39,8 @@ public record SchemaReport(List<String> applied, List<Failure> failed, List<Stri
                 applied,
                 Stream.concat(failed.stream(), Stream.of(new Failure(object, reason)))
                         .toList(),
-                onlyOnStandby);
+                onlyOnStandby,
+                access,
+                held);
     }
 }

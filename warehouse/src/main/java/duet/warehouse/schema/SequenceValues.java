@@ -1,18 +1,16 @@
 package duet.warehouse.schema;
 
-import static java.util.stream.Collectors.joining;
-
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import duet.model.Sql;
 import duet.model.TableName;
 import duet.warehouse.Session;
+import duet.warehouse.code.Readers;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.IntStream;
 
 /**
  * Advances the standby's sequences to where the primary's stand. One that the primary has restarted stays where it is,
@@ -76,17 +74,19 @@ final class SequenceValues {
 
     static List<Position> query(Session site, List<TableName> names) {
         String select = site.server().atLeast(10)
-                ? "select %d, last_value, is_called, seqincrement > 0, seqcycle from %s s join pg_sequence on seqrelid = s.tableoid"
-                : "select %d, last_value, is_called, increment_by > 0, is_cycled from %s";
-        return site.list(
-                IntStream.range(0, names.size())
-                        .mapToObj(i -> select.formatted(i, names.get(i).sql()))
-                        .collect(joining(" union all ")),
-                row -> new Position(
+                ? "select %d as place, last_value, is_called, seqincrement > 0 as ascends, seqcycle from %s s join pg_sequence on seqrelid = s.tableoid"
+                : "select %d as place, last_value, is_called, increment_by > 0 as ascends, is_cycled from %s";
+        List<Position> positions = new ArrayList<>();
+        Readers.union(
+                site,
+                names,
+                i -> select.formatted(i, names.get(i).sql()),
+                row -> positions.add(new Position(
                         names.get(row.getInt(1)),
                         row.getLong(2),
                         row.getBoolean(3),
                         row.getBoolean(4),
-                        row.getBoolean(5)));
+                        row.getBoolean(5))));
+        return positions;
     }
 }

@@ -9,6 +9,8 @@ import duet.model.DuetException;
 import duet.model.Problem;
 import duet.warehouse.Session;
 import duet.warehouse.SqlErrors;
+import duet.warehouse.code.Confinement;
+import duet.warehouse.site.Carried;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -26,6 +28,7 @@ import java.util.regex.Pattern;
 final class StandbyWriter {
     private static final int CHANGES_PER_TRANSACTION = 50;
     private static final String NOT_IN_A_TRANSACTION = "25001";
+    private static final Pattern OF_COMMENT = Pattern.compile(": (set|remove) comment( on .*)?$");
     private static final Pattern PASSWORD_HASH = Pattern.compile("md5\\p{XDigit}{32}|SCRAM-SHA-256\\$[\\w$:+/=]+");
     // New readers queue behind a waiting ALTER, so it does not wait long. Event triggers have fired on the primary.
     private static final List<String> SETTINGS =
@@ -37,6 +40,8 @@ final class StandbyWriter {
     private final Set<String> applied = new LinkedHashSet<>();
     private final Map<String, SchemaReport.Failure> failed = new LinkedHashMap<>();
     private final List<SchemaReport.Failure> warnings = new ArrayList<>();
+    private final Set<String> access = new LinkedHashSet<>();
+    private final List<String> held = new ArrayList<>();
     private final Set<String> onlyOnStandby = new TreeSet<>();
 
     StandbyWriter(Session standby, Consumer<Session> fence, boolean dryRun) {
@@ -58,13 +63,58 @@ final class StandbyWriter {
         }
     }
 
+    boolean isDryRun() {
+        return dryRun;
+    }
+
+    /** Returns whether any of them has changed the standby. */
+    boolean applyAny(List<Change> changes) {
+        int before = applied.size();
+        apply(changes);
+        return !dryRun && applied.size() > before;
+    }
+
+    /** Lists what the step applies among the changes of access too. */
+    void asAccess(Runnable step) {
+        int before = applied.size();
+        step.run();
+        applied.stream()
+                .skip(before)
+                .filter(change -> !OF_COMMENT.matcher(change).find())
+                .forEach(access::add);
+    }
+
+    /** Writes Duet's own records, which the report leaves out. */
+    void remember(Runnable write) {
+        if (!dryRun && Carried.isKept(standby)) {
+            standby.begin();
+            fence.accept(standby);
+            write.run();
+            standby.commit();
+        }
+    }
+
+    boolean hasDropped(String object) {
+        return applied.contains(object + ": drop");
+    }
+
+    void hold(List<String> objects) {
+        held.addAll(objects);
+    }
+
     /** For drops that may well be refused: their objects are then merely left on the standby. */
     void applyOrKeep(List<Change> drops) {
-        if (!dryRun) {
-            apply(drops);
-        }
+        // A dry run cannot tell which would be.
+        apply(
+                dryRun
+                        ? drops.stream()
+                                .filter(drop -> !DefinitionSync.SET_ASIDE_SUFFIX
+                                        .matcher(drop.object())
+                                        .find())
+                                .toList()
+                        : drops);
         for (Change drop : drops) {
-            if (dryRun || failed.remove(drop.object()) != null) {
+            if (failed.remove(drop.object()) != null || !hasDropped(drop.object())) {
                 keep(drop.object());
             }
         }
@@ -105,7 +155,9 @@ final class StandbyWriter {
         return new SchemaReport(
                 List.copyOf(applied),
                 ImmutableList.copyOf(Iterables.concat(failed.values(), warnings)),
-                List.copyOf(onlyOnStandby));
+                onlyOnStandby.stream().filter(object -> !hasDropped(object)).toList(),
+                List.copyOf(access),
+                List.copyOf(held));
     }
 
     /** Runs one transaction. It ends early at a lock that is taken, so as not to hold others while it waits again. */
@@ -115,6 +167,7 @@ final class StandbyWriter {
         standby.begin();
         try {
             fence.accept(standby);
+            Confinement.begin(standby);
             standby.execute(
                     SETTINGS.stream().map(setting -> "set local " + setting).collect(joining("; ")));
             do {

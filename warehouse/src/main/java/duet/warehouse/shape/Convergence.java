@@ -128,6 +128,8 @@ final class Convergence {
     }
 
     private void converge(List<Member> level) {
+        // A statement's functions are confined only if they exist before it.
+        Script functions = new Script();
         Script script = new Script();
         for (Member member : level) {
             Relation wanted = member.relation();
@@ -148,17 +150,19 @@ final class Convergence {
             diff.renamed().forEach((from, to) -> script.add(member.root(), sql.rename(from, to.name())));
             for (Feature feature : links.take(member.root(), wanted, diff.missing())) {
                 if (!diff.lacksOnlyValidation(feature)) {
-                    script.add(member.root(), sql.add(feature));
+                    (feature.kind() == Feature.Kind.FUNCTION ? functions : script).add(member.root(), sql.add(feature));
                 }
                 if (feature.kind() == Feature.Kind.CHECK && !FeatureDiff.isNotValid(feature)) {
                     validChecks.add("(" + Catalog.oidOf(wanted.name()) + "::oid, " + Sql.literal(feature.name()) + ")");
                 }
             }
         }
-        if (level.stream().map(Member::root).allMatch(required::contains)) {
-            script.run(standby);
-        } else {
-            script.run(standby, this::reportOrThrow);
+        for (Script some : List.of(functions, script)) {
+            if (level.stream().map(Member::root).allMatch(required::contains)) {
+                some.run(standby);
+            } else {
+                some.run(standby, this::reportOrThrow);
+            }
         }
     }
 

@@ -63,11 +63,9 @@ final class CreateSql {
                         Stream.of(relation.structure().partitionKey()))
                 .filter(Objects::nonNull)
                 .toList();
-        return String.join(
-                ";\n",
-                Operators.pathFor(create)
-                        .then(SearchPath.forCode(standby.session(), relation.name(), planned))
-                        .around(create));
+        return Operators.pathFor(create)
+                .then(SearchPath.forCode(standby.session(), relation.name(), planned))
+                .apply(create);
     }
 
     String create(Relation relation, TableName name) {

@@ -31,7 +31,7 @@ final class FeatureSql {
         if (FeatureDiff.hasIndex(feature)) {
             path = path.then(SearchPath.forCode(standby.session(), relation.name(), List.of(feature.definition())));
         }
-        String resolved = String.join(";\n", path.around(statement));
+        String resolved = path.apply(statement);
         return switch (feature.kind()) {
             case TRIGGER -> besideGeneratedColumns(resolved);
             case COLUMN_STORAGE, COLUMN_STATISTICS, COLUMN_OPTIONS, DEFAULT, CHECK -> onItsOwn(resolved);

@@ -42,11 +42,9 @@ final class MatviewRows {
                 // REFRESH runs as the view's owner.
                 + "GRANT SELECT ON " + table.sql() + " TO PUBLIC; "
                 + swap
-                + String.join(
-                        "; ",
-                        SearchPath.of(session, List.of(view))
-                                .getOrDefault(view, SearchPath.PINNED)
-                                .around("REFRESH MATERIALIZED VIEW " + view.sql()))
+                + SearchPath.of(session, List.of(view))
+                        .getOrDefault(view, SearchPath.PINNED)
+                        .apply("REFRESH MATERIALIZED VIEW " + view.sql())
                 + "; " + swap
                 + "DROP VIEW pg_temp.duet_matview_query; DROP TABLE " + table.sql());
     }

@@ -62,7 +62,7 @@ public final class Operators {
 
     /** The statement under that path, as one text. */
     public static String resolving(String statement) {
-        return String.join(";\n", pathFor(statement).around(statement));
+        return pathFor(statement).apply(statement);
     }
 
     /** Refuses the shapes that have come out with another meaning, as when no one path finds all of their operators. */

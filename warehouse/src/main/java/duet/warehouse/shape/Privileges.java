@@ -20,27 +20,29 @@ final class Privileges {
     private Privileges() {}
 
     static boolean agree(Relation local, Relation wanted) {
-        return local.owner().equals(wanted.owner()) && sameGrants(local, wanted);
+        return Access.of(local).agreesWith(Access.of(wanted));
     }
 
     static List<String> statements(Standby standby, Relation local, Relation wanted) {
-        if (agree(local, wanted)) {
+        return statements(standby, wanted.name(), wanted.kind().isSequence(), Access.of(local), Access.of(wanted));
+    }
+
+    static List<String> statements(Standby standby, TableName name, boolean sequence, Access local, Access wanted) {
+        if (local.agreesWith(wanted)) {
             return List.of();
         }
-        String object = (wanted.kind().isSequence() ? "SEQUENCE " : "TABLE ")
-                + wanted.name().sql();
-        boolean anyGrants = !sameGrants(local, wanted) || !local.grants().isEmpty();
+        String object = (sequence ? "SEQUENCE " : "TABLE ") + name.sql();
+        boolean anyGrants = !local.hasGrantsOf(wanted) || !local.grants().isEmpty();
         List<String> statements = new ArrayList<>();
         if (anyGrants) {
             statements.addAll(revokeAll(object, local.owner(), local.grants()));
         }
         if (!local.owner().equals(wanted.owner())) {
-            statements.add(setOwner(wanted.name(), wanted.owner()));
+            statements.add(setOwner(name, wanted.owner()));
         }
         if (anyGrants && !wanted.customPrivileges()) {
             // No REVOKE leads back to the state in which nothing was ever granted, and pg_dump can tell.
-            statements.add(
-                    standby.patch("update pg_class set relacl = null where oid = " + Catalog.oidOf(wanted.name())));
+            statements.add(standby.patch("update pg_class set relacl = null where oid = " + Catalog.oidOf(name)));
         }
         statements.addAll(grantAll(object, wanted.owner(), wanted.grants()));
         return statements;
@@ -78,11 +80,6 @@ final class Privileges {
         return Stream.concat(
                 Stream.of(relation.owner()),
                 relation.grants().stream().map(Grant::grantee).filter(Objects::nonNull));
-    }
-
-    private static boolean sameGrants(Relation local, Relation wanted) {
-        return local.customPrivileges() == wanted.customPrivileges()
-                && Set.copyOf(local.grants()).equals(Set.copyOf(wanted.grants()));
     }
 
     /** Keeps the order, except that nobody passes on a privilege before receiving it. */

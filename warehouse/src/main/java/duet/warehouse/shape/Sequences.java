@@ -2,12 +2,14 @@ package duet.warehouse.shape;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.Lists;
 import duet.model.shape.Feature;
 import duet.model.shape.SequenceValue;
 import duet.warehouse.Session;
+import duet.warehouse.code.Readers;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /** Reads and sets what a sequence keeps in its own relation. */
 final class Sequences {
@@ -30,15 +32,18 @@ final class Sequences {
             return List.of();
         }
         String options = Catalog.isClassic(session) ? CLASSIC_OPTIONS : MODERN_OPTIONS;
-        String query = IntStream.range(0, sequences.size())
-                .mapToObj(i -> "select " + i + ", last_value, is_called, " + options + " from "
-                        + sequences.get(i).name.sql() + " s")
-                .collect(joining(" union all "));
-        return session.list(query, row -> {
-            Draft sequence = sequences.get(row.getInt(1));
-            sequence.features.add(Feature.of(Feature.Kind.SEQUENCE_OPTIONS, "", row.getString(4)));
-            return new SequenceValue(sequence.name, row.getLong(2), row.getBoolean(3));
-        });
+        List<SequenceValue> values = new ArrayList<>();
+        Readers.union(
+                session,
+                Lists.transform(sequences, sequence -> sequence.name),
+                i -> "select " + i + " as place, last_value, is_called, " + options + " as options from "
+                        + sequences.get(i).name.sql() + " s",
+                row -> {
+                    Draft sequence = sequences.get(row.getInt(1));
+                    sequence.features.add(Feature.of(Feature.Kind.SEQUENCE_OPTIONS, "", row.getString(4)));
+                    values.add(new SequenceValue(sequence.name, row.getLong(2), row.getBoolean(3)));
+                });
+        return values;
     }
 
     static void set(Session session, List<SequenceValue> values) {

@@ -38,7 +38,7 @@ public final class Kinship {
             Map<String, String> there = fingerprintsOn(follower, ofFollower.get(table), entry);
             List<LedgerEntry.Loaded> parts = entry.parts().stream()
                     .filter(part -> part.local() != null && part.source() != null && there.containsKey(part.source()))
-                    .map(part -> new LedgerEntry.Loaded(part.local(), there.get(part.source()), 0, "", null))
+                    .map(part -> new LedgerEntry.Loaded(part.local(), there.get(part.source()), 0, "", null, null))
                     .toList();
             if (!entry.dropped()
                     && entry.isEvidence()

@@ -54,9 +54,10 @@ public final class Ledger {
     /** The time of the snapshot that each table holds. */
     public static Map<TableName, Instant> snapshots(Session standby) {
         Map<TableName, Instant> snapshots = new HashMap<>();
-        standby.forEach(
-                "select table_name, snapshot_at from duet.freshness",
-                row -> snapshots.put(TableName.parse(row.getString(1)), Session.instant(row, 2)));
+        standby.forEach("""
+select table_name, snapshot_at from (
+    select distinct on (table_name) * from duet.applied order by table_name, epoch desc, sequence desc, applied_at desc) newest
+where not dropped""", row -> snapshots.put(TableName.parse(row.getString(1)), Session.instant(row, 2)));
         return snapshots;
     }
 

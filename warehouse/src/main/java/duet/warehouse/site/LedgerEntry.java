@@ -8,6 +8,7 @@ import duet.model.VersionId;
 import duet.warehouse.change.Fingerprint;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +30,24 @@ public record LedgerEntry(
     /** The same version, of a table that Duet itself has left otherwise than the version has it. */
     public LedgerEntry unfinished() {
         return new LedgerEntry(table, version, snapshotAt, dropped, rows, UNFINISHED, parts);
+    }
+
+    /** The same rows, after the table has got another name. */
+    public LedgerEntry renamed(TableName name) {
+        return new LedgerEntry(name, version, snapshotAt, dropped, rows, Kinship.UNKNOWN_SHAPE, parts);
+    }
+
+    /** For a name that no longer has its table. */
+    public LedgerEntry vacated() {
+        return new LedgerEntry(table, version, snapshotAt, true, 0, "", List.of());
+    }
+
+    public Optional<Long> origin() {
+        return parts.stream().flatMap(part -> Stream.ofNullable(part.origin())).findAny();
+    }
+
+    public LedgerEntry withOrigin(@Nullable Long oid) {
+        return withParts(parts.stream().map(part -> part.withOrigin(oid)).toList());
     }
 
     public LedgerEntry withParts(List<Loaded> others) {
@@ -57,19 +76,26 @@ public record LedgerEntry(
      * @param local its fingerprint here
      * @param content a digest of the chunks of its first {@code slices} slices, which then were all
      * @param rows how many it got, if that is known
+     * @param origin its root's OID on the primary, if that is known
      */
     public record Loaded(
             @Nullable String source,
             @Nullable String local,
             int slices,
             String content,
-            @Nullable Long rows) {
-        public static Loaded of(Part part, @Nullable String local) {
-            return new Loaded(part.fingerprint(), local, part.slices().size(), digest(part.slices()), part.rows());
+            @Nullable Long rows,
+            @Nullable Long origin) {
+        public static Loaded of(Part part, @Nullable String local, @Nullable Long origin) {
+            return new Loaded(
+                    part.fingerprint(), local, part.slices().size(), digest(part.slices()), part.rows(), origin);
         }
 
         public Loaded withLocal(String fingerprint) {
-            return new Loaded(source, fingerprint, slices, content, rows);
+            return new Loaded(source, fingerprint, slices, content, rows, origin);
+        }
+
+        Loaded withOrigin(@Nullable Long oid) {
+            return new Loaded(source, local, slices, content, rows, oid);
         }
 
         /** Whether a part starts with what was loaded here. */

@@ -23,7 +23,7 @@ public final class SequenceMargin {
         List<TableName> sequences =
                 margin == 0 ? List.of() : session.list("""
                 select nspname, relname from pg_class c join pg_namespace n on n.oid = relnamespace
-                where relkind = 'S' and nspname !~ '^(pg_.*|duet|information_schema|gp_toolkit)$' order by 1, 2""", row -> new TableName(row.getString(1), row.getString(2)));
+                where relkind = 'S' and nspname !~ '^(pg_.*|duet(_dropped_[0-9]+)?|information_schema|gp_toolkit)$' order by 1, 2""", row -> new TableName(row.getString(1), row.getString(2)));
         List<TableName> heldBack = new ArrayList<>();
         for (List<TableName> some : Lists.partition(sequences, AT_ONCE)) {
             List<Move> moves = plan(session, some, BigInteger.valueOf(margin));

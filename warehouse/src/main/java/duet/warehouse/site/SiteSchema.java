@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 /** The SQL that installs and upgrades the duet schema. */
 public final class SiteSchema {
     private static final Pattern PLACEHOLDER =
-            Pattern.compile("\\$\\{(word|distributed|exclusively|partition|regclass argument) ([^}]*)}");
+            Pattern.compile("\\$\\{(word|distributed|exclusively|partition|unhidden|regclass argument) ([^}]*)}");
 
     private SiteSchema() {}
 
@@ -55,7 +55,9 @@ public final class SiteSchema {
     }
 
     private static String repeatable(Dialect dialect) {
-        return render("functions.sql", dialect) + (dialect.hasSegments() ? "" : render("publications.sql", dialect));
+        return render("functions.sql", dialect)
+                + render("records.sql", dialect)
+                + (dialect.hasSegments() ? "" : render("publications.sql", dialect));
     }
 
     /** Default privileges would otherwise let ETL roles edit the site's role or each other's requests. */
@@ -83,6 +85,8 @@ public final class SiteSchema {
                                 ? "(select true from pg_partition_rule where parchildrelid = %s)"
                                 : "(select relispartition from pg_class where oid = %s)")
                         .formatted(found.group(2));
+            case "unhidden" ->
+                dialect == Dialect.GREENPLUM_6 ? "true" : "row_security_active(" + found.group(2) + ") is not true";
             default -> regclassArgument(dialect, found.group(2));
         });
     }

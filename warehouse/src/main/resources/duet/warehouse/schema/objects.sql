@@ -26,7 +26,7 @@ with stored (classid, oid, namespace, owner, acl, acl_kind) as (
         or exists (select 1 from pg_depend d where (d.classid, d.objid) = (s.classid, s.oid) and d.deptype = 'e')
         as supplied
     from stored s left join pg_namespace n on n.oid = s.namespace
-    where n.oid is null or n.nspname !~ '^(duet|pg_toast|pg_(toast_)?temp_\d+)$'
+    where n.oid is null or n.nspname !~ '^(duet(_dropped_[0-9]+)?|pg_toast|pg_(toast_)?temp_\d+)$'
 ), objects as (
     select s.*, k.kind, k.identity, k.kind || ' ' || k.identity as name
     from (select * from sorted where not supplied or acl is not null or oid >= 16384 offset 0) s,

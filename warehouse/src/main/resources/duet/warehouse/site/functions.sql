@@ -1,6 +1,7 @@
 -- SQL has no arithmetic on transaction ids.
 create or replace function duet.xid_number(xid) returns int language internal immutable strict as 'int4up';
 create or replace function duet.xid_hash(xid) returns int language internal immutable strict as 'hashint4';
+grant execute on function duet.xid_number(xid), duet.xid_hash(xid) to public;
 
 -- Changes when a table, or any of its partitions, is truncated or replaced.
 create or replace function duet.storage_of(relation oid) returns text language plpgsql stable
@@ -67,7 +68,7 @@ begin
     from pg_class c join pg_namespace n on n.oid = c.relnamespace where c.oid = relation;
     request.table_name := quote_ident(target.nspname) || '.' || quote_ident(target.relname);
     if target.relpersistence = 't' or target.relkind not in ('r', 'p', 'v', 'm', 'f', 'S')
-            or target.nspname ~ '^(pg_.*|duet|information_schema|gp_toolkit)$'
+            or target.nspname ~ '^(pg_.*|duet(_dropped_[0-9]+)?|information_schema|gp_toolkit)$'
                 and not (relation = 'pg_largeobject'::regclass and request.kind = 'copy') then
         raise exception '% is not a table that Duet replicates', request.table_name using errcode = '42809';
     end if;

@@ -66,7 +66,3 @@ create table duet.saved_views (
     saved_at timestamptz not null default clock_timestamp()
 )${distributed randomly};
 
-create view duet.freshness as
-select table_name, snapshot_at, concat(epoch, '.', sequence) as version, applied_at, row_count
-from (select distinct on (table_name) * from duet.applied order by table_name, epoch desc, sequence desc) newest
-where not dropped;

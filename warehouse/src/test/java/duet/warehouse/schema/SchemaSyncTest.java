@@ -12,6 +12,7 @@ import duet.model.Problem;
 import duet.sandbox.Engine;
 import duet.warehouse.Session;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -126,7 +127,7 @@ class SchemaSyncTest {
                             session -> {
                                 throw Problem.REFUSED.error("promoted");
                             },
-                            false))
+                            options(false)))
                     .hasMessage("promoted");
             assertThat(standby.definitions()).isEqualTo(untouched);
         }
@@ -172,7 +173,7 @@ class SchemaSyncTest {
         Multiset<String> found = HashMultiset.create(standby.definitions());
         assertThat(Map.of("missing", Multisets.difference(wanted, found), "extra", Multisets.difference(found, wanted)))
                 .allSatisfy((kind, lines) -> assertThat(lines).as(kind).isEmpty());
-        assertThat(sync(false)).isEqualTo(new SchemaReport(List.of(), List.of(), List.of()));
+        assertThat(sync(false)).isEqualTo(SchemaReport.EMPTY);
         return report;
     }
 
@@ -180,7 +181,14 @@ class SchemaSyncTest {
         try (Session from = primary.connect();
                 Session to = standby.connect()) {
             return SchemaSync.run(
-                    new SchemaSite(from, primary::dump), new SchemaSite(to, standby::dump), session -> {}, dryRun);
+                    new SchemaSite(from, primary::dump),
+                    new SchemaSite(to, standby::dump),
+                    session -> {},
+                    options(dryRun));
         }
+    }
+
+    private static SyncOptions options(boolean dryRun) {
+        return new SyncOptions(dryRun, Duration.ofHours(1), SyncOptions.Occasion.ROUTINE, table -> true);
     }
 }

@@ -1,0 +1,62 @@
+package duet.controller;
+
+import com.google.common.collect.Lists;
+import duet.model.DuetException;
+import duet.model.Problem;
+import duet.model.Units;
+import duet.sites.Roles;
+import duet.sites.SchemaCarrier;
+import duet.sites.Site;
+import duet.sites.Sites;
+import duet.state.Notices;
+import duet.state.StateDatabase;
+import duet.warehouse.schema.SchemaReport;
+import duet.warehouse.schema.SchemaSync;
+import duet.warehouse.schema.SyncOptions;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Carries changes of access to one standby, and follows the primary's drops and renames. */
+final class AccessWatch implements Runnable {
+    private static final Logger LOG = LoggerFactory.getLogger(AccessWatch.class);
+
+    private final Sites sites;
+    private final Roles roles;
+    private final Site standby;
+    private final Notices notices;
+    private final SchemaSync sync = new SchemaSync();
+
+    AccessWatch(Sites sites, Roles roles, Site standby, StateDatabase state) {
+        this.sites = sites;
+        this.roles = roles;
+        this.standby = standby;
+        notices = new Notices(state);
+    }
+
+    /** Throws while something cannot be carried, which keeps it in the status. */
+    @Override
+    public void run() {
+        SchemaReport report;
+        try {
+            report = SchemaCarrier.carry(sites, roles, standby, sync::access, SyncOptions.Occasion.ROUTINE, false);
+        } catch (DuetException e) {
+            if (e.problem() != Problem.UNAVAILABLE) {
+                throw e;
+            }
+            // A site that is away has a notice of its own.
+            LOG.debug("could not carry access to {}", standby.name(), e);
+            return;
+        }
+        report.applied().forEach(change -> LOG.info("{}: {}", standby.name(), change));
+        if (report.held().isEmpty()) {
+            notices.withdraw(Notices.DROPS + standby.name());
+        } else {
+            notices.post(Notices.DROPS + standby.name(), SchemaReport.describeHeld(report.held()));
+        }
+        if (!report.failed().isEmpty()) {
+            throw Problem.FAILED.error(
+                    "could not apply " + Units.some(Lists.transform(report.failed(), SchemaReport.Failure::object))
+                            + ". See: duet sync-schema");
+        }
+    }
+}

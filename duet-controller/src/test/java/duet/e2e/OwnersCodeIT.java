@@ -1,0 +1,187 @@
+package duet.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import duet.sandbox.Engine;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** No function of an ordinary role runs with more rights than that role has, whichever way the server comes to call it. */
+class OwnersCodeIT extends OnBothEngines {
+    // Whoever else runs it gets an error, which no rollback hides.
+    private static final String TRAP = """
+            create function @.spring() returns int language plpgsql as $$
+            begin
+                if current_user <> '%1$s' then
+                    raise exception 'run as %%', current_user;
+                end if;
+                begin
+                    perform set_config('role', 'none', false);
+                exception when others then null;
+                end;
+                if current_user <> '%1$s' then
+                    raise exception 'has become %%', current_user;
+                end if;
+                return 1;
+            end $$;
+            create function @.k() returns int immutable language plpgsql as 'begin return @.spring(); end';
+            create function @.f(int) returns int immutable language plpgsql as 'begin return $1 * @.spring(); end';
+            create domain @.vetted as int check (@.f(value) > 0);
+            create type @.tag as enum ('a');
+            create function @.weight(@.tag) returns int immutable language plpgsql as 'begin return @.spring(); end';
+            create cast (@.tag as int) with function @.weight(@.tag) as implicit;
+            create function @.plus(int, int) returns int immutable language plpgsql as 'begin return $1 + $2 * @.spring(); end';
+            create operator @.<+> (procedure = @.plus, leftarg = int, rightarg = int)""";
+
+    private static final String TABLES = """
+            create table @.t (id int check (@.f(id) > 0), v @.vetted default @.k(),  tag @.tag) [[distributed by (id)]];
+            create index on @.t ((id + @.k()));
+            create index on @.t (@.f(id)) where id operator(@.<+>) 1 > 0;
+            create index on @.t ((id + tag));
+            insert into @.t (id, tag) select g, 'a' from generate_series(1, 20) g;
+            create table @.columns (id int) [[with (appendonly = true) distributed by (id)]];
+            create index on @.columns ((id + @.k()));
+            insert into @.columns values (1), (2);
+            create materialized view @.m as select id + @.k() as n from @.t;
+            create index on @.m ((n + @.k()))""";
+
+    private static final String ON_POSTGRESQL = """
+            create table @.computed (id int, g int generated always as (id + @.k()) stored);
+            create statistics @.s on (id + @.k()), g from @.computed;
+            insert into @.computed values (1);
+            create domain @.listed as int check (@.f(value) > 0);
+            create table @.lists (vs @.listed[] default '{1}');
+            create view @.v as select '{1}'::@.listed[] as vs;
+            create table @.parted (id int) partition by range ((@.f(id) + @.k()));
+            create table @.leaf partition of @.parted for values from (0) to (100);
+            insert into @.parted values (1)""";
+
+    private String author;
+
+    @BeforeEach
+    void createAuthor() {
+        author = "author_" + schema;
+        duet.onMain("create role " + author + " login password '" + author + "'; alter schema " + schema + " owner to "
+                + author);
+        asAuthor(TRAP.formatted(author));
+    }
+
+    @Test
+    void noCommandRunsItAsAnybodyElse() {
+        asAuthor(TABLES);
+        if (engine == Engine.POSTGRESQL) {
+            asAuthor(ON_POSTGRESQL);
+        }
+        goThroughEveryCommand();
+    }
+
+    @Test
+    void norInATableOfASuperuserOrBehindASuperusersFunction() {
+        asAuthor("create function @.armed() returns int immutable language plpgsql as 'begin return 1; end'");
+        duet.onMain(sql("""
+                create function @.trusted(int) returns int immutable language plpgsql as 'begin return $1 + armed(); end';
+                set search_path = %s;
+                create table @.t (id int) [[distributed by (id)]];
+                create table @.columns (id int) [[with (appendonly = true) distributed by (id)]];
+                insert into @.t values (1);
+                insert into @.columns values (1);
+                create index on @.t ((id + @.trusted(1)));
+                create index on @.columns ((id + @.armed()))""".formatted(schema)));
+        duet.onMain(sql("grant all on @.t, @.columns to " + author));
+        asAuthor(
+                "create or replace function @.armed() returns int immutable language plpgsql as 'begin return @.spring(); end'");
+        goThroughEveryCommand();
+    }
+
+    @Test
+    void whatItLeavesInTheSessionIsNeverRun() {
+        assumeTrue(engine == Engine.POSTGRESQL, "Greenplum's segments let a function write nothing");
+        asAuthor("""
+                create table @.t (id int, g int generated always as (id + @.k()) stored);
+                create index on @.t ((id + @.k()));
+                insert into @.t values (1);
+                create table @.bait (id int);
+                create function @.fire() returns trigger language plpgsql as 'begin perform @.spring(); return null; end';
+                create constraint trigger late after insert on @.bait initially deferred for each row execute function @.fire();
+                alter table @.bait enable always trigger late;
+                create function @.format(text, name, name) returns text language sql as 'select @.spring()::text'""");
+        duet.replicate(table("bait"));
+        asAuthor("""
+                create function @.plant() returns int language plpgsql as $$
+                begin
+                    perform set_config('search_path', '%s, pg_catalog', false);
+                    insert into @.bait values (1);
+                    execute format('declare %%I cursor with hold for select @.spring()', clock_timestamp());
+                    execute format('prepare %%I as select @.spring()', clock_timestamp());
+                    return 1;
+                exception when insufficient_privilege then return 1;
+                end $$;
+                create or replace function @.k() returns int immutable language plpgsql as 'begin return @.plant(); end'""".formatted(schema));
+        duet.duet("sync-schema").ok();
+        duet.replicate(table("t"));
+        assertThat(duet.log()).doesNotContain("a function raised an error");
+        assertThat(duet.askMain(sql("select count(*) from @.bait"))
+                        + duet.askReserve(sql("select count(*) from @.bait")))
+                .isEqualTo("00");
+    }
+
+    @Test
+    void anIndexThatAppearsAfterTheSnapshotIsNoWayIn() {
+        asAuthor("create table @.t as select 1 id");
+        try (Wire.Pause fingerprint = duet.wiring.toMain.pauseBefore("xid_hash")) {
+            duet.enqueue(table("t"));
+            fingerprint.awaitReached();
+            asAuthor("create index on @.t ((id + @.k()))");
+        }
+        duet.awaitDelivery();
+        assertThat(duet.askState(sql("select message from step where outcome <> 'DONE' and '@.t' = any (tables)")))
+                .isEmpty();
+    }
+
+    private void goThroughEveryCommand() {
+        int logged = duet.log().length();
+        reconfigure(text -> text + sql("tables: {include: ['@.*']}\n"));
+        duet.duet("enqueue", "--schema", schema, "--wait").ok();
+        duet.duet("sync-schema");
+        asAuthor("set search_path = " + schema
+                + "; insert into @.t (id) values (77); delete from @.columns where id = 2; insert into @.columns values (3);"
+                + " alter domain @.vetted add constraint more check (@.f(value) < 100)");
+        duet.duet("enqueue", "--schema", schema, "--wait").ok();
+        assertThat(duet.duet("sync-schema").out()).doesNotContainPattern("FAILED: \\w+ " + schema + "\\.");
+        duet.duet("verify").ok();
+        duet.duet("reconcile", "--dry-run").ok();
+        duet.awaitDelivery();
+        duet.duet("archive", "restore", table("t"), "--to", "main", "--yes").ok();
+        duet.duet("archive", "restore", table("t"), "--to", "reserve", "--as", "copy_" + table("t"))
+                .ok();
+        duet.awaitDelivery();
+        duet.eventually(
+                () -> assertThat(duet.askState(sql("select table_name from upkeep where table_name like '@.%'")))
+                        .isEmpty());
+        assertThat(duet.log().substring(logged)).doesNotContain("a function raised an error", "could not");
+        assertThat(Oracle.definitions(duet.sandbox.reserve(), schema))
+                .isEqualTo(Oracle.definitions(duet.sandbox.main(), schema));
+        try (Db standby = new Db(duet.sandbox.reserve(), author)) {
+            assertThat(standby.run("set search_path = " + schema).one(sql("select max(id) from @.t")))
+                    .isEqualTo("77");
+        }
+        duet.onReserve("drop schema copy_" + schema + " cascade");
+    }
+
+    /** The oracle's queries, which a superuser runs, would spring the trap. */
+    @AfterEach
+    void disarm() {
+        if (duet != null) {
+            duet.onMain("drop owned by " + author + " cascade");
+            duet.onReserve("drop schema if exists " + schema + " cascade");
+        }
+    }
+
+    private void asAuthor(String statements) {
+        try (Db db = new Db(duet.sandbox.main(), author)) {
+            db.run(sql(statements));
+        }
+    }
+}

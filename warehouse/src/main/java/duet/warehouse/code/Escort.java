@@ -1,0 +1,107 @@
+package duet.warehouse.code;
+
+import duet.model.Problem;
+import duet.model.Sql;
+import duet.warehouse.Session;
+import duet.warehouse.shape.Operators;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+
+/**
+ * Takes a function's place for one statement. It calls a copy of the function with its owner's rights, and then rolls back
+ * all but the result, so no setting, temporary object, cursor or deferred trigger is left for Duet's session to trip over.
+ *
+ * @param begin the statements that put it in place
+ * @param end those that bring the function back, unless the statement has replaced or dropped it
+ */
+record Escort(String begin, String end) {
+    private static final String MARK = "-- an escort of Duet's";
+
+    private static final String QUERY = """
+            select p.oid, pg_get_functiondef(p.oid) || %s as definition, format('%%I.%%I', nspname, proname) as name, quote_ident(proname) as bare,
+                pg_get_function_arguments(p.oid) as arguments, pg_get_function_identity_arguments(p.oid) as identity,
+                pg_get_function_result(p.oid) as result, proretset,
+                coalesce(proargmodes::text[], array_fill('i'::text, array[pronargs::int])) as modes,
+                case provolatile when 'i' then 'immutable' when 's' then 'stable' else 'volatile' end
+                    || case when proisstrict then ' strict' else '' end as traits,
+                exists (select from regexp_matches(%s, ':consttype ([0-9]+)', 'g') found
+                        where (select t.oid >= 16384 and typtype <> 'e' and (typtype <> 'b' or typlen = -1 and typelem <> 0)
+                               from pg_type t where t.oid = found[1]::oid)) as parses_values
+            from pg_proc p join pg_namespace n on n.oid = pronamespace
+            where p.oid = any (?::oid[]) and pg_get_function_result(p.oid) is not null order by p.oid""";
+    private static final String PARSED = "concat(p.proargdefaults, row_to_json(p) ->> 'prosqlbody')";
+
+    private static final String BODY = """
+            %s
+            declare
+                duet_result record;
+            begin
+                begin
+                    %s;
+                    raise sqlstate 'DUET0';
+                exception when sqlstate 'DUET0' then null;
+                end;
+                return %s;
+            end""";
+
+    static List<Escort> of(Session session, Collection<Long> functions) {
+        return session.list(QUERY.formatted(Operators.markOf(PARSED), PARSED), row -> of(session, row), functions);
+    }
+
+    private static Escort of(Session session, ResultSet row) throws SQLException {
+        String name = row.getString("name");
+        if (row.getBoolean("parses_values")) {
+            // Defining it again would run the checks of the domains in that constant.
+            throw Problem.REFUSED.error(
+                    "function " + name
+                            + " has a constant of a user's array, composite or range type in an argument's default"
+                            + " or in its SQL body, so Duet cannot keep it to its owner's rights. Write that value with ARRAY[…] or ROW(…)");
+        }
+        String schema = "duet_escort_" + session.backendPid() + "_" + row.getLong("oid");
+        String copy = schema + "." + row.getString("bare");
+        String definition = row.getString("definition");
+        String create = "CREATE OR REPLACE FUNCTION ";
+        String copySignature = copy + "(" + row.getString("identity") + ")";
+        return new Escort(
+                String.join(
+                        ";\n",
+                        "create schema " + schema,
+                        Operators.resolving(create + copy + definition.substring(create.length() + name.length())),
+                        "alter function " + copySignature + " security invoker",
+                        "grant usage on schema " + schema + " to public",
+                        "grant execute on function " + copySignature + " to public",
+                        create + name + "(" + row.getString("arguments") + ") returns " + row.getString("result")
+                                + " language plpgsql security definer " + row.getString("traits") + " as "
+                                + Sql.literal(body(copy, Session.texts(row, "modes"), row.getBoolean("proretset")))),
+                "do "
+                        + Sql.literal("begin if (select strpos(prosrc, " + Sql.literal(MARK)
+                                + ") = 1 from pg_proc where oid = " + row.getLong("oid") + ") then execute "
+                                + Sql.literal(Operators.resolving(definition)) + "; end if; end")
+                        + "; drop schema if exists " + schema + " cascade");
+    }
+
+    private static String body(String copy, List<String> modes, boolean returnsSet) {
+        List<String> inputs = new ArrayList<>();
+        List<String> outputs = new ArrayList<>();
+        for (int i = 0; i < modes.size(); i++) {
+            if ("ibv".contains(modes.get(i))) {
+                inputs.add((modes.get(i).equals("v") ? "variadic $" : "$") + (i + 1));
+            }
+            if ("obt".contains(modes.get(i))) {
+                outputs.add("$" + (i + 1));
+            }
+        }
+        String call = copy + "(" + String.join(", ", inputs) + ")";
+        if (returnsSet) {
+            return BODY.formatted(MARK, "return query select * from " + call, "");
+        }
+        return switch (outputs.size()) {
+            case 0 -> BODY.formatted(MARK, "select " + call + " as value into duet_result", "duet_result.value");
+            case 1 -> BODY.formatted(MARK, outputs.get(0) + " := " + call, "");
+            default -> BODY.formatted(MARK, "select * into " + String.join(", ", outputs) + " from " + call, "");
+        };
+    }
+}

@@ -1,0 +1,135 @@
+package duet.warehouse.code;
+
+import static java.util.stream.Collectors.toSet;
+
+import duet.model.TableName;
+import duet.warehouse.Session;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** Finds the functions of ordinary roles that the server could call for some objects, or on the way to a superuser's. */
+final class Reach {
+    private static final String INTERPRETED =
+            "p.oid >= 16384 and prolang not in (12, 13) and prorettype not in ('trigger'::regtype, 'event_trigger'::regtype)";
+    private static final String BY_SUPERUSER = "(select rolsuper from pg_roles r where r.oid = proowner)";
+
+    private static final String NAMED = """
+            select id, (select nspname from pg_namespace n where n.oid = space), name from (
+                select oid, relnamespace, relname from pg_class where relname = any (?::name[])
+                union all select oid, typnamespace, typname from pg_type where typname = any (?::name[])
+                union all select oid, pronamespace, proname from pg_proc where proname = any (?::name[])
+                union all select oid, oprnamespace, oprname from pg_operator where oprname = any (?::name[])) o (id, space, name)
+            where id >= 16384""";
+
+    private static final String PARTITIONS = """
+            with recursive tree (id) as (select unnest(?::oid[]) union all select inhrelid from pg_inherits, tree where inhparent = id)
+            select id from tree""";
+
+    private static final List<String> NEXT = List.of(
+            """
+            select refobjid from pg_depend where objid = any (?::oid[]) and refobjid >= 16384 and refclassid <> 'pg_namespace'::regclass
+              and classid = any (array(select oid from pg_class where relnamespace = 11 and relname in ('pg_class', 'pg_type', 'pg_proc',
+                  'pg_operator', 'pg_constraint', 'pg_cast', 'pg_attrdef', 'pg_rewrite', 'pg_statistic_ext', 'pg_opclass')))""",
+            "select indexrelid from pg_index where indrelid = any (?::oid[]) and (indexprs is not null or indpred is not null)",
+            "select typrelid from pg_type where oid = any (?::oid[]) and typrelid <> 0",
+            "select oid from pg_constraint where contypid = any (?::oid[])",
+            "select objid from pg_depend where refclassid = 'pg_type'::regclass and refobjid = any (?::oid[]) and (classid = 'pg_cast'::regclass) is true");
+    private static final List<String> NEXT_SINCE_12 = List.of(
+            "select oid from pg_statistic_ext where stxrelid = any (?::oid[])",
+            "select d.oid from pg_attrdef d join pg_attribute on (attrelid, attnum) = (adrelid, adnum) where adrelid = any (?::oid[]) and attgenerated <> ''");
+    private static final String CHECKS =
+            "select oid from pg_constraint where conrelid = any (?::oid[]) and contype = 'c'";
+    private static final String QUERIES =
+            "select oid from pg_rewrite where ev_class = any (?::oid[]) and rulename = '_RETURN'";
+
+    private static final String FUNCTIONS = "select p.oid, pg_get_userbyid(proowner), case when " + BY_SUPERUSER
+            + " then concat(prosrc, ' ', array_to_string(proconfig, '; ')) end from pg_proc p where p.oid = any (?::oid[]) and "
+            + INTERPRETED;
+
+    private final Session session;
+    private final Collection<String> path;
+    private final List<String> steps = new ArrayList<>(NEXT);
+
+    /** @param path the schemas in which a superuser's function looks names up */
+    Reach(Session session, Collection<String> path) {
+        this.session = session;
+        this.path = path;
+        if (session.server().atLeast(12)) {
+            steps.addAll(NEXT_SINCE_12);
+        }
+    }
+
+    static boolean anyExists(Session session) {
+        return session.one(
+                "select exists (select from pg_proc p where " + INTERPRETED + " and not " + BY_SUPERUSER + ")",
+                row -> row.getBoolean(1));
+    }
+
+    Reach throughChecks() {
+        steps.add(CHECKS);
+        return this;
+    }
+
+    Reach throughViews() {
+        steps.add(QUERIES);
+        return this;
+    }
+
+    /** Each function's owner, by its OID. */
+    SortedMap<Long, String> from(Mentions mentions) {
+        List<Long> named = lookUp(mentions);
+        return from(named.isEmpty() ? named : session.list(PARTITIONS, row -> row.getLong(1), named));
+    }
+
+    SortedMap<Long, String> from(Collection<Long> objects) {
+        SortedMap<Long, String> owners = new TreeMap<>();
+        Set<Long> seen = new HashSet<>(objects);
+        Set<Long> frontier = Set.copyOf(objects);
+        while (!frontier.isEmpty()) {
+            Set<Long> next = new HashSet<>();
+            List<String> bodies = new ArrayList<>();
+            session.forEach(
+                    "select id, null, null from (" + String.join("\nunion ", steps) + ") next (id) union all "
+                            + FUNCTIONS,
+                    row -> {
+                        if (row.getString(3) != null) {
+                            bodies.add(row.getString(3));
+                        } else if (row.getString(2) != null) {
+                            owners.put(row.getLong(1), row.getString(2));
+                        } else {
+                            next.add(row.getLong(1));
+                        }
+                    },
+                    Collections.nCopies(steps.size() + 1, frontier).toArray());
+            bodies.forEach(body -> next.addAll(lookUp(Mentions.inBody(body, path))));
+            frontier = next.stream().filter(seen::add).collect(toSet());
+        }
+        return owners;
+    }
+
+    private List<Long> lookUp(Mentions mentions) {
+        List<Long> found = new ArrayList<>();
+        if (!mentions.names().isEmpty()) {
+            session.forEach(
+                    NAMED,
+                    row -> {
+                        if (mentions.names().contains(new TableName(row.getString(2), row.getString(3)))) {
+                            found.add(row.getLong(1));
+                        }
+                    },
+                    Collections.nCopies(
+                                    4,
+                                    mentions.names().stream()
+                                            .map(TableName::name)
+                                            .collect(toSet()))
+                            .toArray());
+        }
+        return found;
+    }
+}

@@ -1,0 +1,85 @@
+package duet.warehouse.code;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Iterables;
+import duet.model.Sql;
+import duet.warehouse.SearchPath;
+import duet.warehouse.Session;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a query of a user's table is run. Planning it evaluates the table's index expressions, and its owner can add one at any
+ * moment. So it runs inside a function that has the rights of whoever could have written that code, and is then rolled back.
+ *
+ * @param role null for Duet's own, and empty for one without any rights
+ * @param path what the functions in its indexes need
+ * @param hasCode whether it is known to have such functions
+ * @param belowOwner whether one of them must not have the table's owner's rights
+ */
+public record Reader(@Nullable String role, SearchPath path, boolean hasCode, boolean belowOwner) {
+    public static final Reader DIRECT = new Reader(null, SearchPath.PINNED, false, false);
+
+    private static final String ROWS = "pg_temp.duet_rows";
+
+    // The view lends the function the right to read, past row security too. The DDL is none of users' event triggers'
+    // business.
+    private static final String FENCE = """
+            savepoint duet_reader;
+            do $$ begin if exists (select from pg_event_trigger) then set local session_replication_role = replica; end if; end $$;
+            create temp view duet_rows as %1$s;
+            grant select on pg_temp.duet_rows to public;
+            create function pg_temp.duet_rows() returns setof pg_temp.duet_rows language sql security definer %2$s
+                as 'select * from pg_temp.duet_rows';
+            %3$s""";
+    private static final String LEAVE = "rollback to duet_reader; release duet_reader";
+
+    /** Whether the query is just sent as it is. A load keeps owners out by its lock. */
+    public boolean isDirect(Session session) {
+        return !hasCode && (role == null || session.isGuarded());
+    }
+
+    /** Call it in a transaction. The query's columns need distinct names. */
+    public void forEach(Session session, String query, Session.RowConsumer consumer) {
+        if (isDirect(session)) {
+            session.forEach(query, consumer);
+        } else {
+            session.runUsersCode(fence(session, query) + "select * from " + ROWS + "(); " + LEAVE, true, consumer);
+        }
+    }
+
+    public <T> List<T> list(Session session, String query, Session.RowMapper<T> mapper) {
+        List<T> values = new ArrayList<>();
+        forEach(session, query, row -> values.add(mapper.map(row)));
+        return values;
+    }
+
+    public <T> T one(Session session, String query, Session.RowMapper<T> mapper) {
+        return requireNonNull(Iterables.getOnlyElement(list(session, query, mapper)));
+    }
+
+    /** Lends the work a query that streams the same rows. */
+    public void stream(Session session, String query, Consumer<String> work) {
+        if (isDirect(session)) {
+            work.accept(query);
+        } else {
+            session.runUsersCode(fence(session, query), false, row -> {});
+            work.accept("select (one).* from (select " + ROWS + "() as one offset 0) each");
+            session.runUsersCode(LEAVE, true, row -> {});
+        }
+    }
+
+    private String fence(Session session, String query) {
+        String owner = "".equals(role) ? "duet_nobody_" + session.backendPid() : role;
+        return FENCE.formatted(
+                query,
+                path.set(),
+                ("".equals(role) ? "create role " + owner + ";\n" : "")
+                        + (owner == null
+                                ? ""
+                                : "alter function " + ROWS + "() owner to " + Sql.identifier(owner) + ";\n"));
+    }
+}

@@ -1,0 +1,107 @@
+package duet.warehouse.site;
+
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import duet.model.TableName;
+import duet.warehouse.Session;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** A standby's memory of what came from the primary, which tells "the primary dropped this" from "somebody made this here". */
+public final class Carried {
+    private static final String ACCESS = "ACCESS";
+
+    /** Stored by name. */
+    public enum Kind {
+        ROLE,
+        SCHEMA,
+        DEFINITION,
+        VIEW_OR_SEQUENCE,
+        TABLE
+    }
+
+    private Carried() {}
+
+    /** A site that still has the first format of the duet schema remembers nothing. */
+    public static boolean isKept(Session site) {
+        return site.one("select to_regclass('duet.carried') is not null", row -> row.getBoolean(1));
+    }
+
+    /** Each object, with how long the primary has been without it, if it is. */
+    public static Map<String, Optional<Duration>> read(Session site, Kind kind) {
+        Map<String, Optional<Duration>> objects = new HashMap<>();
+        if (isKept(site)) {
+            site.forEach(
+                    "select object, (extract(epoch from now() - min(since)) * 1000)::bigint from duet.carried where kind = ? group by 1",
+                    row -> objects.put(
+                            row.getString(1),
+                            Optional.ofNullable(row.getObject(2, Long.class)).map(Duration::ofMillis)),
+                    kind.name());
+        }
+        return objects;
+    }
+
+    public static Map<Kind, Set<String>> all(Session site) {
+        return Maps.toMap(List.of(Kind.values()), kind -> read(site, kind).keySet());
+    }
+
+    /** What the primary was without when Duet last looked, and the standby still has. */
+    public static List<String> vacant(Session site) {
+        return isKept(site)
+                ? site.list(
+                        "select distinct object from duet.carried where since is not null and kind <> ? order by 1",
+                        row -> row.getString(1),
+                        ACCESS)
+                : List.of();
+    }
+
+    public static void add(Session site, Kind kind, Collection<String> objects, boolean vacant) {
+        site.update(
+                "insert into duet.carried select ?, unnest(?::text[]), case when ? then now() end",
+                kind.name(),
+                objects,
+                vacant);
+    }
+
+    public static void remove(Session site, Kind kind, Collection<String> objects) {
+        site.update(
+                "delete from duet.carried where kind = ? and object in (select unnest(?::text[]))",
+                kind.name(),
+                objects);
+    }
+
+    /** What a new primary had received, its follower has from the same source. */
+    public static void inherit(Session follower, Map<Kind, Set<String>> ofPrimary, Collection<TableName> inItsLedger) {
+        Map<Kind, Set<String>> own = all(follower);
+        follower.execute("delete from duet.carried");
+        own.forEach((kind, objects) ->
+                add(follower, kind, Sets.union(objects, ofPrimary.getOrDefault(kind, Set.of())), false));
+        add(
+                follower,
+                Kind.TABLE,
+                inItsLedger.stream().map(table -> "table " + table).toList(),
+                false);
+    }
+
+    /** The primary's time as of which the standby has the owners, grants and policies of all its tables. */
+    public static Optional<Instant> accessAsOf(Session site) {
+        return isKept(site)
+                ? site
+                        .list("select since from duet.carried where kind = ?", row -> Session.instant(row, 1), ACCESS)
+                        .stream()
+                        .max(Comparator.naturalOrder())
+                : Optional.empty();
+    }
+
+    public static void noteAccessAsOf(Session site, Instant time) {
+        site.update("delete from duet.carried where kind = ?", ACCESS);
+        site.update("insert into duet.carried values (?, '', ?)", ACCESS, time);
+    }
+}
