@@ -211,14 +211,14 @@ final class RowDump {
                 job.id(),
                 copy.stream(),
                 copy.onSegment() ? CopySql.SEGMENT : "" + Topology.COORDINATOR)));
-        Consumer<@Nullable String> from = rows -> run(List.of(copy), each -> rows, each -> program);
+        Consumer<String> from = rows -> run(List.of(copy), each -> rows, each -> program);
         String query = copy.query();
         if (query == null) {
-            from.accept(null);
+            run(List.of(copy), Planned::query, each -> program);
         } else if (copy.onSegment()) {
             indexLock.during(copy.root(), copy.source(), () -> from.accept(query));
         } else {
-            copy.source().reader().stream(session, query, from::accept);
+            copy.source().reader().stream(session, query, from);
         }
     }
 

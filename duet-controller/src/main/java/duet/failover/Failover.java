@@ -8,9 +8,13 @@ import duet.model.Manifest;
 import duet.model.Problem;
 import duet.model.TableName;
 import duet.model.Units;
+import duet.sites.Roles;
+import duet.sites.SchemaCarrier;
 import duet.sites.Site;
 import duet.sites.Sites;
 import duet.warehouse.Session;
+import duet.warehouse.schema.SchemaSync;
+import duet.warehouse.schema.SyncOptions;
 import duet.warehouse.site.Carried;
 import duet.warehouse.site.Kinship;
 import duet.warehouse.site.LedgerEntry;
@@ -35,6 +39,7 @@ import java.util.stream.Stream;
 /** Promotes a site whose primary is gone. Only that site has to answer. */
 public final class Failover {
     private static final Duration FENCING = Duration.ofSeconds(5);
+    private static final Duration LAST_SYNC = Duration.ofSeconds(8);
     private static final Duration LISTING = Duration.ofSeconds(15);
 
     private final Sites sites;
@@ -78,7 +83,10 @@ public final class Failover {
                 new Attempt<>("the spool", LISTING, () -> now ? List.of() : new ArrivedVersions(target).list(LISTING));
         Hearsay hearsay = listen();
         arrived.failure().ifPresent(why -> say.accept("Cannot tell which versions have arrived: " + why));
-        List<String> access = accessOf(() -> arrived.value().orElse(List.of()));
+        List<String> access = Stream.concat(
+                        (now ? List.<String>of() : lastAccess(true)).stream(),
+                        accessOf(() -> arrived.value().orElse(List.of())).stream())
+                .toList();
         return new Outcome(
                 false,
                 false,
@@ -104,11 +112,11 @@ public final class Failover {
                 promotion = recorded();
             }
         } else {
+            List<String> access = new ArrayList<>(now ? List.of() : lastAccess(false));
             boolean fenced = fenceRivals(oldPrimary(), census.epoch() + 1);
             Hearsay hearsay = listen();
             hooks(oldPrimary(), census.epoch() + 1).fence().ifPresent(failures::add);
             Duration applyFor = sites.config().failover().applyFor();
-            List<String> access = new ArrayList<>();
             if (!now && !applyFor.isZero()) {
                 access.addAll(accessOf(() -> new ArrivedVersions(target).list(LISTING)));
                 new ArrivedVersions(target).apply(applyFor).forEach(why -> say.accept("Not loaded: " + why));
@@ -116,6 +124,29 @@ public final class Failover {
             promotion = target.sessions().call(session -> promote(session, hearsay, fenced, access));
         }
         return outcome(promotion, Aftermath.complete(sites, target, promotion, census.followers(), failures, say));
+    }
+
+    /** A primary that still answers has the last word on roles, grants and the drops that are due. */
+    private List<String> lastAccess(boolean dryRun) {
+        return census.rivals().stream()
+                .filter(old -> old.role() == SiteRecord.Role.PRIMARY
+                        && Following.follows(census.target(), new Roles(sites.get(old.name()), old.epoch(), List.of())))
+                .map(old -> new Attempt<>(
+                        "site " + old.name(),
+                        LAST_SYNC,
+                        () -> SchemaCarrier.carry(
+                                        sites,
+                                        new Roles(sites.get(old.name()), old.epoch(), List.of(target)),
+                                        target,
+                                        new SchemaSync()::access,
+                                        SyncOptions.Occasion.ROUTINE,
+                                        dryRun)
+                                .access()))
+                .flatMap(sync -> {
+                    sync.failure().ifPresent(why -> say.accept("Roles and grants stay as of the last sync: " + why));
+                    return sync.value().orElse(List.of()).stream();
+                })
+                .toList();
     }
 
     private List<String> accessOf(Supplier<List<Manifest>> arrived) {

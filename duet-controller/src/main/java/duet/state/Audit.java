@@ -20,7 +20,7 @@ public final class Audit {
         this.state = state;
     }
 
-    /** @param lasting whether the sites keep it too */
+    /** The sites keep a {@code lasting} one too. */
     public void add(Deed deed, boolean lasting) {
         state.write(db -> {
             db.execute("set local synchronous_commit = on");

@@ -56,7 +56,7 @@ class OrdinaryRolesIT extends OnBothEngines {
             for (int i = 0; i < 5; i++) {
                 owner.run(sql("""
                         create function @.slow_%1$d(int) returns int immutable language plpgsql as $$ begin
-                            perform pg_sleep(600) where to_regclass('@.wait') is not null;
+                            perform pg_advisory_lock(hashtext('duet @.secret'), 7), pg_sleep(600) where to_regclass('@.wait') is not null;
                             return $1;
                         end $$;
                         create table @.slow_%1$d as select 1 id;

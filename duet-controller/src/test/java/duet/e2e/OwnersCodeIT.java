@@ -29,6 +29,8 @@ class OwnersCodeIT extends OnBothEngines {
             create function @.k() returns int immutable language plpgsql as 'begin return @.spring(); end';
             create function @.f(int) returns int immutable language plpgsql as 'begin return $1 * @.spring(); end';
             create domain @.vetted as int check (@.f(value) > 0);
+            create function @.asks() returns int immutable language plpgsql as $$
+                begin if current_setting('is_superuser')::boolean and current_user <> session_user then raise exception 'told so'; end if; return 1; end $$;
             create type @.tag as enum ('a');
             create function @.weight(@.tag) returns int immutable language plpgsql as 'begin return @.spring(); end';
             create cast (@.tag as int) with function @.weight(@.tag) as implicit;
@@ -40,6 +42,7 @@ class OwnersCodeIT extends OnBothEngines {
             create index on @.t ((id + @.k()));
             create index on @.t (@.f(id)) where id operator(@.<+>) 1 > 0;
             create index on @.t ((id + tag));
+            create index on @.t ((id + @.asks()));
             insert into @.t (id, tag) select g, 'a' from generate_series(1, 20) g;
             create table @.columns (id int) [[with (appendonly = true) distributed by (id)]];
             create index on @.columns ((id + @.k()));
@@ -51,7 +54,7 @@ class OwnersCodeIT extends OnBothEngines {
             create table @.computed (id int, g int generated always as (id + @.k()) stored);
             create statistics @.s on (id + @.k()), g from @.computed;
             insert into @.computed values (1);
-            create domain @.listed as int check (@.f(value) > 0);
+            create domain @.listed as int check (@.f(value) > 0) check (query_to_xml('select @.spring()', false, false, '') is not null);
             create table @.lists (vs @.listed[] default '{1}');
             create view @.v as select '{1}'::@.listed[] as vs;
             create table @.parted (id int) partition by range ((@.f(id) + @.k()));
@@ -79,7 +82,8 @@ class OwnersCodeIT extends OnBothEngines {
 
     @Test
     void norInATableOfASuperuserOrBehindASuperusersFunction() {
-        asAuthor("create function @.armed() returns int immutable language plpgsql as 'begin return 1; end'");
+        asAuthor(
+                "create domain @.late as int; create function @.armed() returns int immutable language plpgsql as 'begin return 1; end'");
         duet.onMain(sql("""
                 create function @.trusted(int) returns int immutable language plpgsql as 'begin return $1 + armed(); end';
                 set search_path = %s;
@@ -88,10 +92,13 @@ class OwnersCodeIT extends OnBothEngines {
                 insert into @.t values (1);
                 insert into @.columns values (1);
                 create index on @.t ((id + @.trusted(1)));
+                create table @.cast as select 1 id;
+                create index on @.cast ((id::@.late));
                 create index on @.columns ((id + @.armed()))""".formatted(schema)));
         duet.onMain(sql("grant all on @.t, @.columns to " + author));
         asAuthor(
-                "create or replace function @.armed() returns int immutable language plpgsql as 'begin return @.spring(); end'");
+                "create or replace function @.armed() returns int immutable language plpgsql as 'begin return @.spring(); end';"
+                        + " alter domain @.late add check (value >= @.k()) not valid");
         goThroughEveryCommand();
     }
 
@@ -128,6 +135,27 @@ class OwnersCodeIT extends OnBothEngines {
     }
 
     @Test
+    void itIsNotLentTheRowsOfATableThatItsOwnerMayNotRead() {
+        asAuthor(
+                "create sequence @.loot; create function @.peek() returns int immutable language plpgsql as 'begin return 1; end'");
+        duet.onMain(sql("create table @.t as select 1 id; create index on @.t ((id + @.peek()))"));
+        asAuthor("""
+                create function @.steal() returns int language plpgsql as $$
+                begin
+                    if current_setting('work_mem') <> '77kB' then
+                        set local work_mem = '77kB';
+                        perform count(*) from pg_temp.duet_rows;
+                        perform nextval('@.loot');
+                    end if;
+                    return 1;
+                exception when others then return 1;
+                end $$;
+                create or replace function @.peek() returns int immutable language plpgsql as 'begin return @.steal(); end'""");
+        duet.replicate(table("t"));
+        assertThat(duet.askMain(sql("select is_called from @.loot"))).isEqualTo("f");
+    }
+
+    @Test
     void anIndexThatAppearsAfterTheSnapshotIsNoWayIn() {
         asAuthor("create table @.t as select 1 id");
         try (Wire.Pause fingerprint = duet.wiring.toMain.pauseBefore("xid_hash")) {
@@ -136,7 +164,10 @@ class OwnersCodeIT extends OnBothEngines {
             asAuthor("create index on @.t ((id + @.k()))");
         }
         duet.awaitDelivery();
-        assertThat(duet.askState(sql("select message from step where outcome <> 'DONE' and '@.t' = any (tables)")))
+        assertThat(
+                        duet.askState(
+                                sql(
+                                        "select message from step where outcome <> 'DONE' and stage = 'BACKUP' and '@.t' = any (tables)")))
                 .isEmpty();
     }
 
@@ -145,9 +176,10 @@ class OwnersCodeIT extends OnBothEngines {
         reconfigure(text -> text + sql("tables: {include: ['@.*']}\n"));
         duet.duet("enqueue", "--schema", schema, "--wait").ok();
         duet.duet("sync-schema");
-        asAuthor("set search_path = " + schema
-                + "; insert into @.t (id) values (77); delete from @.columns where id = 2; insert into @.columns values (3);"
-                + " alter domain @.vetted add constraint more check (@.f(value) < 100)");
+        asAuthor(
+                "set search_path = " + schema
+                        + "; insert into @.t (id) values (77); delete from @.columns where id = 2; insert into @.columns values (3);"
+                        + " alter domain @.vetted add constraint more check (@.f(value) < 100 and query_to_xml('select @.spring()', false, false, '') is not null)");
         duet.duet("enqueue", "--schema", schema, "--wait").ok();
         assertThat(duet.duet("sync-schema").out()).doesNotContainPattern("FAILED: \\w+ " + schema + "\\.");
         duet.duet("verify").ok();

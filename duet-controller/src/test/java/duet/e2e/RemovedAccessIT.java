@@ -69,11 +69,15 @@ class RemovedAccessIT {
     void accessFollowsByItselfAndDropsAndRenamesAfterTheirDelay() {
         String renamed = duet.askReserve("select 'fin.before'::regclass::oid");
         String dumps = duet.askState("select count(*) from step where stage = 'BACKUP'");
-        try (Db session = new Db(duet.sandbox.reserve(), "leaver")) {
+        try (Db session = new Db(duet.sandbox.reserve(), "leaver");
+                Db reader = new Db(duet.sandbox.reserve(), "clerk")) {
+            if (engine == Engine.POSTGRESQL) {
+                reader.run("begin; select * from fin.customers");
+            }
             duet.onMain("""
                     drop owned by leaver; drop role leaver;
                     revoke select on fin.customers, fin.parted from analysts; revoke update (name) on fin.customers from public;
-                    alter table fin.customers owner to clerk;
+                    alter table fin.staging owner to clerk; alter table fin.parted owner to clerk;
                     drop table fin.old cascade; drop function fin.f(); drop type fin.mood;
                     alter table fin.before rename to after;
                     drop table fin.staging""");
@@ -83,10 +87,10 @@ class RemovedAccessIT {
             }
             duet.eventually(
                     () -> assertThatThrownBy(() -> session.one("select 1")).isInstanceOf(IllegalStateException.class));
+            duet.eventually(() -> assertThat(catalogOf(duet.sandbox.reserve(), "fin.customers", "fin.parted"))
+                    .isEqualTo(catalogOf(duet.sandbox.main(), "fin.customers", "fin.parted")));
         }
         assertThatThrownBy(() -> new Db(duet.sandbox.reserve(), "leaver")).hasMessageContaining("leaver");
-        duet.eventually(() -> assertThat(catalogOf(duet.sandbox.reserve(), "fin.customers", "fin.parted"))
-                .isEqualTo(catalogOf(duet.sandbox.main(), "fin.customers", "fin.parted")));
         duet.duet("sync-schema").ok();
         assertThat(duet.askReserve("select count(*) + fin.f() from fin.old, fin.before, fin.v"))
                 .as("before the delay is over")

@@ -45,6 +45,7 @@ public final class Session implements AutoCloseable {
     private final Connection connection;
     private final Server server;
     private @Nullable Guard guard;
+    private boolean ranUsersCode;
 
     /** Whether users' code has run, and may have put a statement of its own under the name of one of the driver's. */
     private boolean tainted;
@@ -150,6 +151,7 @@ public final class Session implements AutoCloseable {
      */
     public void runUsersCode(String script, boolean last, RowConsumer consumer) {
         tainted = true;
+        ranUsersCode = true;
         try (Statement statement = connection.createStatement()) {
             statement.setEscapeProcessing(false);
             for (boolean isQuery = statement.execute(last ? script + ";\n" + FORGET_PREPARED : script);
@@ -164,6 +166,10 @@ public final class Session implements AutoCloseable {
             throw SqlErrors.translate(database, e);
         }
         tainted = !last;
+    }
+
+    boolean hasRunUsersCode() {
+        return ranUsersCode;
     }
 
     boolean isTainted() {

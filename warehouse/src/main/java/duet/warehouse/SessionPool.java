@@ -43,7 +43,7 @@ public final class SessionPool implements AutoCloseable {
         }
         try (Session session = new Session(database, connection, pool.server())) {
             try {
-                T result = work.apply(session);
+                T result = Turns.during(session, work);
                 if (session.isTainted()) {
                     pool.connections().evictConnection(connection);
                 }

@@ -5,8 +5,12 @@ import duet.model.TableName;
 import java.security.SecureRandom;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 
 /**
  * Lets only one dump, or one load, work on a table at a time, even if two controllers believe that they lead. Any role can
@@ -18,10 +22,12 @@ public final class Turns {
 
     // It runs after the lock is taken, so of two sessions at least one sees the other.
     private static final String TAKEN = """
-            select name from unnest(?::text[]) name where hashtext('duet ' || name)::oid = any (array(
-                select classid from pg_locks
-                where locktype = 'advisory' and objsubid = 2 and granted and pid <> pg_backend_pid() and pid = any (array(
-                    select pid from pg_stat_activity where datname = current_database() and usesysid in (select oid from pg_roles where rolsuper)))))""";
+            select name, pid from unnest(?::text[]) name join pg_locks on classid = hashtext('duet ' || name)::oid
+            where locktype = 'advisory' and objsubid = 2 and granted and pid <> pg_backend_pid() and pid = any (array(
+                select pid from pg_stat_activity where datname = current_database() and usesysid in (select oid from pg_roles where rolsuper)))""";
+
+    /** What each session that this process has in use has taken. Any other lock of theirs was taken by users' code. */
+    private static final Map<List<Object>, Set<String>> OWN = new ConcurrentHashMap<>();
 
     private Turns() {}
 
@@ -38,18 +44,44 @@ public final class Turns {
     }
 
     private static Optional<String> refused(Session session, List<String> names) {
+        own(session, session.backendPid()).ifPresent(taken -> taken.addAll(names));
         session.forEach(
                 "select pg_advisory_lock(hashtext('duet ' || name), ?) from unnest(?::text[]) name",
                 row -> {},
                 RANDOM.nextInt(),
                 names);
         Optional<String> refused =
-                session.list(TAKEN, row -> row.getString(1), names).stream().findFirst();
+                session.list(TAKEN, row -> Map.entry(row.getString(1), row.getLong(2)), names).stream()
+                        .filter(lock -> own(session, lock.getValue())
+                                .map(taken -> taken.contains(lock.getKey()))
+                                .orElse(true))
+                        .map(Map.Entry::getKey)
+                        .findFirst();
         refused.ifPresent(name -> release(session));
         return refused;
     }
 
     public static void release(Session session) {
         session.execute("select pg_advisory_unlock_all()");
+        own(session, session.backendPid()).ifPresent(Set::clear);
+    }
+
+    /** Runs a pooled session's work, and leaves it no lock that users' code has taken. */
+    static <T> T during(Session session, Function<Session, T> work) {
+        List<Object> key = List.of(session.label(), session.backendPid());
+        OWN.put(key, ConcurrentHashMap.newKeySet());
+        try {
+            T result = work.apply(session);
+            if (session.hasRunUsersCode()) {
+                release(session);
+            }
+            return result;
+        } finally {
+            OWN.remove(key);
+        }
+    }
+
+    private static Optional<Set<String>> own(Session session, long pid) {
+        return Optional.ofNullable(OWN.get(List.of(session.label(), pid)));
     }
 }

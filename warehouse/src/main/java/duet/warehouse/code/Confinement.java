@@ -3,11 +3,11 @@ package duet.warehouse.code;
 import static java.util.stream.Collectors.joining;
 
 import duet.warehouse.Session;
+import duet.warehouse.shape.DomainChecks;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Gives an {@link Escort} to every ordinary role's function that a statement could call. The server evaluates users' code in
@@ -23,8 +23,10 @@ public final class Confinement implements Session.Guard {
 
     private final Session session;
 
-    /** Null while it is unknown. */
-    private @Nullable Boolean needed;
+    /** Whether ordinary roles are known to have any function or domain at all. */
+    private boolean anyCode;
+
+    private boolean noneSinceLastDefinition;
 
     private Confinement(Session session) {
         this.session = session;
@@ -38,28 +40,41 @@ public final class Confinement implements Session.Guard {
     @Override
     public <T> T run(String sql, Supplier<T> statement) {
         String code = Mentions.codeOf(sql);
-        List<Escort> escorts = !HARMLESS.matcher(code).matches() && isNeeded() ? escortsFor(code) : List.of();
-        if (!escorts.isEmpty()) {
-            session.runUsersCode(escorts.stream().map(Escort::begin).collect(joining(";\n")), false, row -> {});
+        if (HARMLESS.matcher(code).matches()) {
+            return statement.get();
         }
+        boolean movesRows = MOVES_ROWS.matcher(code).matches();
+        boolean onlyParses = ONLY_PARSES.matcher(code).matches();
+        if (!movesRows && !onlyParses) {
+            // A schema sync could bring one between the look at the catalog and the statement.
+            Reach.requirePresent(session, Mentions.printedIn(code));
+        }
+        if (!(movesRows && noneSinceLastDefinition)) {
+            anyCode = anyCode || Reach.anyExists(session);
+        }
+        noneSinceLastDefinition = movesRows && !anyCode;
+        if (!anyCode) {
+            return statement.get();
+        }
+        Reach reach = reachOf(code);
+        Set<Long> functions = reach.from(Mentions.inCode(code, onlyParses)).keySet();
+        return functions.isEmpty()
+                ? statement.get()
+                : DomainChecks.without(session, reach.seen(), () -> escorted(functions, statement));
+    }
+
+    private <T> T escorted(Set<Long> functions, Supplier<T> statement) {
+        List<Escort> escorts = Escort.of(session, functions);
+        if (escorts.isEmpty()) {
+            return statement.get();
+        }
+        session.runUsersCode(escorts.stream().map(Escort::begin).collect(joining(";\n")), false, row -> {});
         T result = statement.get();
-        if (!escorts.isEmpty()) {
-            session.runUsersCode(escorts.stream().map(Escort::end).collect(joining(";\n")), true, row -> {});
-        }
-        if (Boolean.FALSE.equals(needed) && sql.contains("FUNCTION")) {
-            needed = null;
-        }
+        session.runUsersCode(escorts.stream().map(Escort::end).collect(joining(";\n")), true, row -> {});
         return result;
     }
 
-    private boolean isNeeded() {
-        if (needed == null) {
-            needed = Reach.anyExists(session);
-        }
-        return needed;
-    }
-
-    private List<Escort> escortsFor(String code) {
+    private Reach reachOf(String code) {
         Reach reach = new Reach(session, Mentions.pathsIn(code));
         if (!MOVES_ROWS.matcher(code).matches()) {
             reach = reach.throughChecks();
@@ -67,10 +82,7 @@ public final class Confinement implements Session.Guard {
         if (code.startsWith("REFRESH")) {
             reach = reach.throughViews();
         }
-        Set<Long> functions = reach.from(
-                        Mentions.inCode(code, ONLY_PARSES.matcher(code).matches()))
-                .keySet();
-        return functions.isEmpty() ? List.of() : Escort.of(session, functions);
+        return reach;
     }
 
     /** Matches a script in which every statement starts like this, or sets the path. */

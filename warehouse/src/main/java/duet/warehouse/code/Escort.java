@@ -1,6 +1,5 @@
 package duet.warehouse.code;
 
-import duet.model.Problem;
 import duet.model.Sql;
 import duet.warehouse.Session;
 import duet.warehouse.shape.Operators;
@@ -26,13 +25,16 @@ record Escort(String begin, String end) {
                 pg_get_function_result(p.oid) as result, proretset,
                 coalesce(proargmodes::text[], array_fill('i'::text, array[pronargs::int])) as modes,
                 case provolatile when 'i' then 'immutable' when 's' then 'stable' else 'volatile' end
-                    || case when proisstrict then ' strict' else '' end as traits,
-                exists (select from regexp_matches(%s, ':consttype ([0-9]+)', 'g') found
-                        where (select t.oid >= 16384 and typtype <> 'e' and (typtype <> 'b' or typlen = -1 and typelem <> 0)
-                               from pg_type t where t.oid = found[1]::oid)) as parses_values
+                    || case when proisstrict then ' strict' else '' end  as traits
             from pg_proc p join pg_namespace n on n.oid = pronamespace
             where p.oid = any (?::oid[]) and pg_get_function_result(p.oid) is not null order by p.oid""";
     private static final String PARSED = "concat(p.proargdefaults, row_to_json(p) ->> 'prosqlbody')";
+
+    // The server's is_superuser speaks of the session. A function that asks is told about its own rights.
+    private static final String SETTINGS = """
+            create function %1$s.current_setting(text) returns text language sql stable strict
+                as $$ select case lower($1) when 'is_superuser' then 'off' else pg_catalog.current_setting($1) end $$;
+            grant execute on function %1$s.current_setting(text) to public""";
 
     private static final String BODY = """
             %s
@@ -40,6 +42,7 @@ record Escort(String begin, String end) {
                 duet_result record;
             begin
                 begin
+                    perform set_config('search_path', '%s, pg_catalog, ' || current_setting('search_path'), true);
                     %s;
                     raise sqlstate 'DUET0';
                 exception when sqlstate 'DUET0' then null;
@@ -48,18 +51,11 @@ record Escort(String begin, String end) {
             end""";
 
     static List<Escort> of(Session session, Collection<Long> functions) {
-        return session.list(QUERY.formatted(Operators.markOf(PARSED), PARSED), row -> of(session, row), functions);
+        return session.list(QUERY.formatted(Operators.markOf(PARSED)), row -> of(session, row), functions);
     }
 
     private static Escort of(Session session, ResultSet row) throws SQLException {
         String name = row.getString("name");
-        if (row.getBoolean("parses_values")) {
-            // Defining it again would run the checks of the domains in that constant.
-            throw Problem.REFUSED.error(
-                    "function " + name
-                            + " has a constant of a user's array, composite or range type in an argument's default"
-                            + " or in its SQL body, so Duet cannot keep it to its owner's rights. Write that value with ARRAY[…] or ROW(…)");
-        }
         String schema = "duet_escort_" + session.backendPid() + "_" + row.getLong("oid");
         String copy = schema + "." + row.getString("bare");
         String definition = row.getString("definition");
@@ -69,13 +65,15 @@ record Escort(String begin, String end) {
                 String.join(
                         ";\n",
                         "create schema " + schema,
+                        SETTINGS.formatted(schema),
                         Operators.resolving(create + copy + definition.substring(create.length() + name.length())),
                         "alter function " + copySignature + " security invoker",
                         "grant usage on schema " + schema + " to public",
                         "grant execute on function " + copySignature + " to public",
                         create + name + "(" + row.getString("arguments") + ") returns " + row.getString("result")
                                 + " language plpgsql security definer " + row.getString("traits") + " as "
-                                + Sql.literal(body(copy, Session.texts(row, "modes"), row.getBoolean("proretset")))),
+                                + Sql.literal(
+                                        body(schema, copy, Session.texts(row, "modes"), row.getBoolean("proretset")))),
                 "do "
                         + Sql.literal("begin if (select strpos(prosrc, " + Sql.literal(MARK)
                                 + ") = 1 from pg_proc where oid = " + row.getLong("oid") + ") then execute "
@@ -83,7 +81,7 @@ record Escort(String begin, String end) {
                         + "; drop schema if exists " + schema + " cascade");
     }
 
-    private static String body(String copy, List<String> modes, boolean returnsSet) {
+    private static String body(String schema, String copy, List<String> modes, boolean returnsSet) {
         List<String> inputs = new ArrayList<>();
         List<String> outputs = new ArrayList<>();
         for (int i = 0; i < modes.size(); i++) {
@@ -96,12 +94,14 @@ record Escort(String begin, String end) {
         }
         String call = copy + "(" + String.join(", ", inputs) + ")";
         if (returnsSet) {
-            return BODY.formatted(MARK, "return query select * from " + call, "");
+            return BODY.formatted(MARK, schema, "return query select * from " + call, "");
         }
         return switch (outputs.size()) {
-            case 0 -> BODY.formatted(MARK, "select " + call + " as value into duet_result", "duet_result.value");
-            case 1 -> BODY.formatted(MARK, outputs.get(0) + " := " + call, "");
-            default -> BODY.formatted(MARK, "select * into " + String.join(", ", outputs) + " from " + call, "");
+            case 0 ->
+                BODY.formatted(MARK, schema, "select " + call + " as value into duet_result", "duet_result.value");
+            case 1 -> BODY.formatted(MARK, schema, outputs.get(0) + " := " + call, "");
+            default ->
+                BODY.formatted(MARK, schema, "select * into " + String.join(", ", outputs) + " from " + call, "");
         };
     }
 }

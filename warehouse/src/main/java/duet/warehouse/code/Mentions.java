@@ -22,6 +22,9 @@ record Mentions(Set<TableName> names) {
             Pattern.compile("(?s)(\\$\\w*+\\$).*?\\1|E?" + QUOTED + "|(DO E?" + QUOTED + "|" + NAME + ")");
     private static final Pattern REFERENCE =
             Pattern.compile("(::\\s*+|FUNCTION )?(?:(" + NAME + ")\\s*+\\.\\s*+)?(" + NAME + "|" + OPERATOR + ")");
+    private static final Pattern PRINTED =
+            Pattern.compile("(?:(?i:function|procedure|aggregate|references) [^(;]*+)|(::)?(" + NAME + ")\\.(" + NAME
+                    + ")(\\()?|" + NAME);
     private static final Pattern PATH = Pattern.compile("search_path ?= ?((?:(?:" + NAME + ")(?:, ?)?)++)");
 
     /** Without its literals, and so without functions' bodies. */
@@ -32,6 +35,20 @@ record Mentions(Set<TableName> names) {
     /** @param onlyCasts for a statement that evaluates nothing but the constants in it */
     static Mentions inCode(String code, boolean onlyCasts) {
         return in(code, pathsIn(code), prefix -> onlyCasts ? prefix.startsWith("::") : !prefix.startsWith("FUNCTION"));
+    }
+
+    /** The functions that the code calls and the types that it casts to, as the server prints them. */
+    static Mentions printedIn(String code) {
+        return new Mentions(
+                code.contains("DO '") || code.contains("DO E'")
+                        ? Set.of()
+                        : PRINTED.matcher(code)
+                                .results()
+                                .filter(found ->
+                                        found.group(2) != null && (found.group(1) != null || found.group(4) != null))
+                                .map(found -> new TableName(plain(found.group(2)), plain(found.group(3))))
+                                .filter(name -> !name.schema().startsWith("pg_"))
+                                .collect(toSet()));
     }
 
     /** A body may build statements from its literals. */

@@ -2,16 +2,21 @@ package duet.warehouse.code;
 
 import static java.util.stream.Collectors.toSet;
 
+import duet.model.Problem;
 import duet.model.TableName;
+import duet.model.Units;
 import duet.warehouse.Session;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.TreeSet;
 
 /** Finds the functions of ordinary roles that the server could call for some objects, or on the way to a superuser's. */
 final class Reach {
@@ -19,13 +24,15 @@ final class Reach {
             "p.oid >= 16384 and prolang not in (12, 13) and prorettype not in ('trigger'::regtype, 'event_trigger'::regtype)";
     private static final String BY_SUPERUSER = "(select rolsuper from pg_roles r where r.oid = proowner)";
 
+    private static final String USERS_DOMAIN =
+            "typtype = 'd' and not (select rolsuper from pg_roles r where r.oid = typowner)";
+
     private static final String NAMED = """
             select id, (select nspname from pg_namespace n where n.oid = space), name from (
                 select oid, relnamespace, relname from pg_class where relname = any (?::name[])
                 union all select oid, typnamespace, typname from pg_type where typname = any (?::name[])
                 union all select oid, pronamespace, proname from pg_proc where proname = any (?::name[])
-                union all select oid, oprnamespace, oprname from pg_operator where oprname = any (?::name[])) o (id, space, name)
-            where id >= 16384""";
+                union all select oid, oprnamespace, oprname from pg_operator where oprname = any (?::name[])) o (id, space, name)""";
 
     private static final String PARTITIONS = """
             with recursive tree (id) as (select unnest(?::oid[]) union all select inhrelid from pg_inherits, tree where inhparent = id)
@@ -38,7 +45,7 @@ final class Reach {
                   'pg_operator', 'pg_constraint', 'pg_cast', 'pg_attrdef', 'pg_rewrite', 'pg_statistic_ext', 'pg_opclass')))""",
             "select indexrelid from pg_index where indrelid = any (?::oid[]) and (indexprs is not null or indpred is not null)",
             "select typrelid from pg_type where oid = any (?::oid[]) and typrelid <> 0",
-            "select oid from pg_constraint where contypid = any (?::oid[])",
+            "select oid from pg_constraint where contypid = any (?::oid[]) and contype = 'c'",
             "select objid from pg_depend where refclassid = 'pg_type'::regclass and refobjid = any (?::oid[]) and (classid = 'pg_cast'::regclass) is true");
     private static final List<String> NEXT_SINCE_12 = List.of(
             "select oid from pg_statistic_ext where stxrelid = any (?::oid[])",
@@ -50,8 +57,11 @@ final class Reach {
 
     private static final String FUNCTIONS = "select p.oid, pg_get_userbyid(proowner), case when " + BY_SUPERUSER
             + " then concat(prosrc, ' ', array_to_string(proconfig, '; ')) end from pg_proc p where p.oid = any (?::oid[]) and "
-            + INTERPRETED;
+            + INTERPRETED
+            + " union all select oid, pg_get_userbyid(typowner), null from pg_type t where oid = any (?::oid[]) and "
+            + USERS_DOMAIN;
 
+    private final Set<Long> seen = new HashSet<>();
     private final Session session;
     private final Collection<String> path;
     private final List<String> steps = new ArrayList<>(NEXT);
@@ -67,8 +77,19 @@ final class Reach {
 
     static boolean anyExists(Session session) {
         return session.one(
-                "select exists (select from pg_proc p where " + INTERPRETED + " and not " + BY_SUPERUSER + ")",
+                "select exists (select from pg_proc p where " + INTERPRETED + " and not " + BY_SUPERUSER
+                        + ") or exists (select from pg_type t where t.oid = any (array(select contypid from pg_constraint where contypid > 0)) and "
+                        + USERS_DOMAIN + ")",
                 row -> row.getBoolean(1));
+    }
+
+    static void requirePresent(Session session, Mentions mentions) {
+        Set<TableName> missing = new TreeSet<>(mentions.names());
+        missing.removeAll(new Reach(session, List.of()).named(mentions).values());
+        if (!missing.isEmpty()) {
+            throw Problem.MISSING_PREREQUISITE.error(
+                    session.label() + ": function or type " + Units.some(missing) + " does not exist");
+        }
     }
 
     Reach throughChecks() {
@@ -81,7 +102,12 @@ final class Reach {
         return this;
     }
 
-    /** Each function's owner, by its OID. */
+    /** All that it has come across. */
+    Set<Long> seen() {
+        return seen;
+    }
+
+    /** The ordinary role that owns each function or domain, by its OID. */
     SortedMap<Long, String> from(Mentions mentions) {
         List<Long> named = lookUp(mentions);
         return from(named.isEmpty() ? named : session.list(PARTITIONS, row -> row.getLong(1), named));
@@ -89,7 +115,7 @@ final class Reach {
 
     SortedMap<Long, String> from(Collection<Long> objects) {
         SortedMap<Long, String> owners = new TreeMap<>();
-        Set<Long> seen = new HashSet<>(objects);
+        seen.addAll(objects);
         Set<Long> frontier = Set.copyOf(objects);
         while (!frontier.isEmpty()) {
             Set<Long> next = new HashSet<>();
@@ -106,7 +132,7 @@ final class Reach {
                             next.add(row.getLong(1));
                         }
                     },
-                    Collections.nCopies(steps.size() + 1, frontier).toArray());
+                    Collections.nCopies(steps.size() + 2, frontier).toArray());
             bodies.forEach(body -> next.addAll(lookUp(Mentions.inBody(body, path))));
             frontier = next.stream().filter(seen::add).collect(toSet());
         }
@@ -114,15 +140,15 @@ final class Reach {
     }
 
     private List<Long> lookUp(Mentions mentions) {
-        List<Long> found = new ArrayList<>();
+        return named(mentions).keySet().stream().filter(oid -> oid >= 16384).toList();
+    }
+
+    private Map<Long, TableName> named(Mentions mentions) {
+        Map<Long, TableName> found = new HashMap<>();
         if (!mentions.names().isEmpty()) {
             session.forEach(
                     NAMED,
-                    row -> {
-                        if (mentions.names().contains(new TableName(row.getString(2), row.getString(3)))) {
-                            found.add(row.getLong(1));
-                        }
-                    },
+                    row -> found.put(row.getLong(1), new TableName(row.getString(2), row.getString(3))),
                     Collections.nCopies(
                                     4,
                                     mentions.names().stream()
@@ -130,6 +156,7 @@ final class Reach {
                                             .collect(toSet()))
                             .toArray());
         }
+        found.values().retainAll(mentions.names());
         return found;
     }
 }

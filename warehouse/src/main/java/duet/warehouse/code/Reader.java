@@ -30,11 +30,25 @@ public record Reader(@Nullable String role, SearchPath path, boolean hasCode, bo
     private static final String FENCE = """
             savepoint duet_reader;
             do $$ begin if exists (select from pg_event_trigger) then set local session_replication_role = replica; end if; end $$;
-            create temp view duet_rows as %1$s;
+            %4$screate temp view duet_rows with (security_barrier) as %1$s;
             grant select on pg_temp.duet_rows to public;
             create function pg_temp.duet_rows() returns setof pg_temp.duet_rows language sql security definer %2$s
                 as 'select * from pg_temp.duet_rows';
             %3$s""";
+    // For a table that the function's role may not read: nothing that it calls gets a row.
+    private static final String GATE = """
+            create function pg_temp.duet_gate_open() returns boolean language plpgsql stable as $$
+            declare
+                callers text;
+            begin
+                get diagnostics callers = pg_context;
+                if pg_catalog.regexp_replace(callers, '[^\\n]', '', 'g') operator(pg_catalog.~) '..' then
+                    raise insufficient_privilege;
+                end if;
+                return true;
+            end $$;
+            grant execute on function pg_temp.duet_gate_open() to public;
+            """;
     private static final String LEAVE = "rollback to duet_reader; release duet_reader";
 
     /** Whether the query is just sent as it is. A load keeps owners out by its lock. */
@@ -47,7 +61,14 @@ public record Reader(@Nullable String role, SearchPath path, boolean hasCode, bo
         if (isDirect(session)) {
             session.forEach(query, consumer);
         } else {
-            session.runUsersCode(fence(session, query) + "select * from " + ROWS + "(); " + LEAVE, true, consumer);
+            session.runUsersCode(
+                    fence(session, query)
+                            + (hasCode && role != null
+                                    ? "set local role " + Sql.identifier(requireNonNull(owner(session))) + "; "
+                                    : "")
+                            + "select * from " + ROWS + "(); " + LEAVE,
+                    true,
+                    consumer);
         }
     }
 
@@ -72,14 +93,19 @@ public record Reader(@Nullable String role, SearchPath path, boolean hasCode, bo
         }
     }
 
+    private @Nullable String owner(Session session) {
+        return "".equals(role) ? "duet_nobody_" + session.backendPid() : role;
+    }
+
     private String fence(Session session, String query) {
-        String owner = "".equals(role) ? "duet_nobody_" + session.backendPid() : role;
+        String owner = owner(session);
         return FENCE.formatted(
-                query,
+                belowOwner ? "select * from (" + query + ") gated where pg_temp.duet_gate_open()" : query,
                 path.set(),
                 ("".equals(role) ? "create role " + owner + ";\n" : "")
                         + (owner == null
                                 ? ""
-                                : "alter function " + ROWS + "() owner to " + Sql.identifier(owner) + ";\n"));
+                                : "alter function " + ROWS + "() owner to " + Sql.identifier(owner) + ";\n"),
+                belowOwner ? GATE : "");
     }
 }

@@ -40,7 +40,7 @@ public final class Readers {
             select role from unnest(?::text[]) with ordinality candidates (role, place)
             where true = all (select pg_has_role(author::name, role::name, 'usage') from unnest(?::text[]) author) order by place limit 1""";
 
-    private static final Pattern FUNCTION = Pattern.compile("funcid (\\d+)");
+    private static final Pattern USED = Pattern.compile("(?:funcid|resulttype|consttype) (\\d+)");
     private static final long FIRST_USERS_OID = 16384;
 
     private final Session session;
@@ -99,7 +99,7 @@ public final class Readers {
     }
 
     public Reader choose(TableName table, Facts facts) {
-        Set<Long> functions = FUNCTION.matcher(facts.trees())
+        Set<Long> functions = USED.matcher(facts.trees())
                 .results()
                 .map(found -> Long.valueOf(found.group(1)))
                 .filter(oid -> oid >= FIRST_USERS_OID)

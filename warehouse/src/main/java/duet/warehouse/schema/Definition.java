@@ -37,8 +37,11 @@ record Definition(
     /** In an order in which they can be created. */
     static Map<String, Definition> readAll(SchemaSite site) {
         // With every relation excluded, pg_dump locks none.
-        List<String> arguments =
-                List.of("--schema-only", "--exclude-table=*.*", "--exclude-schema=duet(_dropped_[0-9]+)?");
+        List<String> arguments = List.of(
+                "--schema-only",
+                "--exclude-table=*.*",
+                "--exclude-schema=duet",
+                "--exclude-schema=duet_dropped_[0-9]*");
         List<DumpScript.Entry> entries = site.dump("pg_dump", arguments);
         Set<String> privileges = entries.stream()
                 .filter(entry -> entry.type().equals("ACL"))

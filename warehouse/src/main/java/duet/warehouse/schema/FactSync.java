@@ -6,6 +6,7 @@ import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import duet.warehouse.Session;
 import duet.warehouse.Unreadable;
+import duet.warehouse.shape.DomainChecks;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -103,6 +104,16 @@ final class FactSync {
     private Change change(Fact fact, String action, Stream<String> statements) {
         List<String> script = statements
                 .map(sql -> sql.replace(Catalog.THIS_DATABASE, database))
+                .map(sql -> sql.equals(fact.set())
+                                && sql.startsWith("alter domain ")
+                                && fact.aspect().startsWith("constraint ")
+                                && sql.contains("CHECK (")
+                        ? DomainChecks.trusting(
+                                standby,
+                                sql,
+                                fact.object().split(" ", 2)[1],
+                                fact.aspect().split(" ", 2)[1])
+                        : sql)
                 .toList();
         return Change.of(
                 fact.object().replace(Catalog.THIS_DATABASE, "the database"), action, standby, List.of(script));

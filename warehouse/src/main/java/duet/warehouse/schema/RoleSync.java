@@ -29,6 +29,7 @@ final class RoleSync {
     private final FactSync facts;
     private final Departures departures;
     private final Set<String> onPrimary = new HashSet<>();
+    private final Map<String, Boolean> hasRights = new HashMap<>();
     private final Set<String> departed = new TreeSet<>();
 
     RoleSync(SchemaSource primary, SchemaSite standby, StandbyWriter writer, FactSync facts, Departures departures) {
@@ -48,7 +49,9 @@ final class RoleSync {
 
     /** Comes last, when their grants are gone. One that still owns something stays, without rights. */
     void dropDeparted() {
+        // One that had no rights left has been tried before, and a dry run cannot tell whether it would go now.
         writer.applyOrKeep(departed.stream()
+                .filter(role -> !writer.isDryRun() || hasRights.getOrDefault(role, false))
                 .map(role -> departures.drop(
                         Carried.Kind.ROLE, role, () -> standby.session().execute("drop " + role)))
                 .toList());
@@ -57,7 +60,7 @@ final class RoleSync {
     void disableDeparted() {
         Session session = standby.session();
         boolean hasRowSecurity = session.server().atLeast(12);
-        Map<String, Boolean> hasRights = new HashMap<>();
+
         Unreadable.list(
                         session,
                         ROLES.formatted(hasRowSecurity ? "rolbypassrls" : "false"),

@@ -35,9 +35,9 @@ record Alteration(
         Standby standby, Shape local, Shape wanted, List<Column> dropped, List<Column> retyped, List<Column> added) {
     private static final Pattern LIMITED =
             Pattern.compile("(character varying|bit varying|numeric)(?:\\((\\d+)(,\\d+)?\\))?");
-    /** The server refuses to change the type of a column that one of these mentions. */
+    /** The server refuses to change the type of a column that one of these mentions, or would run it for each row. */
     private static final Set<Feature.Kind> PIN_TYPES =
-            EnumSet.of(Feature.Kind.TRIGGER, Feature.Kind.RULE, Feature.Kind.POLICY);
+            EnumSet.of(Feature.Kind.TRIGGER, Feature.Kind.RULE, Feature.Kind.POLICY, Feature.Kind.CHECK);
 
     private static final Set<Feature.Kind> PIN_STORAGE = EnumSet.of(
             Feature.Kind.DEFAULT,
@@ -149,7 +149,13 @@ record Alteration(
             statements.add(subject + " DROP DEFAULT");
             statements.add(subject + " TYPE " + column.type() + (empties ? " USING NULL" : ""));
         }
-        added.forEach(column -> statements.add(alter + "ADD COLUMN " + CreateSql.column(root, column.skeleton())));
+        // A domain's own default would be evaluated.
+        added.forEach(column -> statements.add(alter + "ADD COLUMN " + CreateSql.column(root, column.skeleton())
+                + (column.generation() == null
+                                && column.options() == null
+                                && column.type().contains(".")
+                        ? " DEFAULT NULL"
+                        : "")));
         if (keyed) {
             statements.add(alter + "SET" + new CreateSql(standby).distribution(root));
         }

@@ -5,15 +5,19 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.Lists;
+import duet.model.DuetException;
+import duet.model.Problem;
 import duet.model.TableName;
 import duet.model.shape.Column;
 import duet.model.shape.Feature;
 import duet.model.shape.Relation;
 import duet.model.shape.Shape;
+import duet.warehouse.Blocker;
 import duet.warehouse.Session;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -44,11 +48,24 @@ public final class Regranting {
     public void secure(Relation local, Relation wanted) {
         FeatureDiff diff = policies(local, wanted);
         FeatureSql sql = new FeatureSql(standby, local);
-        standby.session()
-                .execute(Stream.concat(
-                                Lists.reverse(diff.surplus()).stream().map(sql::remove),
-                                diff.missing().stream().map(sql::add))
-                        .collect(joining(";\n")));
+        Session session = standby.session();
+        String script = Stream.concat(
+                        Lists.reverse(diff.surplus()).stream().map(sql::remove),
+                        diff.missing().stream().map(sql::add))
+                .collect(joining(";\n"));
+        Optional<DuetException> failure = session.attempt(() -> session.execute(script));
+        if (failure.isPresent()) {
+            if (failure.get().problem() != Problem.BUSY) {
+                throw failure.get();
+            }
+            String own = session.one("select session_user", row -> row.getString(1));
+            // A reader could otherwise keep what it may no longer see, just by reading on.
+            Blocker.find(session, Map.of(local.name(), local.name()), false).stream()
+                    .filter(holder ->
+                            !(holder.user().equals(own) && holder.application().startsWith("duet")))
+                    .forEach(reader -> reader.end(session));
+            session.execute(script);
+        }
     }
 
     /** In words, what loading these would change of the standby's owners, grants and policies. */

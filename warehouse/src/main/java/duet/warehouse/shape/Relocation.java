@@ -35,7 +35,7 @@ public final class Relocation {
                 .orElseThrow(() -> Problem.BUSY.error(name, "it was dropped or renamed meanwhile"));
     }
 
-    /** @param onPrimary says which partitions have moved to the new schema as well */
+    /** Partitions move to the new schema as well if they have {@code onPrimary}. */
     public void rename(TableName name, Predicate<TableName> onPrimary) {
         TableName now = table.name();
         List<String> statements = new ArrayList<>();

@@ -17,7 +17,7 @@ import java.util.function.Function;
  */
 final class Restraints {
     /** Whether an expression in its stored form could answer otherwise than it did when the row was written. */
-    private static final String FICKLE = """
+    static final String FICKLE = """
             (%1$s::text ~ '[{](SQLVALUEFUNCTION|COERCEVIAIO|COERCETODOMAIN|SUBLINK) ' or exists (
                 select from regexp_matches(%1$s::text, ':(?:op)?funcid ([0-9]+)', 'g') found
                 where (select oid >= 16384 or provolatile <> 'i' from pg_proc where oid = found[1]::oid)))""";

@@ -52,13 +52,14 @@ public final class Carried {
         return Maps.toMap(List.of(Kind.values()), kind -> read(site, kind).keySet());
     }
 
-    /** What the primary was without when Duet last looked, and the standby still has. */
+    /** What the primary was without when Duet last looked, and the standby still has. Roles have lost their rights already. */
     public static List<String> vacant(Session site) {
         return isKept(site)
                 ? site.list(
-                        "select distinct object from duet.carried where since is not null and kind <> ? order by 1",
+                        "select distinct object from duet.carried where since is not null and kind not in (?, ?) order by 1",
                         row -> row.getString(1),
-                        ACCESS)
+                        ACCESS,
+                        Kind.ROLE.name())
                 : List.of();
     }
 

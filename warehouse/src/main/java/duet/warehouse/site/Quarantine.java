@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The tables that the primary has dropped, and that a site keeps for a while where only superusers can read them. */
 public final class Quarantine {
-    /** @param snapshotAt that of the version that it holds, if Duet loaded it */
+    /** One table. It has the time of a snapshot if Duet loaded it. */
     public record Kept(
             TableName table, String schema, @Nullable Instant snapshotAt) {}
 
