@@ -30,11 +30,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Records a command at its start and at its end. A record that cannot be written is said, and stops no command. */
 final class Witness {
+    private static final Logger LOG = LoggerFactory.getLogger(Witness.class);
     private static final Duration PATIENCE = Duration.ofSeconds(10);
-    private static final Duration FOR_THE_SILENT = Duration.ofSeconds(1);
+    private static final Duration FOR_THE_SILENT = Duration.ofSeconds(2);
 
     private final Config config;
     private final @Nullable String site;
@@ -93,8 +96,12 @@ final class Witness {
 
     /** A place that has not even answered to the start is not waited for again. */
     private void await(String place, CompletableFuture<Boolean> ended, CompletableFuture<Boolean> begun) {
-        Duration patience = begun.isDone() || site == null ? PATIENCE : FOR_THE_SILENT;
-        if (!ended.exceptionally(failure -> false)
+        Duration patience =
+                begun.isCompletedExceptionally() || (!begun.isDone() && site != null) ? FOR_THE_SILENT : PATIENCE;
+        if (!ended.exceptionally(failure -> {
+                    LOG.debug("could not write to {}", place, failure);
+                    return false;
+                })
                 .completeOnTimeout(false, patience.toMillis(), TimeUnit.MILLISECONDS)
                 .join()) {
             Output.say("The audit trail in " + place + " could not be written.");

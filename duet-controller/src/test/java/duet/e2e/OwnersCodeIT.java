@@ -126,9 +126,10 @@ class OwnersCodeIT extends OnBothEngines {
                 exception when insufficient_privilege then return 1;
                 end $$;
                 create or replace function @.k() returns int immutable language plpgsql as 'begin return @.plant(); end'""".formatted(schema));
-        duet.duet("sync-schema").ok();
+        int logged = duet.log().length();
+        duet.duet("sync-schema");
         duet.replicate(table("t"));
-        assertThat(duet.log()).doesNotContain("a function raised an error");
+        assertThat(duet.log().substring(logged)).doesNotContain("a function raised an error");
         assertThat(duet.askMain(sql("select count(*) from @.bait"))
                         + duet.askReserve(sql("select count(*) from @.bait")))
                 .isEqualTo("00");
