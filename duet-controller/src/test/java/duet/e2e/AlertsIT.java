@@ -43,6 +43,9 @@ class AlertsIT extends OnBothEngines {
         duet.duet("enqueue", "--schema", schema).ok();
         duet.eventually(() -> assertThat(duet.askState("select count(*) from alert where subject = 'reserve'"))
                 .isEqualTo("2"));
+        // A dump that the stop cut short would be an outage of its own.
+        duet.eventually(() -> assertThat(duet.askState("select count(*) from task where destination <> 'reserve'"))
+                .isEqualTo("0"));
         duet.stopControllers();
         duet.startController();
         duet.eventually(() -> assertThat(duet.askState("select min(now() - due_at) > '5 s' from need"))
