@@ -133,7 +133,7 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <!-- These tests mostly wait for time-outs, each in a sandbox of its own. -->
-        <configuration><forkCount>2</forkCount></configuration>
+        <configuration><forkCount>3</forkCount></configuration>
       </plugin>
     </plugins>
   </build>
