@@ -72,8 +72,13 @@ final class RejoinCommand extends ConfiguredCommand {
                 .forEach(table -> tables.add(table, "has changes that never left it, and will be overwritten"));
         Sets.difference(new TreeSet<>(plan.toCopy()), Set.copyOf(plan.toOverwrite()))
                 .forEach(table -> tables.add(table, "is behind, and will be copied"));
-        plan.onlyThere().forEach(table -> tables.add(table, "exists only there, and is kept"));
+        plan.onlyThere().stream()
+                .filter(table -> !plan.toRename().containsKey(table))
+                .forEach(table -> tables.add(table, "exists only there, and is kept"));
         tables.print();
+        plan.toRename()
+                .forEach((table, name) -> System.out.println(Grid.printable(
+                        table + " gets back its name " + name + ", as on site " + plan.primary() + ".")));
         System.out.println("The same on both sites: " + Units.count(plan.same(), "table") + ".");
         FailoverCommand.printAccess(plan.site(), plan.access());
         if (!plan.stranded().isEmpty()) {

@@ -17,6 +17,7 @@ import duet.sites.Sites;
 import duet.state.StateDatabase;
 import duet.warehouse.UserTables;
 import duet.warehouse.schema.Keepsakes;
+import duet.warehouse.schema.Renames;
 import duet.warehouse.schema.SyncOptions;
 import duet.warehouse.site.Kinship;
 import duet.warehouse.site.LedgerEntry;
@@ -51,6 +52,7 @@ public final class Rejoin {
      * @param onlyThere the tables that the primary lacks. They are archived and kept.
      * @param stranded the requests in its queue that the primary never got
      * @param access the changes of its roles, owners, grants and policies
+     * @param toRename the tables whose rename the primary never got, with the names that they get back
      */
     public record Plan(
             String site,
@@ -60,7 +62,8 @@ public final class Rejoin {
             List<TableName> toOverwrite,
             List<TableName> onlyThere,
             List<Stranded> stranded,
-            List<String> access) {}
+            List<String> access,
+            Map<TableName, TableName> toRename) {}
 
     /** A request that went down with the site. */
     public record Stranded(TableName table, @Nullable String run, Instant enqueuedAt) {}
@@ -133,7 +136,8 @@ public final class Rejoin {
                         follows ? SyncOptions.Occasion.ROUTINE : SyncOptions.Occasion.REJOIN,
                         findings.stream()
                                 .filter(finding -> toCopy.contains(finding.table()))
-                                .toList()));
+                                .toList()),
+                takeBackRenames(tables(findings, finding -> finding.kind() == Finding.Kind.MISSING), true));
     }
 
     /** Returns once the site holds the primary's tables. */
@@ -155,6 +159,7 @@ public final class Rejoin {
         }
         if (!site.record().canFollow(roles.primary().name())) {
             saveDefinitions();
+            takeBackRenames(List.copyOf(plan.toRename().values()), false);
         }
         Following.start(roles, site, record -> record.role() != SiteRecord.Role.PRIMARY);
         say.accept("Site " + site.name() + " is a standby. Copying what differs.");
@@ -175,6 +180,12 @@ public final class Rejoin {
                 Stream.concat(plan.access().stream(), catchUp.access().stream())
                         .distinct()
                         .toList());
+    }
+
+    private Map<TableName, TableName> takeBackRenames(List<TableName> lacking, boolean dryRun) {
+        return site.sessions()
+                .call(former ->
+                        roles.primary().sessions().call(primary -> Renames.takeBack(former, primary, lacking, dryRun)));
     }
 
     private void saveDefinitions() {

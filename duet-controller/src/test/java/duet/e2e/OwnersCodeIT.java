@@ -1,6 +1,7 @@
 package duet.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import duet.sandbox.Engine;
@@ -170,6 +171,46 @@ class OwnersCodeIT extends OnBothEngines {
                                 sql(
                                         "select message from step where outcome <> 'DONE' and stage = 'BACKUP' and '@.t' = any (tables)")))
                 .isEmpty();
+    }
+
+    @Test
+    void norIsACheckThatADomainGetsDuringALoad() {
+        asAuthor(
+                "create domain @.late as int; create table @.t (id int, v @.late) [[distributed by (id)]]; insert into @.t values (1, 1)");
+        duet.duet("sync-schema");
+        String check = sql("alter domain @.late add check (@.f(value) > 0) not valid");
+        try (Db early = new Db(duet.sandbox.reserve(), author).run("set default_transaction_read_only = off");
+                Wire.Pause copy = duet.wiring.toReserve.pauseBefore("copy \"" + schema + "\".\"t\"")) {
+            early.run("begin; " + check);
+            duet.enqueue(table("t"));
+            duet.awaitError(table("t"), "may have altered one of its types");
+            early.run("rollback");
+            copy.awaitReached();
+            assertThatThrownBy(() -> early.run(check)).hasMessageContaining("Duet is loading");
+            asAuthor(check);
+            assertThat(duet.duet("sync-schema").out()).containsPattern("FAILED: type " + schema + ".late");
+        }
+        duet.awaitDelivery();
+        duet.duet("sync-schema");
+        assertThat(duet.askReserve("select evtname from pg_event_trigger where evtname ~ '^duet'"))
+                .isEmpty();
+        assertThat(Oracle.definitions(duet.sandbox.reserve(), schema))
+                .isEqualTo(Oracle.definitions(duet.sandbox.main(), schema));
+    }
+
+    @Test
+    void norANameThatASuperusersFunctionBuilds() {
+        duet.onMain(sql("create function @.call(name text, n int) returns int immutable language plpgsql as"
+                + " $$ begin return n + @.run(name); end $$; create function @.run(name text) returns int language plpgsql as"
+                + " $$ declare n int; begin execute format('select %s()', name) into n; return n; end $$"));
+        asAuthor(
+                "create table @.t (id int) [[distributed by (id)]]; insert into @.t values (1); create index on @.t (@.call('@.spring', id))");
+        duet.duet("sync-schema");
+        int logged = duet.log().length();
+        duet.replicate(table("t"));
+        asAuthor("insert into @.t values (2)");
+        duet.replicate(table("t"));
+        assertThat(duet.log().substring(logged)).doesNotContain("a function raised an error");
     }
 
     private void goThroughEveryCommand() {

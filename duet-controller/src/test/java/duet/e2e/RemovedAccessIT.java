@@ -131,15 +131,19 @@ class RemovedAccessIT {
 
     @Test
     void changesOfRoleListWhatTheyDoToAccessAndAreRememberedWithoutTheState() {
+        duet.onMain("alter table fin.before rename to too_late");
         duet.duet("failover", "--to", "reserve", "--yes").ok();
         duet.onReserve("drop owned by leaver; drop role leaver; revoke select on fin.customers from analysts");
         assertThat(duet.duet("rejoin", "main", "--dry-run").ok())
                 .contains(
                         "role leaver: remove login",
                         "role local: create",
+                        "fin.too_late gets back its name fin.before",
                         "table fin.customers: revoke select for analysts, revoke select for leaver");
         assertThat(duet.duet("rejoin", "main", "--yes").ok()).contains("role leaver: remove login");
         assertThatThrownBy(() -> new Db(duet.sandbox.main(), "leaver")).hasMessageContaining("leaver");
+        assertThat(duet.askMain("select relname from pg_class where relname ~ 'too_late|duet_displaced'"))
+                .isEmpty();
 
         duet.stopControllers();
         duet.configure(text -> text.replace("schedule: {", "schedule: {sync_access: never, "));

@@ -101,6 +101,7 @@ final class Replacement {
             // The leaves of a table have the same types.
             Part part = Iterables.getFirst(arrival.table().parts(), null);
             if (part != null && part.types() != null) {
+                session.guard().ifPresent(Session.Guard::expectCode);
                 Physical here = Iterables.getOnlyElement(Physical.read(
                                 session, arrival.table().shape().storedTables().subList(0, 1))
                         .values());

@@ -111,6 +111,10 @@ public record SearchPath(List<String> schemas) {
     }
 
     public String set() {
-        return "set search_path = pg_catalog, " + (isPinned() ? "" : Sql.identifiers(schemas) + ", ") + "pg_temp";
+        return "set search_path = " + value();
+    }
+
+    public String value() {
+        return "pg_catalog, " + (isPinned() ? "" : Sql.identifiers(schemas) + ", ") + "pg_temp";
     }
 }

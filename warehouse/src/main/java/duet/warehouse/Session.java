@@ -53,6 +53,12 @@ public final class Session implements AutoCloseable {
     /** Stands around each statement that is sent as it is written. */
     public interface Guard {
         <T> T run(String sql, Supplier<T> statement);
+
+        /** The statements to come involve users' types, in a way that a quick look at the catalog may not show. */
+        void expectCode();
+
+        /** The transaction is over. */
+        void close();
     }
 
     /** Turns the current row into a value. */
@@ -126,13 +132,26 @@ public final class Session implements AutoCloseable {
     }
 
     public void commit() {
-        guard = null;
-        execute("commit");
+        end("commit");
     }
 
     public void rollback() {
+        end("rollback");
+    }
+
+    private void end(String how) {
+        Optional<Guard> ended = guard();
         guard = null;
-        execute("rollback");
+        try {
+            execute(how);
+        } finally {
+            ended.ifPresent(Guard::close);
+        }
+    }
+
+    /** A new session of the same database, for what must commit while this one's transaction is open. */
+    public Session another(String applicationName) {
+        return database.connect(applicationName);
     }
 
     /** Until the transaction ends. */
@@ -140,8 +159,8 @@ public final class Session implements AutoCloseable {
         guard = wanted;
     }
 
-    public boolean isGuarded() {
-        return guard != null;
+    public Optional<Guard> guard() {
+        return Optional.ofNullable(guard);
     }
 
     /**

@@ -2,9 +2,12 @@ package duet.warehouse.code;
 
 import static java.util.stream.Collectors.joining;
 
+import duet.warehouse.SearchPath;
 import duet.warehouse.Session;
 import duet.warehouse.shape.DomainChecks;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -22,6 +25,7 @@ public final class Confinement implements Session.Guard {
     private static final Pattern MOVES_ROWS = all("(copy|insert|delete|lock|truncate|analyze) ");
 
     private final Session session;
+    private final StillTypes types;
 
     /** Whether ordinary roles are known to have any function or domain at all. */
     private boolean anyCode;
@@ -30,6 +34,7 @@ public final class Confinement implements Session.Guard {
 
     private Confinement(Session session) {
         this.session = session;
+        types = new StillTypes(session);
     }
 
     /** For the rest of the session's transaction. */
@@ -53,18 +58,40 @@ public final class Confinement implements Session.Guard {
             anyCode = anyCode || Reach.anyExists(session);
         }
         noneSinceLastDefinition = movesRows && !anyCode;
-        if (!anyCode) {
+        SearchPath path = new SearchPath(List.copyOf(Mentions.pathsIn(code)));
+        if (!anyCode && path.isPinned()) {
             return statement.get();
         }
+        Mentions mentions = Mentions.inCode(code, onlyParses);
         Reach reach = reachOf(code);
-        Set<Long> functions = reach.from(Mentions.inCode(code, onlyParses)).keySet();
+        Set<Long> functions = new HashSet<>(reach.from(mentions).keySet());
+        if (types.hold(reach.usersTypes())) {
+            // One may have changed just before it was held.
+            return run(sql, statement);
+        }
+        // A superuser's function may call whatever it finds on the path by then, or a name that it has built.
+        Optional<String> tableOwner =
+                reach.ofSuperusers().isEmpty() || path.isPinned() ? Optional.empty() : reach.tableOwnerIn(mentions);
+        tableOwner.ifPresent(owner -> functions.addAll(reach.ofSuperusers()));
         return functions.isEmpty()
                 ? statement.get()
-                : DomainChecks.without(session, reach.seen(), () -> escorted(functions, statement));
+                : DomainChecks.without(
+                        session,
+                        reach.seen(),
+                        () -> escorted(Escort.of(session, functions, path, tableOwner), statement));
     }
 
-    private <T> T escorted(Set<Long> functions, Supplier<T> statement) {
-        List<Escort> escorts = Escort.of(session, functions);
+    @Override
+    public void expectCode() {
+        anyCode = true;
+    }
+
+    @Override
+    public void close() {
+        types.close();
+    }
+
+    private <T> T escorted(List<Escort> escorts, Supplier<T> statement) {
         if (escorts.isEmpty()) {
             return statement.get();
         }

@@ -1,6 +1,7 @@
 package duet.warehouse.code;
 
 import duet.model.Sql;
+import duet.warehouse.SearchPath;
 import duet.warehouse.Session;
 import duet.warehouse.shape.Operators;
 import java.sql.ResultSet;
@@ -8,9 +9,10 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 
 /**
- * Takes a function's place for one statement. It calls a copy of the function with its owner's rights, and then rolls back
+ * Takes a function's place for one statement. It calls a copy of the function with its owner's rights, or a superuser's with the table's owner's, and then rolls back
  * all but the result, so no setting, temporary object, cursor or deferred trigger is left for Duet's session to trip over.
  *
  * @param begin the statements that put it in place
@@ -22,12 +24,13 @@ record Escort(String begin, String end) {
     private static final String QUERY = """
             select p.oid, pg_get_functiondef(p.oid) || %s as definition, format('%%I.%%I', nspname, proname) as name, quote_ident(proname) as bare,
                 pg_get_function_arguments(p.oid) as arguments, pg_get_function_identity_arguments(p.oid) as identity,
-                pg_get_function_result(p.oid) as result, proretset,
+                pg_get_function_result(p.oid) as result, proretset, (select rolsuper from pg_roles r where r.oid = proowner) as by_superuser,
                 coalesce(proargmodes::text[], array_fill('i'::text, array[pronargs::int])) as modes,
                 case provolatile when 'i' then 'immutable' when 's' then 'stable' else 'volatile' end
                     || case when proisstrict then ' strict' else '' end  as traits
             from pg_proc p join pg_namespace n on n.oid = pronamespace
-            where p.oid = any (?::oid[]) and pg_get_function_result(p.oid) is not null order by p.oid""";
+            where p.oid = any (?::oid[]) and pg_get_function_result(p.oid) is not null
+              and not (prosecdef and (select rolsuper from pg_roles r where r.oid = proowner)) order by p.oid""";
     private static final String PARSED = "concat(p.proargdefaults, row_to_json(p) ->> 'prosqlbody')";
 
     // The server's is_superuser speaks of the session. A function that asks is told about its own rights.
@@ -39,10 +42,10 @@ record Escort(String begin, String end) {
     private static final String BODY = """
             %s
             declare
-                duet_result record;
+                duet_result pg_catalog.record;
             begin
                 begin
-                    perform set_config('search_path', '%s, pg_catalog, ' || current_setting('search_path'), true);
+                    perform pg_catalog.set_config('search_path', %s, true);
                     %s;
                     raise sqlstate 'DUET0';
                 exception when sqlstate 'DUET0' then null;
@@ -50,11 +53,13 @@ record Escort(String begin, String end) {
                 return %s;
             end""";
 
-    static List<Escort> of(Session session, Collection<Long> functions) {
-        return session.list(QUERY.formatted(Operators.markOf(PARSED)), row -> of(session, row), functions);
+    static List<Escort> of(Session session, Collection<Long> functions, SearchPath path, Optional<String> tableOwner) {
+        return session.list(
+                QUERY.formatted(Operators.markOf(PARSED)), row -> of(session, row, path, tableOwner), functions);
     }
 
-    private static Escort of(Session session, ResultSet row) throws SQLException {
+    private static Escort of(Session session, ResultSet row, SearchPath path, Optional<String> tableOwner)
+            throws SQLException {
         String name = row.getString("name");
         String schema = "duet_escort_" + session.backendPid() + "_" + row.getLong("oid");
         String copy = schema + "." + row.getString("bare");
@@ -67,13 +72,20 @@ record Escort(String begin, String end) {
                         "create schema " + schema,
                         SETTINGS.formatted(schema),
                         Operators.resolving(create + copy + definition.substring(create.length() + name.length())),
-                        "alter function " + copySignature + " security invoker",
+                        "alter function " + copySignature
+                                + (row.getBoolean("by_superuser")
+                                        ? " security definer; alter function " + copySignature + " owner to "
+                                                + Sql.identifier(tableOwner.orElseThrow())
+                                        : " security invoker"),
                         "grant usage on schema " + schema + " to public",
                         "grant execute on function " + copySignature + " to public",
                         create + name + "(" + row.getString("arguments") + ") returns " + row.getString("result")
                                 + " language plpgsql security definer " + row.getString("traits") + " as "
-                                + Sql.literal(
-                                        body(schema, copy, Session.texts(row, "modes"), row.getBoolean("proretset")))),
+                                + Sql.literal(body(
+                                        Sql.literal(schema + ", " + path.value()),
+                                        copy,
+                                        Session.texts(row, "modes"),
+                                        row.getBoolean("proretset")))),
                 "do "
                         + Sql.literal("begin if (select strpos(prosrc, " + Sql.literal(MARK)
                                 + ") = 1 from pg_proc where oid = " + row.getLong("oid") + ") then execute "
@@ -81,7 +93,7 @@ record Escort(String begin, String end) {
                         + "; drop schema if exists " + schema + " cascade");
     }
 
-    private static String body(String schema, String copy, List<String> modes, boolean returnsSet) {
+    private static String body(String path, String copy, List<String> modes, boolean returnsSet) {
         List<String> inputs = new ArrayList<>();
         List<String> outputs = new ArrayList<>();
         for (int i = 0; i < modes.size(); i++) {
@@ -94,14 +106,12 @@ record Escort(String begin, String end) {
         }
         String call = copy + "(" + String.join(", ", inputs) + ")";
         if (returnsSet) {
-            return BODY.formatted(MARK, schema, "return query select * from " + call, "");
+            return BODY.formatted(MARK, path, "return query select * from " + call, "");
         }
         return switch (outputs.size()) {
-            case 0 ->
-                BODY.formatted(MARK, schema, "select " + call + " as value into duet_result", "duet_result.value");
-            case 1 -> BODY.formatted(MARK, schema, outputs.get(0) + " := " + call, "");
-            default ->
-                BODY.formatted(MARK, schema, "select * into " + String.join(", ", outputs) + " from " + call, "");
+            case 0 -> BODY.formatted(MARK, path, "select " + call + " as value into duet_result", "duet_result.value");
+            case 1 -> BODY.formatted(MARK, path, outputs.get(0) + " := " + call, "");
+            default -> BODY.formatted(MARK, path, "select * into " + String.join(", ", outputs) + " from " + call, "");
         };
     }
 }

@@ -1,5 +1,6 @@
 package duet.warehouse.code;
 
+import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.base.Ascii;
@@ -9,12 +10,14 @@ import duet.model.Sql;
 import duet.model.TableName;
 import java.util.Collection;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /** The names that a piece of SQL may refer to. It errs on the side of too many. */
 record Mentions(Set<TableName> names) {
+
     private static final String NAME = "\"(?:[^\"]|\"\")++\"|[\\w$\\P{ASCII}]++";
     private static final String OPERATOR = "[-+*/<>=~!@#%^&|`?]++";
     private static final String QUOTED = "'[^']*+(?:''[^']*+)*+'";
@@ -63,7 +66,7 @@ record Mentions(Set<TableName> names) {
                 .flatMap(path -> Pattern.compile(NAME).matcher(path.group(1)).results())
                 .map(schema -> plain(schema.group()))
                 .filter(schema -> !schema.startsWith("pg_"))
-                .collect(toSet());
+                .collect(toCollection(LinkedHashSet::new));
     }
 
     private static Mentions in(String sql, Set<String> path, Predicate<String> counts) {

@@ -2,6 +2,7 @@ package duet.warehouse.code;
 
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Sets;
 import duet.model.Problem;
 import duet.model.TableName;
 import duet.model.Units;
@@ -13,20 +14,19 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
 
-/** Finds the functions of ordinary roles that the server could call for some objects, or on the way to a superuser's. */
+/** Finds the functions that the server could call for some objects, and those that their bodies name. */
 final class Reach {
     private static final String INTERPRETED =
             "p.oid >= 16384 and prolang not in (12, 13) and prorettype not in ('trigger'::regtype, 'event_trigger'::regtype)";
     private static final String BY_SUPERUSER = "(select rolsuper from pg_roles r where r.oid = proowner)";
 
-    private static final String USERS_DOMAIN =
-            "typtype = 'd' and not (select rolsuper from pg_roles r where r.oid = typowner)";
-
+    private static final String BY_USER = "not (select rolsuper from pg_roles r where r.oid = typowner)";
     private static final String NAMED = """
             select id, (select nspname from pg_namespace n where n.oid = space), name from (
                 select oid, relnamespace, relname from pg_class where relname = any (?::name[])
@@ -55,18 +55,22 @@ final class Reach {
     private static final String QUERIES =
             "select oid from pg_rewrite where ev_class = any (?::oid[]) and rulename = '_RETURN'";
 
-    private static final String FUNCTIONS = "select p.oid, pg_get_userbyid(proowner), case when " + BY_SUPERUSER
-            + " then concat(prosrc, ' ', array_to_string(proconfig, '; ')) end from pg_proc p where p.oid = any (?::oid[]) and "
+    private static final String FUNCTIONS = "select p.oid, case when not " + BY_SUPERUSER
+            + " then pg_get_userbyid(proowner) end, concat(prosrc, ' ', array_to_string(proconfig, '; ')) from pg_proc p where p.oid = any (?::oid[]) and "
             + INTERPRETED
-            + " union all select oid, pg_get_userbyid(typowner), null from pg_type t where oid = any (?::oid[]) and "
-            + USERS_DOMAIN;
+            + " union all select oid, pg_get_userbyid(typowner), null from pg_type t where oid = any (?::oid[]) and typtype = 'd' and "
+            + BY_USER;
+    private static final String USERS_TYPES = "select oid from pg_type where " + BY_USER
+            + " and (oid = any (?::oid[]) and typtype = 'd' or oid = any (?::oid[]) and typtype = 'c')";
 
     private final Set<Long> seen = new HashSet<>();
+    private final Set<Long> ofSuperusers = new HashSet<>();
+    private final Set<Long> named = new HashSet<>();
     private final Session session;
     private final Collection<String> path;
     private final List<String> steps = new ArrayList<>(NEXT);
 
-    /** @param path the schemas in which a superuser's function looks names up */
+    /** @param path the schemas in which a function looks names up */
     Reach(Session session, Collection<String> path) {
         this.session = session;
         this.path = path;
@@ -78,8 +82,9 @@ final class Reach {
     static boolean anyExists(Session session) {
         return session.one(
                 "select exists (select from pg_proc p where " + INTERPRETED + " and not " + BY_SUPERUSER
-                        + ") or exists (select from pg_type t where t.oid = any (array(select contypid from pg_constraint where contypid > 0)) and "
-                        + USERS_DOMAIN + ")",
+                        + ") or exists (select from pg_type t where t.oid = any (array(select objid from pg_shdepend where classid = 'pg_type'::regclass"
+                        + " and dbid = (select oid from pg_database where datname = current_database()))) and typtype = 'd' and "
+                        + BY_USER + ")",
                 row -> row.getBoolean(1));
     }
 
@@ -107,9 +112,32 @@ final class Reach {
         return seen;
     }
 
+    /** The functions of superusers among that. */
+    Set<Long> ofSuperusers() {
+        return ofSuperusers;
+    }
+
+    /** The ordinary roles' domains and composite types among that. To name a table is not to use its row type. */
+    List<Long> usersTypes() {
+        return seen.isEmpty()
+                ? List.of()
+                : session.list(USERS_TYPES, row -> row.getLong(1), seen, Sets.difference(seen, named));
+    }
+
+    /** An ordinary role that owns one of these tables. */
+    Optional<String> tableOwnerIn(Mentions mentions) {
+        return session
+                .list(
+                        "select rolname from pg_roles where not rolsuper and oid = any (array(select relowner from pg_class where oid = any (?::oid[]))) order by 1",
+                        row -> row.getString(1),
+                        lookUp(mentions))
+                .stream()
+                .findFirst();
+    }
+
     /** The ordinary role that owns each function or domain, by its OID. */
     SortedMap<Long, String> from(Mentions mentions) {
-        List<Long> named = lookUp(mentions);
+        named.addAll(lookUp(mentions));
         return from(named.isEmpty() ? named : session.list(PARTITIONS, row -> row.getLong(1), named));
     }
 
@@ -124,16 +152,19 @@ final class Reach {
                     "select id, null, null from (" + String.join("\nunion ", steps) + ") next (id) union all "
                             + FUNCTIONS,
                     row -> {
-                        if (row.getString(3) != null) {
-                            bodies.add(row.getString(3));
-                        } else if (row.getString(2) != null) {
+                        Optional.ofNullable(row.getString(3)).ifPresent(bodies::add);
+                        if (row.getString(2) != null) {
                             owners.put(row.getLong(1), row.getString(2));
                         } else {
-                            next.add(row.getLong(1));
+                            (row.getString(3) == null ? next : ofSuperusers).add(row.getLong(1));
                         }
                     },
                     Collections.nCopies(steps.size() + 2, frontier).toArray());
-            bodies.forEach(body -> next.addAll(lookUp(Mentions.inBody(body, path))));
+            List<Long> inBodies = bodies.stream()
+                    .flatMap(body -> lookUp(Mentions.inBody(body, path)).stream())
+                    .toList();
+            named.addAll(inBodies);
+            next.addAll(inBodies);
             frontier = next.stream().filter(seen::add).collect(toSet());
         }
         return owners;

@@ -53,7 +53,7 @@ public record Reader(@Nullable String role, SearchPath path, boolean hasCode, bo
 
     /** Whether the query is just sent as it is. A load keeps owners out by its lock. */
     public boolean isDirect(Session session) {
-        return !hasCode && (role == null || session.isGuarded());
+        return !hasCode && (role == null || session.guard().isPresent());
     }
 
     /** Call it in a transaction. The query's columns need distinct names. */

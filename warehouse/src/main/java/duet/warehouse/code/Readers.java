@@ -90,7 +90,8 @@ public final class Readers {
     /** Runs one query for each group of relations that have the same reader. */
     public static void union(
             Session session, List<TableName> relations, IntFunction<String> branch, Session.RowConsumer consumer) {
-        Map<TableName, Reader> readers = session.isGuarded() || relations.isEmpty() ? Map.of() : of(session, relations);
+        Map<TableName, Reader> readers =
+                session.guard().isPresent() || relations.isEmpty() ? Map.of() : of(session, relations);
         IntStream.range(0, relations.size())
                 .boxed()
                 .collect(Collectors.groupingBy(i -> readers.getOrDefault(relations.get(i), Reader.DIRECT)))

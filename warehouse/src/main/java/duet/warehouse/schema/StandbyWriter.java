@@ -10,6 +10,7 @@ import duet.model.Problem;
 import duet.warehouse.Session;
 import duet.warehouse.SqlErrors;
 import duet.warehouse.code.Confinement;
+import duet.warehouse.code.StillTypes;
 import duet.warehouse.site.Carried;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -31,8 +32,11 @@ final class StandbyWriter {
     private static final Pattern OF_COMMENT = Pattern.compile(": (set|remove) comment( on .*)?$");
     private static final Pattern PASSWORD_HASH = Pattern.compile("md5\\p{XDigit}{32}|SCRAM-SHA-256\\$[\\w$:+/=]+");
     // New readers queue behind a waiting ALTER, so it does not wait long. Event triggers have fired on the primary.
-    private static final List<String> SETTINGS =
-            List.of("lock_timeout = '500ms'", "statement_timeout = '1min'", "session_replication_role = replica");
+    private static final List<String> SETTINGS = List.of(
+            "lock_timeout = '500ms'",
+            "statement_timeout = '1min'",
+            "session_replication_role = replica",
+            "application_name = '" + StillTypes.ALTERING + "'");
 
     private final Session standby;
     private final Consumer<Session> fence;
