@@ -13,11 +13,16 @@
     <module>sandbox</module>
     <module>warehouse</module>
     <module>transport</module>
+    <module>formats</module>
     <module>backup-agent</module>
     <module>restore-agent</module>
     <module>archive</module>
     <module>host-agent</module>
+    <module>sites</module>
     <module>duet-controller</module>
+    <module>operations</module>
+    <module>cli</module>
+    <module>e2e</module>
     <module>packaging</module>
   </modules>
 

@@ -8,42 +8,13 @@
     <version>0.2.0</version>
   </parent>
   <artifactId>duet-controller</artifactId>
-  <description>Queue, scheduling, metrics and the command line</description>
+  <description>The daemon: queue, schedule, state, stages, chores and health</description>
 
   <dependencies>
     <dependency>
       <groupId>duet</groupId>
-      <artifactId>backup-agent</artifactId>
+      <artifactId>sites</artifactId>
       <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>duet</groupId>
-      <artifactId>restore-agent</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>duet</groupId>
-      <artifactId>archive</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>duet</groupId>
-      <artifactId>sandbox</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>duet</groupId>
-      <artifactId>host-agent</artifactId>
-      <version>${project.version}</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>info.picocli</groupId>
-      <artifactId>picocli</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.yaml</groupId>
-      <artifactId>snakeyaml</artifactId>
     </dependency>
     <dependency>
       <groupId>org.jdbi</groupId>
@@ -64,77 +35,8 @@
       </exclusions>
     </dependency>
     <dependency>
-      <groupId>ch.qos.logback</groupId>
-      <artifactId>logback-classic</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>com.tngtech.archunit</groupId>
-      <artifactId>archunit</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.gaul</groupId>
-      <artifactId>s3proxy</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.commons</groupId>
-      <artifactId>commons-text</artifactId>
-    </dependency>
-    <dependency>
       <groupId>org.eclipse.angus</groupId>
       <artifactId>angus-mail</artifactId>
     </dependency>
-    <dependency>
-      <groupId>com.icegreen</groupId>
-      <artifactId>greenmail</artifactId>
-      <version>2.1.13</version>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
-
-  <build>
-    <finalName>duet</finalName>
-    <resources>
-      <resource><directory>src/main/resources</directory></resource>
-      <!-- The controller carries the jar that it uploads to the hosts. -->
-      <resource>
-        <directory>../host-agent/target</directory>
-        <includes><include>duet-agent.jar</include></includes>
-      </resource>
-    </resources>
-    <plugins>
-      <plugin>
-        <artifactId>maven-jar-plugin</artifactId>
-        <configuration>
-          <archive>
-            <manifest>
-              <mainClass>duet.cli.Main</mainClass>
-              <addClasspath>true</addClasspath>
-              <classpathPrefix>lib/</classpathPrefix>
-              <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
-            </manifest>
-          </archive>
-        </configuration>
-      </plugin>
-      <plugin>
-        <artifactId>maven-dependency-plugin</artifactId>
-        <executions>
-          <execution>
-            <phase>package</phase>
-            <goals><goal>copy-dependencies</goal></goals>
-            <configuration>
-              <outputDirectory>${project.build.directory}/lib</outputDirectory>
-              <includeScope>runtime</includeScope>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-      <plugin>
-        <artifactId>maven-failsafe-plugin</artifactId>
-        <!-- These tests mostly wait for time-outs, each in a sandbox of its own. -->
-        <configuration><forkCount>3</forkCount></configuration>
-      </plugin>
-    </plugins>
-  </build>
 </project>

@@ -11,13 +11,13 @@
   <description>The tarball and the Debian package</description>
 
   <properties>
-    <controller.jar>${project.basedir}/../duet-controller/target/duet.jar</controller.jar>
+    <duet.jar>${project.basedir}/../cli/target/duet.jar</duet.jar>
   </properties>
 
   <dependencies>
     <dependency>
       <groupId>duet</groupId>
-      <artifactId>duet-controller</artifactId>
+      <artifactId>cli</artifactId>
       <version>${project.version}</version>
     </dependency>
   </dependencies>
@@ -42,7 +42,7 @@
             <phase>prepare-package</phase>
             <goals><goal>exec</goal></goals>
             <configuration>
-              <arguments><argument>-jar</argument><argument>${controller.jar}</argument><argument>man</argument></arguments>
+              <arguments><argument>-jar</argument><argument>${duet.jar}</argument><argument>man</argument></arguments>
               <outputFile>${project.build.directory}/generated/duet.1</outputFile>
             </configuration>
           </execution>
@@ -51,7 +51,7 @@
             <phase>prepare-package</phase>
             <goals><goal>exec</goal></goals>
             <configuration>
-              <arguments><argument>-jar</argument><argument>${controller.jar}</argument><argument>completion</argument></arguments>
+              <arguments><argument>-jar</argument><argument>${duet.jar}</argument><argument>completion</argument></arguments>
               <outputFile>${project.build.directory}/generated/duet.bash</outputFile>
             </configuration>
           </execution>

@@ -2,7 +2,7 @@
   <id>tarball</id>
   <formats><format>tar.gz</format></formats>
   <files>
-    <file><source>${controller.jar}</source><fileMode>644</fileMode></file>
+    <file><source>${duet.jar}</source><fileMode>644</fileMode></file>
     <file><source>../host-agent/target/duet-agent.jar</source><fileMode>644</fileMode></file>
     <file><source>../bin/duet</source><outputDirectory>bin</outputDirectory><fileMode>755</fileMode></file>
     <file><source>duet.service</source><fileMode>644</fileMode></file>
@@ -31,7 +31,7 @@
       <outputDirectory>lib</outputDirectory>
       <fileMode>644</fileMode>
       <useProjectArtifact>false</useProjectArtifact>
-      <excludes><exclude>duet:duet-controller</exclude></excludes>
+      <excludes><exclude>duet:cli</exclude></excludes>
     </dependencySet>
   </dependencySets>
 </assembly>

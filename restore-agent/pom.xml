@@ -13,17 +13,8 @@
   <dependencies>
     <dependency>
       <groupId>duet</groupId>
-      <artifactId>warehouse</artifactId>
+      <artifactId>formats</artifactId>
       <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>duet</groupId>
-      <artifactId>transport</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>com.github.luben</groupId>
-      <artifactId>zstd-jni</artifactId>
     </dependency>
   </dependencies>
 </project>

@@ -11,7 +11,7 @@ import duet.model.TableName;
 import duet.model.Topology;
 import duet.transport.Agents;
 import duet.transport.Job;
-import duet.transport.host.SpoolKeeper;
+import duet.transport.host.SpoolCalls;
 import duet.warehouse.Blocker;
 import duet.warehouse.Located;
 import duet.warehouse.Ownership;
@@ -20,7 +20,6 @@ import duet.warehouse.SessionPool;
 import duet.warehouse.Topologies;
 import duet.warehouse.Turns;
 import duet.warehouse.Unreadable;
-import duet.warehouse.change.Physical;
 import duet.warehouse.change.Snapshot;
 import duet.warehouse.site.SiteRecord;
 import java.util.List;
@@ -46,13 +45,12 @@ public final class Backup {
         this.smallTableBytes = smallTableBytes;
     }
 
-    /** Unless the orders {@code mayBeLarge}, more than {@link #BATCH_BYTES} is handed back undumped. An onlooker needs a single order. */
-    public DumpResult dump(Job job, List<DumpOrder> orders, boolean mayBeLarge, @Nullable Onlooker onlooker) {
+    /** An onlooker needs a single order. */
+    public DumpResult dump(Job job, List<DumpOrder> orders, @Nullable Onlooker onlooker) {
         List<TableName> copies =
                 orders.stream().flatMap(order -> order.copies().stream()).toList();
         try {
-            return guarded(
-                    job, (session, topology) -> dump(session, job, topology, orders, copies, mayBeLarge, onlooker));
+            return guarded(job, (session, topology) -> dump(session, job, topology, orders, copies, onlooker));
         } catch (DuetException e) {
             throw e.problem() == Problem.BUSY && e.table().isEmpty() ? blame(copies, e) : e;
         }
@@ -81,7 +79,6 @@ public final class Backup {
             Topology topology,
             List<DumpOrder> orders,
             List<TableName> copies,
-            boolean mayBeLarge,
             @Nullable Onlooker onlooker) {
         Map<TableName, Located> located = Located.find(session, copies);
         for (TableName missing : Sets.difference(Set.copyOf(copies), located.keySet())) {
@@ -107,13 +104,7 @@ public final class Backup {
         if (site.role() == SiteRecord.Role.STANDBY) {
             throw Problem.UNAVAILABLE.error(session.label() + " is no longer the primary");
         }
-        long bytes = snapshot.bytes();
-        if (!mayBeLarge && bytes > BATCH_BYTES) {
-            session.rollback();
-            Turns.release(session);
-            return new DumpResult.TooLarge(Maps.toMap(copies, table -> Physical.bytes(snapshot.partsOf(table))));
-        }
-        session.allowTimeFor(bytes);
+        session.allowTimeFor(snapshot.bytes());
         List<Manifest> manifests = new VersionWriter(
                         session, snapshot, new RowDump(session, sessions, job, agents, topology, smallTableBytes))
                 .write(
@@ -127,7 +118,7 @@ public final class Backup {
                                 session.server().encoding(),
                                 Source.COPY_TEXT),
                         onlooker);
-        job.call(agents, topology.coordinator(), SpoolKeeper.Seal.of(manifests));
+        job.call(agents, topology.coordinator(), SpoolCalls.Seal.of(manifests));
         return new DumpResult.Sealed(manifests);
     }
 

@@ -12,7 +12,4 @@ public sealed interface DumpResult {
 
     /** Nothing was dumped, because some names are partitions of these roots. */
     record Redirected(Map<TableName, TableName> roots) implements DumpResult {}
-
-    /** Nothing was dumped, because the orders need a job, and a thread, that is meant for large tables. */
-    record TooLarge(Map<TableName, Long> bytes) implements DumpResult {}
 }

@@ -8,7 +8,7 @@ import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.MultimapBuilder;
 import com.google.common.collect.Streams;
-import duet.backup.host.SliceDumper;
+import duet.formats.rows.host.SliceDumper;
 import duet.model.Cut;
 import duet.model.DuetException;
 import duet.model.Folder;
@@ -24,7 +24,7 @@ import duet.model.shape.StoredTable;
 import duet.transport.Agents;
 import duet.transport.Job;
 import duet.transport.host.Pipe;
-import duet.transport.host.SpoolKeeper;
+import duet.transport.host.SpoolCalls;
 import duet.transport.rpc.Call;
 import duet.warehouse.CopySql;
 import duet.warehouse.Session;
@@ -192,7 +192,7 @@ final class RowDump {
                 || !job.call(
                                 agents,
                                 topology.coordinator(),
-                                new SpoolKeeper.AllowFiles(
+                                new SpoolCalls.AllowFiles(
                                         Lists.transform(small, copy -> pipe(copy, Topology.COORDINATOR)),
                                         MOST_GROWTH * bytesOf(small)))
                         .allowed()) {

@@ -1,13 +1,13 @@
 package duet.controller;
 
 import com.google.common.collect.Lists;
+import duet.config.Drops;
 import duet.model.DuetException;
 import duet.model.Problem;
 import duet.model.Units;
 import duet.sites.Roles;
 import duet.sites.SchemaCarrier;
 import duet.sites.Site;
-import duet.sites.Sites;
 import duet.state.Notices;
 import duet.state.StateDatabase;
 import duet.warehouse.schema.SchemaReport;
@@ -20,14 +20,14 @@ import org.slf4j.LoggerFactory;
 final class AccessWatch implements Runnable {
     private static final Logger LOG = LoggerFactory.getLogger(AccessWatch.class);
 
-    private final Sites sites;
+    private final Drops drops;
     private final Roles roles;
     private final Site standby;
     private final Notices notices;
     private final SchemaSync sync = new SchemaSync();
 
-    AccessWatch(Sites sites, Roles roles, Site standby, StateDatabase state) {
-        this.sites = sites;
+    AccessWatch(Drops drops, Roles roles, Site standby, StateDatabase state) {
+        this.drops = drops;
         this.roles = roles;
         this.standby = standby;
         notices = new Notices(state);
@@ -38,7 +38,7 @@ final class AccessWatch implements Runnable {
     public void run() {
         SchemaReport report;
         try {
-            report = SchemaCarrier.carry(sites, roles, standby, sync::access, SyncOptions.Occasion.ROUTINE, false);
+            report = SchemaCarrier.carry(drops, roles, standby, sync::access, SyncOptions.Occasion.ROUTINE, false);
         } catch (DuetException e) {
             if (e.problem() != Problem.UNAVAILABLE) {
                 throw e;

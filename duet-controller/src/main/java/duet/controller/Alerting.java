@@ -10,10 +10,10 @@ import duet.config.Config;
 import duet.model.DuetException;
 import duet.state.Alert;
 import duet.state.AlertRecords;
-import duet.state.Housekeeping;
 import duet.state.Reports;
 import duet.state.StateDatabase;
 import duet.state.Status;
+import duet.state.Timetable;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -44,7 +44,7 @@ final class Alerting {
 
     void start(Chores chores, StateDatabase state) {
         AlertRecords records = new AlertRecords(state);
-        Housekeeping housekeeping = new Housekeeping(state);
+        Timetable housekeeping = new Timetable(state);
         chores.every(LOOK, "alerts", () -> stateDatabase(Optional.empty()));
         Duration look = Comparators.max(Duration.ofSeconds(1), Comparators.min(LOOK, alerts.settle()));
         for (Channel channel : channels) {

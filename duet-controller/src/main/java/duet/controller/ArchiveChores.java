@@ -3,20 +3,19 @@ package duet.controller;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.util.concurrent.RateLimiter;
+import duet.archive.host.ArchiveCalls;
 import duet.archive.host.ArchiveLocation;
 import duet.archive.host.Expired;
-import duet.archive.host.Keeper;
 import duet.archive.host.RestorePoint;
-import duet.archiving.ArchiveUpkeep;
 import duet.config.Config;
 import duet.model.DuetException;
 import duet.model.Units;
+import duet.sites.ArchiveCare;
 import duet.sites.Roles;
-import duet.sites.Sites;
-import duet.state.Housekeeping;
 import duet.state.Notices;
 import duet.state.Readings;
 import duet.state.StateDatabase;
+import duet.state.Timetable;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalTime;
@@ -36,17 +35,17 @@ final class ArchiveChores {
     private final String archive;
     private final Config config;
     private final ArchiveLocation location;
-    private final ArchiveUpkeep upkeep;
-    private final Housekeeping housekeeping;
+    private final ArchiveCare upkeep;
+    private final Timetable housekeeping;
     private final Notices notices;
     private final Readings readings;
 
-    ArchiveChores(Sites sites, Roles roles, StateDatabase state, String archive) {
+    ArchiveChores(Config config, Roles roles, StateDatabase state, String archive) {
         this.archive = archive;
-        config = sites.config();
+        this.config = config;
         location = config.archives().get(archive);
-        upkeep = new ArchiveUpkeep(sites, roles.primary(), archive);
-        housekeeping = new Housekeeping(state);
+        upkeep = new ArchiveCare(config, roles.primary(), archive);
+        housekeeping = new Timetable(state);
         notices = new Notices(state);
         readings = new Readings(state);
     }
@@ -124,7 +123,7 @@ final class ArchiveChores {
     }
 
     private void measure() {
-        Keeper.Size size = upkeep.measure();
+        ArchiveCalls.Size size = upkeep.measure();
         housekeeping.recordSize(archive, size.bytes());
         Optional.ofNullable(size.newestPoint()).ifPresent(this::notePoint);
     }

@@ -103,7 +103,7 @@ public final class Controller {
                             roles.primary().name(),
                             roles.epoch());
                     lastComplaint = "";
-                    LOG.info("{}", new Term(sites, roles, state, applicationName).serveUntil(deposed.copy()));
+                    LOG.info("{}", new Term(config, roles, state, applicationName).serveUntil(deposed.copy()));
                 } catch (DuetException e) {
                     complain(e.getMessage());
                     notices.post(Notices.PRIMARY, e.getMessage());

@@ -7,7 +7,6 @@ import duet.model.TableName;
 import duet.schedule.Lane;
 import duet.sites.Roles;
 import duet.sites.Site;
-import duet.sites.Sites;
 import duet.state.Backlog;
 import duet.transport.Job;
 import duet.transport.Transfer;
@@ -20,15 +19,12 @@ import org.slf4j.LoggerFactory;
 /** The standbys and archives of a term. */
 final class Destinations {
     private static final Logger LOG = LoggerFactory.getLogger(Destinations.class);
-
-    private final Sites sites;
     private final Roles roles;
     private final Set<String> archives;
 
-    Destinations(Sites sites, Roles roles) {
-        this.sites = sites;
+    Destinations(Roles roles, Set<String> archives) {
         this.roles = roles;
-        archives = sites.config().archives().byName().keySet();
+        this.archives = archives;
     }
 
     List<String> names() {
@@ -54,13 +50,13 @@ final class Destinations {
     /** Lets the dumps that make up for evicted versions go ahead, for each destination that answers again. */
     void welcomeBack(Backlog backlog) {
         for (String destination : backlog.awaitedDestinations()) {
-            try (Job job = sites.newJob()) {
+            try (Job job = roles.primary().newJob()) {
                 Site primary = roles.primary();
                 String from = primary.topology().coordinator();
                 if (archives.contains(destination)) {
                     job.call(primary.agents(), from, new Filer.FileChunks(destination, List.of()));
                 } else {
-                    Site standby = sites.get(destination);
+                    Site standby = roles.standby(destination);
                     Transfer.probe(
                             job,
                             primary.agents(),

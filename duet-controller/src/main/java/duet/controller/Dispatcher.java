@@ -10,12 +10,12 @@ import duet.config.Config;
 import duet.model.DuetException;
 import duet.model.JobId;
 import duet.model.Problem;
+import duet.model.Stage;
 import duet.model.Threads;
 import duet.schedule.Batch;
 import duet.schedule.Lane;
-import duet.schedule.Line;
 import duet.schedule.Planner;
-import duet.schedule.Stage;
+import duet.schedule.PooledLane;
 import duet.schedule.Task;
 import duet.state.StateDatabase;
 import duet.state.Tasks;
@@ -46,7 +46,7 @@ final class Dispatcher implements Runnable, AutoCloseable {
 
     private final Config config;
     private final Tasks tasks;
-    private final List<Line> lines;
+    private final List<PooledLane> lines;
     private final StageWork work;
     private final Setbacks setbacks;
     private final Map<Stage, ExecutorService> pools;
@@ -59,13 +59,13 @@ final class Dispatcher implements Runnable, AutoCloseable {
     private final AtomicBoolean orphansPossible = new AtomicBoolean(true);
     private boolean closed;
 
-    private record Running(Line line, Batch batch) {}
+    private record Running(PooledLane line, Batch batch) {}
 
     Dispatcher(Config config, StateDatabase state, List<Lane> lanes, StageWork work, Setbacks setbacks) {
         this.config = config;
         this.tasks = new Tasks(state, new Planner(Backup.BATCH_BYTES));
         lines = lanes.stream()
-                .flatMap(lane -> config.pools().stream().map(pool -> new Line(lane, pool)))
+                .flatMap(lane -> config.pools().stream().map(pool -> new PooledLane(lane, pool)))
                 .toList();
         this.work = work;
         this.setbacks = setbacks;
@@ -87,7 +87,7 @@ final class Dispatcher implements Runnable, AutoCloseable {
             if (orphansPossible.getAndSet(false)) {
                 tasks.releaseAllBut(running.keySet().stream().map(Job::id).toList());
             }
-            Map<Line, Duration> withWork = tasks.linesWithWork(lines);
+            Map<PooledLane, Duration> withWork = tasks.linesWithWork(lines);
             lines.forEach(line -> Optional.ofNullable(withWork.get(line)).ifPresent(waited -> fill(line, waited)));
         } catch (RuntimeException e) {
             orphansPossible.set(true);
@@ -114,7 +114,7 @@ final class Dispatcher implements Runnable, AutoCloseable {
         });
     }
 
-    private synchronized void fill(Line line, Duration waited) {
+    private synchronized void fill(PooledLane line, Duration waited) {
         if (closed || givesWay(line, waited)) {
             return;
         }
@@ -128,7 +128,7 @@ final class Dispatcher implements Runnable, AutoCloseable {
         }
     }
 
-    private Optional<String> soleRequester(Line line) {
+    private Optional<String> soleRequester(PooledLane line) {
         Set<String> requesters = running.values().stream()
                 .filter(other -> other.line().equals(line))
                 .flatMap(other -> other.batch().tasks().stream())
@@ -137,7 +137,7 @@ final class Dispatcher implements Runnable, AutoCloseable {
         return requesters.size() == 1 ? requesters.stream().findAny() : Optional.empty();
     }
 
-    private void start(Line line, Map<JobId, Batch> claimed) {
+    private void start(PooledLane line, Map<JobId, Batch> claimed) {
         claimed.forEach((id, batch) -> {
             Job job = new Job(id, config.timeouts().job());
             running.put(job, new Running(line, batch));
@@ -146,7 +146,7 @@ final class Dispatcher implements Runnable, AutoCloseable {
     }
 
     /** A burst reaches the standbys sooner if it need not share the hosts with its own archiving. */
-    private boolean givesWay(Line line, Duration waited) {
+    private boolean givesWay(PooledLane line, Duration waited) {
         return line.lane().stage() == Stage.ARCHIVE
                 && waited.compareTo(ARCHIVE_GIVES_WAY) < 0
                 && count(other -> other.line().lane().stage() != Stage.ARCHIVE
@@ -155,13 +155,13 @@ final class Dispatcher implements Runnable, AutoCloseable {
     }
 
     /** A lane leaves a thread for each other lane of its stage, so that a slow destination holds up no other. */
-    private int shareOf(Line line) {
+    private int shareOf(PooledLane line) {
         int others = (int) lines.stream().filter(line::sharesThreadsWith).count() - 1;
         return Math.max(1, threadsOf(line) - others);
     }
 
     /** Large tables leave a thread of the pool free, and one of the lane's share, so that they hold up no small one. */
-    private int largeSlotsFor(Line line) {
+    private int largeSlotsFor(PooledLane line) {
         return Math.min(
                 Math.max(1, threadsOf(line) - 1)
                         - count(other -> other.batch().large() && other.line().sharesThreadsWith(line)),
@@ -169,7 +169,7 @@ final class Dispatcher implements Runnable, AutoCloseable {
                         - count(other -> other.batch().large() && other.line().equals(line)));
     }
 
-    private int slotsFor(Line line) {
+    private int slotsFor(PooledLane line) {
         Instant nextProbe = ailing.get(line.lane());
         int share = nextProbe == null ? shareOf(line) : Instant.now().isBefore(nextProbe) ? 0 : 1;
         return Math.min(
@@ -177,7 +177,7 @@ final class Dispatcher implements Runnable, AutoCloseable {
                 share - count(other -> other.line().equals(line)));
     }
 
-    private int threadsOf(Line line) {
+    private int threadsOf(PooledLane line) {
         return config.threadsOf(line.lane().stage(), line.pool());
     }
 

@@ -1,10 +1,10 @@
 package duet.controller;
 
-import duet.failover.Following;
 import duet.model.DuetException;
 import duet.model.TableName;
 import duet.model.Units;
 import duet.sites.Site;
+import duet.sites.roles.Following;
 import duet.warehouse.site.Ledger;
 import java.util.HashSet;
 import java.util.List;

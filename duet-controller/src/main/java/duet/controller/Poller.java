@@ -1,5 +1,7 @@
 package duet.controller;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.Sets;
 import com.google.common.collect.Streams;
@@ -14,6 +16,7 @@ import duet.state.Requests;
 import duet.state.StateDatabase;
 import duet.warehouse.Located;
 import duet.warehouse.Session;
+import duet.warehouse.Sizes;
 import duet.warehouse.change.LargeObjects;
 import duet.warehouse.site.RequestQueue;
 import duet.warehouse.site.SiteClock;
@@ -97,11 +100,12 @@ final class Poller implements Runnable {
             Map<TableName, Located> located =
                     Located.find(session, named.stream().flatMap(List::stream).toList());
             Set<TableName> referrers = LargeObjects.referrers(session, located);
+            Map<TableName, Long> sizes = Sizes.of(session, rootsOf(session, located));
             requests.admit(
                     Streams.zip(
                                     fresh.stream(),
                                     named.stream(),
-                                    (request, names) -> admission(request, names, located, referrers))
+                                    (request, names) -> admission(request, names, located, referrers, sizes))
                             .toList(),
                     roles.epoch());
             onNewWork.run();
@@ -110,7 +114,11 @@ final class Poller implements Runnable {
 
     /** A partition stands for its root, also when it is to be dropped: the root's next version then lacks it. */
     private Requests.Admission admission(
-            Request request, List<TableName> names, Map<TableName, Located> located, Set<TableName> referrers) {
+            Request request,
+            List<TableName> names,
+            Map<TableName, Located> located,
+            Set<TableName> referrers,
+            Map<TableName, Long> sizes) {
         List<TableName> roots = names.stream()
                 .map(name -> Located.rootOf(name, located))
                 .distinct()
@@ -129,7 +137,17 @@ final class Poller implements Runnable {
                         : roots,
                 request.drop() && names.containsAll(roots),
                 roots.isEmpty() ? List.of() : destinations.wanting(roots),
-                policies.treatmentOf(roots));
+                policies.treatmentOf(roots),
+                sizes.keySet().containsAll(roots)
+                        ? roots.stream()
+                                .mapToLong(root -> sizes.getOrDefault(root, 0L))
+                                .sum()
+                        : null);
+    }
+
+    private static Map<TableName, Located> rootsOf(Session session, Map<TableName, Located> located) {
+        Set<TableName> roots = located.values().stream().map(Located::root).collect(toSet());
+        return located.keySet().equals(roots) ? located : Located.find(session, roots);
     }
 
     private List<TableName> namesIn(Request request) {

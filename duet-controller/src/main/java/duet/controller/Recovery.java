@@ -6,12 +6,10 @@ import duet.model.DuetException;
 import duet.model.Folder;
 import duet.model.Problem;
 import duet.sites.Roles;
-import duet.sites.Sites;
-import duet.state.StateDatabase;
 import duet.state.Versions;
 import duet.transport.Agents;
 import duet.transport.Job;
-import duet.transport.host.SpoolKeeper;
+import duet.transport.host.SpoolCalls;
 import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -19,22 +17,19 @@ import org.slf4j.LoggerFactory;
 /** Picks up the versions that an earlier controller sealed and the state does not know, so that they are not dumped again. */
 final class Recovery {
     private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
-
-    private final Sites sites;
     private final Roles roles;
     private final Versions versions;
 
-    Recovery(Sites sites, Roles roles, StateDatabase state) {
-        this.sites = sites;
+    Recovery(Roles roles, Versions versions) {
         this.roles = roles;
-        versions = new Versions(state, sites.config().archives().byName().keySet());
+        this.versions = versions;
     }
 
     void adoptSealedVersions() {
         Agents agents = roles.primary().agents();
         String coordinator = roles.primary().topology().coordinator();
-        try (Job job = sites.newJob()) {
-            List<Folder> sealed = job.call(agents, coordinator, new SpoolKeeper.ListSpool())
+        try (Job job = roles.primary().newJob()) {
+            List<Folder> sealed = job.call(agents, coordinator, new SpoolCalls.ListSpool())
                     .contents()
                     .manifests();
             // Newest first: a request that was dumped twice goes with its later version.
@@ -44,7 +39,7 @@ final class Recovery {
                     .toList()) {
                 try {
                     if (folder.version().epoch() == roles.epoch()) {
-                        versions.adopt(job.callAside(agents, coordinator, new SpoolKeeper.ReadManifest(folder)));
+                        versions.adopt(job.callAside(agents, coordinator, new SpoolCalls.ReadManifest(folder)));
                     }
                 } catch (DuetException e) {
                     if (e.problem() == Problem.UNAVAILABLE) {

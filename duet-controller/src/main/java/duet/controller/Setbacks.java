@@ -6,10 +6,11 @@ import duet.config.Config;
 import duet.model.DuetException;
 import duet.model.JobId;
 import duet.model.Problem;
+import duet.model.Stage;
 import duet.model.TableName;
 import duet.model.Units;
 import duet.schedule.Batch;
-import duet.schedule.Stage;
+import duet.schedule.RetryPolicy;
 import duet.schedule.Task;
 import duet.schedule.Verdict;
 import duet.sites.Roles;
@@ -36,18 +37,23 @@ final class Setbacks {
             EnumSet.of(Problem.UNAVAILABLE, Problem.USAGE, Problem.BUSY, Problem.SPOOL_FULL);
 
     private final Config config;
+    private final RetryPolicy retries;
     private final Roles roles;
-    private final Schedules schedules;
+    private final ScheduledSyncs schedules;
     private final Outcomes outcomes;
     private final Versions versions;
     private final Backlog backlog;
 
-    Setbacks(Config config, StateDatabase state, Roles roles, Schedules schedules) {
+    Setbacks(Config config, StateDatabase state, Roles roles, ScheduledSyncs schedules) {
         this.config = config;
+        retries = new RetryPolicy(
+                config.retries().attempts(),
+                config.retries().firstDelay(),
+                config.retries().longestDelay());
         this.roles = roles;
         this.schedules = schedules;
         outcomes = new Outcomes(state, config.retries().attempts());
-        versions = new Versions(state, config.archives().byName().keySet());
+        versions = new Versions(state, config.archives().names());
         backlog = new Backlog(state);
     }
 
@@ -61,7 +67,7 @@ final class Setbacks {
                             asSentence(failure.getMessage())
                                     + (failure.problem() == Problem.HELD
                                             ? "To let it through, run: duet release"
-                                            : config.retries().explain(task, verdict)));
+                                            : retries.explain(task, verdict)));
                 })
                 .asMap()
                 .forEach((outcome, tasks) -> {
@@ -133,7 +139,7 @@ final class Setbacks {
                 && task.troubles().hasHad(problem, config.timeouts().job())) {
             return new Verdict.GiveUp();
         }
-        Verdict verdict = config.retries().judge(task, problem);
+        Verdict verdict = retries.judge(task, problem);
         if (problem != Problem.MISSING_PREREQUISITE
                 || task.stage() != Stage.RESTORE
                 || !(verdict instanceof Verdict.GiveUp)) {

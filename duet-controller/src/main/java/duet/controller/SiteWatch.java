@@ -1,12 +1,12 @@
 package duet.controller;
 
-import duet.failover.Fence;
-import duet.failover.Following;
-import duet.failover.Handover;
 import duet.model.DuetException;
 import duet.model.Problem;
 import duet.sites.Roles;
 import duet.sites.Site;
+import duet.sites.roles.Fence;
+import duet.sites.roles.Following;
+import duet.sites.roles.Handover;
 import duet.state.Leadership;
 import duet.warehouse.site.Publications;
 import duet.warehouse.site.SiteRecord;

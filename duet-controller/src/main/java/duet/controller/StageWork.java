@@ -20,20 +20,18 @@ import duet.restore.Restored;
 import duet.schedule.Batch;
 import duet.sites.Roles;
 import duet.sites.Site;
-import duet.sites.Sites;
 import duet.state.DumpOrders;
-import duet.state.Housekeeping;
 import duet.state.Notices;
 import duet.state.Outcomes;
 import duet.state.Requests;
 import duet.state.StateDatabase;
+import duet.state.Timetable;
 import duet.state.Versions;
 import duet.transport.Job;
 import duet.transport.Transfer;
 import duet.warehouse.Located;
 import duet.warehouse.site.RequestQueue;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
@@ -44,22 +42,20 @@ import org.slf4j.LoggerFactory;
 final class StageWork {
     private static final Logger LOG = LoggerFactory.getLogger(StageWork.class);
 
-    private final Sites sites;
-    private final Roles roles;
     private final Config config;
+    private final Roles roles;
     private final StateDatabase state;
     private final Versions versions;
     private final Outcomes outcomes;
-    private final HeadStarts headStarts;
+    private final Overlaps overlaps;
     private final ShrinkGuard shrinkGuard;
 
-    StageWork(Sites sites, Roles roles, StateDatabase state) {
-        this.sites = sites;
+    StageWork(Config config, Roles roles, StateDatabase state) {
+        this.config = config;
         this.roles = roles;
-        this.config = sites.config();
         this.state = state;
-        headStarts = new HeadStarts(sites, roles);
-        versions = new Versions(state, config.archives().byName().keySet());
+        overlaps = new Overlaps(roles);
+        versions = new Versions(state, config.archives().names());
         shrinkGuard = new ShrinkGuard(config.policies(), state, versions);
         outcomes = new Outcomes(state, config.retries().attempts());
     }
@@ -88,7 +84,7 @@ final class StageWork {
         // A version that may be held back must not lock its tables on a standby.
         List<String> idle =
                 batch.large() && !shrinkGuard.guards(batch) ? new DumpOrders(state).idleDestinations(batch) : List.of();
-        HeadStarts.Following following = headStarts.towards(idle);
+        Overlaps.Following following = overlaps.towards(idle);
         try {
             return dump(job, batch, idle.isEmpty() ? null : following);
         } catch (RuntimeException e) {
@@ -104,25 +100,20 @@ final class StageWork {
                         job,
                         new DumpOrders(state)
                                 .of(batch, roles.epoch(), config.timeouts().rebuild()),
-                        batch.large(),
                         onlooker);
         if (result instanceof DumpResult.Sealed sealed) {
             versions.record(job.id(), batch, sealed.manifests());
             return sealed.manifests();
         }
-        outcomes.replan(
-                job.id(),
-                batch.tasks(),
-                result instanceof DumpResult.Redirected redirected ? redirected.roots() : Map.of(),
-                result instanceof DumpResult.TooLarge large ? large.bytes() : Map.of());
+        outcomes.redirect(job.id(), batch.tasks(), ((DumpResult.Redirected) result).roots());
         return List.of();
     }
 
     private List<Manifest> transport(Job job, Batch batch) {
-        Site standby = sites.get(batch.lane().destination());
+        Site standby = roles.standby(batch.lane().destination());
         Restore.Wanted wanted = standby.restore().wanted(versions.of(batch.tasks()));
         shrinkGuard.check(batch, wanted);
-        headStarts.awaitSent(job, standby.name(), wanted.versions());
+        overlaps.awaitSent(job, standby.name(), wanted.versions());
         Transfer.send(job, wanted.versions(), roles.primary().agents(), standby.agents(), wanted.topology());
         Set<Folder> sent = wanted.versions().stream().map(Manifest::folder).collect(toSet());
         outcomes.arrived(
@@ -140,7 +131,7 @@ final class StageWork {
     }
 
     private List<Manifest> restore(Job job, Batch batch) {
-        Site standby = sites.get(batch.lane().destination());
+        Site standby = roles.standby(batch.lane().destination());
         List<Manifest> manifests = versions.of(batch.tasks());
         Set<TableName> overdue = Batch.tablesOf(batch.tasks().stream()
                 .filter(task -> config.timeouts()
@@ -148,8 +139,7 @@ final class StageWork {
                         .filter(grace -> task.troubles().hasHad(Problem.BUSY, grace))
                         .isPresent())
                 .toList());
-        Restored restored = headStarts
-                .commit(job, standby.name(), manifests)
+        Restored restored = overlaps.commit(job, standby.name(), manifests)
                 .orElseGet(() -> standby.restore().apply(job, manifests, overdue));
         Notices notices = new Notices(state);
         notices.withdrawMissingLinks(standby.name(), batch.tables());
@@ -160,7 +150,7 @@ final class StageWork {
         followUp(restored.followUps(), manifests);
         outcomes.delivered(
                 job.id(), batch.tasks(), restored.notes().isEmpty() ? null : String.join(" ", restored.notes()));
-        new Housekeeping(state).wantUpkeep(standby.name(), restored.toAnalyze(), restored.toVacuum());
+        new Timetable(state).wantUpkeep(standby.name(), restored.toAnalyze(), restored.toVacuum());
         return manifests;
     }
 

@@ -9,14 +9,14 @@ import duet.model.Units;
 import duet.schedule.Lane;
 import duet.sites.Roles;
 import duet.sites.Site;
-import duet.sites.Sites;
 import duet.state.Audit;
 import duet.state.Backlog;
-import duet.state.Housekeeping;
 import duet.state.Notices;
 import duet.state.Pauses;
 import duet.state.Readings;
 import duet.state.StateDatabase;
+import duet.state.Timetable;
+import duet.state.Versions;
 import duet.warehouse.Topologies;
 import duet.warehouse.site.Promotion;
 import java.time.Duration;
@@ -37,30 +37,29 @@ final class Term {
     private static final String PURGE = "dropped tables on ";
     private static final String UPKEEP = "upkeep of ";
 
-    private final Sites sites;
-    private final Roles roles;
     private final Config config;
+    private final Roles roles;
     private final StateDatabase state;
     private final String applicationName;
 
-    Term(Sites sites, Roles roles, StateDatabase state, String applicationName) {
-        this.sites = sites;
+    Term(Config config, Roles roles, StateDatabase state, String applicationName) {
+        this.config = config;
         this.roles = roles;
-        this.config = sites.config();
         this.state = state;
         this.applicationName = applicationName;
     }
 
     /** Returns why it ended. */
     String serveUntil(CompletableFuture<String> over) {
-        Destinations destinations = new Destinations(sites, roles);
-        Schedules schedules = new Schedules(sites, roles, state);
-        Recovery recovery = new Recovery(sites, roles, state);
+        Destinations destinations = new Destinations(roles, config.archives().names());
+        ScheduledSyncs schedules = new ScheduledSyncs(config, roles, state);
+        Recovery recovery =
+                new Recovery(roles, new Versions(state, config.archives().names()));
         Setbacks setbacks = new Setbacks(config, state, roles, schedules);
         try (Chores chores = new Chores(new Notices(state));
                 Dispatcher dispatcher = new Dispatcher(
-                        config, state, destinations.lanes(), new StageWork(sites, roles, state), setbacks)) {
-            for (Site site : sites.all()) {
+                        config, state, destinations.lanes(), new StageWork(config, roles, state), setbacks)) {
+            for (Site site : roles.all()) {
                 boolean former = roles.former().contains(site);
                 new Notices(state).withdraw((former ? Notices.SITE : Notices.FORMER_PRIMARY) + site.name());
                 chores.every(
@@ -95,14 +94,14 @@ final class Term {
     private void forgetWhatIsGone(Poller poller, Destinations destinations) {
         new Backlog(state).keepOnly(poller.queued(), roles.epoch(), destinations.names());
         new Backlog(state).keepPools(config.pools());
-        Set<String> archives = config.archives().byName().keySet();
+        Set<String> archives = config.archives().names();
         new Pauses(state).keepOnly(Lane.all(config.sites().keySet(), archives));
         // Those that are still configured, and still fail, say so again.
         Stream.of(Notices.WATCH, Notices.POINT).forEach(chore -> new Notices(state).replaceAll(chore, Map.of()));
         new Notices(state).keepOutagesOf(Sets.union(config.sites().keySet(), archives));
     }
 
-    private void startWork(Chores chores, Dispatcher dispatcher, Destinations destinations, Schedules schedules) {
+    private void startWork(Chores chores, Dispatcher dispatcher, Destinations destinations, ScheduledSyncs schedules) {
         chores.every(Duration.ZERO, Notices.DISPATCHER, dispatcher);
         Pruner pruner = new Pruner(roles.primary(), state);
         chores.gently(SECOND, "pruning", pruner);
@@ -111,7 +110,7 @@ final class Term {
             chores.gently(
                     SECOND,
                     Notices.SPOOL + site.name(),
-                    new Sweeper(sites, site, state, () -> dispatcher.jobsEnded() + pruner.pruned()));
+                    new SpoolCleanup(site, state, () -> dispatcher.jobsEnded() + pruner.pruned()));
             chores.every(
                     SECOND.multipliedBy(5),
                     Notices.SEGMENTS + site.name(),
@@ -137,32 +136,33 @@ final class Term {
                     .forEach(chore -> new Notices(state).withdraw(chore + former.name()));
         }
         for (Site standby : roles.standbys()) {
-            chores.every(SECOND, UPKEEP + standby.name(), new Upkeep(standby, state));
+            chores.every(SECOND, UPKEEP + standby.name(), new TendingChore(standby, state));
             chores.every(Duration.ofMinutes(1), HEALING + standby.name(), new Healing(roles.primary(), standby));
             config.schedule()
                     .syncAccess()
                     .ifPresent(period -> chores.every(
-                            period, Notices.ACCESS + standby.name(), new AccessWatch(sites, roles, standby, state)));
+                            period,
+                            Notices.ACCESS + standby.name(),
+                            new AccessWatch(config.drops(), roles, standby, state)));
             chores.every(SECOND, SCHEMA_SYNC + standby.name(), () -> schedules.syncSchemaIfDue(standby));
         }
-        config.archives()
-                .byName()
-                .keySet()
-                .forEach(archive -> new ArchiveChores(sites, roles, state, archive).start(chores));
+        config.archives().names().forEach(archive -> new ArchiveChores(config, roles, state, archive).start(chores));
         config.policies().values(Policies.Policy::watch).stream()
                 .flatMap(Optional::stream)
                 .forEach(period -> chores.every(
-                        period, Notices.WATCH + Units.duration(period), new Watcher(sites, roles.primary(), period)));
+                        period,
+                        Notices.WATCH + Units.duration(period),
+                        new Watcher(config.policies(), roles.primary(), period)));
         chores.gently(config.schedule().coverage(), "coverage", new Coverage(config, roles, state));
-        chores.every(SECOND, "audit trail", new AuditKeeper(new Audit(state)));
-        sites.all()
+        chores.every(SECOND, "audit trail", new AuditLog(new Audit(state)));
+        roles.all()
                 .forEach(site -> chores.every(
                         SECOND.multipliedBy(30),
                         "audit trail on " + site.name(),
-                        () -> AuditKeeper.copyWith(site, new Audit(state))));
+                        () -> AuditLog.copyWith(site, new Audit(state))));
         chores.every(SECOND, "large objects", schedules::copyLargeObjectsIfDue);
         chores.every(SECOND, "reconcile", schedules::reconcileIfDue);
         chores.every(SECOND.multipliedBy(3), "evicted versions", () -> destinations.welcomeBack(new Backlog(state)));
-        chores.every(Duration.ofMinutes(10), "history", new Housekeeping(state)::forgetTheDistantPast);
+        chores.every(Duration.ofMinutes(10), "history", new Timetable(state)::forgetTheDistantPast);
     }
 }

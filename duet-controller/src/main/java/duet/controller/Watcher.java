@@ -1,11 +1,10 @@
 package duet.controller;
 
 import com.google.common.collect.Maps;
-import duet.compare.Stamps;
 import duet.config.Policies;
 import duet.model.TableName;
 import duet.sites.Site;
-import duet.sites.Sites;
+import duet.sites.compare.Stamps;
 import duet.transport.Job;
 import duet.warehouse.UserTables;
 import duet.warehouse.site.RequestQueue;
@@ -18,15 +17,15 @@ import java.util.Set;
 
 /** Enqueues the watched tables that have changed and then stayed still from one look to the next. */
 final class Watcher implements Runnable {
-    private final Sites sites;
+    private final Policies policies;
     private final Site primary;
     private final Duration period;
     private final Map<TableName, String> enqueued = new HashMap<>();
     private Map<TableName, String> lastSeen = Map.of();
 
     /** It looks after the tables whose policy has this period. */
-    Watcher(Sites sites, Site primary, Duration period) {
-        this.sites = sites;
+    Watcher(Policies policies, Site primary, Duration period) {
+        this.policies = policies;
         this.primary = primary;
         this.period = period;
     }
@@ -34,13 +33,11 @@ final class Watcher implements Runnable {
     @Override
     public void run() {
         List<TableName> watched = primary.sessions().call(UserTables::list).stream()
-                .filter(table -> sites.config()
-                        .policies()
-                        .setting(table, Policies.Policy::watch)
-                        .equals(Optional.of(Optional.of(period))))
+                .filter(table ->
+                        policies.setting(table, Policies.Policy::watch).equals(Optional.of(Optional.of(period))))
                 .toList();
         Map<TableName, String> seen;
-        try (Job job = sites.newJob()) {
+        try (Job job = primary.newJob()) {
             seen = Stamps.of(primary, watched, primary.guardFor(job));
         }
         Map<TableName, String> still = Maps.difference(seen, lastSeen).entriesInCommon();

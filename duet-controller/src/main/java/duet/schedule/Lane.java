@@ -1,5 +1,6 @@
 package duet.schedule;
 
+import duet.model.Stage;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;

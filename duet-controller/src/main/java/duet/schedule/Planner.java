@@ -7,6 +7,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.graph.GraphBuilder;
 import com.google.common.graph.Graphs;
 import com.google.common.graph.MutableGraph;
+import duet.model.Stage;
 import duet.model.TableName;
 import java.util.ArrayList;
 import java.util.Collection;

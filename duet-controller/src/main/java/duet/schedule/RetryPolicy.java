@@ -2,6 +2,7 @@ package duet.schedule;
 
 import com.google.common.collect.Comparators;
 import duet.model.Problem;
+import duet.model.Stage;
 import duet.model.Units;
 import java.time.Duration;
 

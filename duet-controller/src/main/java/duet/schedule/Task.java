@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import duet.model.Folder;
 import duet.model.Problem;
+import duet.model.Stage;
 import duet.model.TableName;
 import java.time.Duration;
 import java.util.Set;

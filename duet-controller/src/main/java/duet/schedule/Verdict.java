@@ -1,5 +1,6 @@
 package duet.schedule;
 
+import duet.model.Stage;
 import java.time.Duration;
 
 /** What follows a task's failure. */

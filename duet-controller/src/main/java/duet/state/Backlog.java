@@ -1,7 +1,7 @@
 package duet.state;
 
+import duet.model.Stage;
 import duet.model.TableName;
-import duet.schedule.Stage;
 import duet.schedule.TaskState;
 import java.util.Collection;
 import java.util.LinkedHashMap;

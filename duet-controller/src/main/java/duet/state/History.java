@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.Lists;
+import duet.model.Stage;
 import duet.model.TableName;
-import duet.schedule.Stage;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;

@@ -70,8 +70,8 @@ public final class Outcomes {
                         .execute());
     }
 
-    /** Releases dumps with what their job found out: their real tables, and those tables' size. */
-    public void replan(JobId job, List<Task> tasks, Map<TableName, TableName> roots, Map<TableName, Long> bytes) {
+    /** Releases dumps whose tables have turned out to be partitions of these roots. */
+    public void redirect(JobId job, List<Task> tasks, Map<TableName, TableName> roots) {
         settle(
                 job,
                 tasks,
@@ -81,7 +81,7 @@ public final class Outcomes {
                                         db,
                                         TaskState.WAITING,
                                         List.of(task.id()),
-                                        "job = null, tables = :tables, bytes = :bytes")
+                                        "job = null, tables = :tables, solo = true")
                                 .bindArray(
                                         "tables",
                                         TableName.class,
@@ -90,11 +90,6 @@ public final class Outcomes {
                                                 .distinct()
                                                 .sorted()
                                                 .toList())
-                                .bind(
-                                        "bytes",
-                                        task.tables().stream()
-                                                .mapToLong(table -> bytes.getOrDefault(table, 0L))
-                                                .sum())
                                 .execute()));
     }
 

@@ -3,8 +3,8 @@ package duet.state;
 import static java.util.Comparator.comparing;
 
 import com.google.common.collect.Lists;
+import duet.model.Stage;
 import duet.schedule.Lane;
-import duet.schedule.Stage;
 import java.util.List;
 import org.jdbi.v3.core.Handle;
 

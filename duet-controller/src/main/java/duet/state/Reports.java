@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Sets;
 import duet.config.Config;
-import duet.schedule.Stage;
+import duet.model.Stage;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -66,8 +66,7 @@ public final class Reports {
                     .forEach(site -> destinations.add(
                             destination(db, site, isFormerPrimary(db, site) ? "former primary" : "standby", readings)));
             config.archives()
-                    .byName()
-                    .keySet()
+                    .names()
                     .forEach(archive -> destinations.add(destination(db, archive, "archive", readings)));
             return new Status(
                     leader,

@@ -10,18 +10,20 @@ import java.util.Collection;
 import java.util.List;
 import java.util.UUID;
 import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
 
 /** The requests that were polled from the queue, and what each still needs. */
 public final class Requests {
     private final StateDatabase state;
 
-    /** A polled request, with the tables that it means, whether it drops them, the destinations that want them, and what their policies say. */
+    /** A polled request, with the tables that it means, whether it drops them, the destinations that want them, what their policies say, and their size if that could be had. */
     public record Admission(
             Request request,
             List<TableName> tables,
             boolean drop,
             List<String> destinations,
-            Policies.Treatment treatment) {}
+            Policies.Treatment treatment,
+            @Nullable Long bytes) {}
 
     /** How far some requests have got on the standbys. */
     public record Progress(int delivered, List<String> failures) {
@@ -41,7 +43,7 @@ public final class Requests {
                     with added as (
                                 insert into request (id, tables, is_drop, run, requested_by, enqueued_at, priority, full_copy, epoch, pool, head_start)
                                 select r.id, a.tables, a.drop, r.run, r.requested_by, r.enqueued_at, r.priority, r.full, :epoch,
-                                       a.treatment ->> 'pool', (a.treatment ->> 'head_start')::interval
+                                       a.treatment ->> 'pool', (a.treatment ->> 'credit')::interval
                                 from json_to_recordset(:json::json) a (request json, tables text[], drop boolean, treatment json),
                                      json_to_record(a.request) r (id uuid, run text, requested_by text, enqueued_at timestamptz, priority int, "full" boolean)
                                 on conflict (id) do update
@@ -60,6 +62,7 @@ public final class Requests {
                     .list();
             if (!added.isEmpty()) {
                 assignDumps(db);
+                noteSizes(db, admissions);
             }
         });
     }
@@ -134,5 +137,13 @@ public final class Requests {
                     select id, unnest(requests) as request from joined
                     union all select id, unnest(requests) from made join wanted using (tables))
                 update need n set task = a.id from assigned a where n.request = a.request and n.task = 0""");
+    }
+
+    /** A dump of unknown size shares no transaction, where it might keep the others' tables locked for long. */
+    private static void noteSizes(Handle db, List<Admission> admissions) {
+        db.execute("""
+                update task t set bytes = coalesce(a.bytes, t.bytes), solo = solo or a.bytes is null
+                from json_to_recordset(?::json) a (tables text[], bytes bigint)
+                where t.stage = 'BACKUP' and t.tables = a.tables and t.state = 'WAITING'""", Json.write(admissions));
     }
 }

@@ -3,7 +3,7 @@ package duet.state;
 import com.google.common.collect.Lists;
 import duet.model.Folder;
 import duet.model.JobId;
-import duet.transport.host.SpoolKeeper;
+import duet.transport.host.SpoolCalls;
 import java.time.Instant;
 import java.util.function.Predicate;
 
@@ -20,7 +20,7 @@ public final class SpoolUse {
      * A standby gives up the chunks of a version that does not fit, and of later ones that must wait for it.
      * On the primary a manifest outlives its chunks until its requests have left the queue: it is their only record outside the state.
      */
-    public SpoolKeeper.Contents dead(String site, SpoolKeeper.Contents listed) {
+    public SpoolCalls.Contents dead(String site, SpoolCalls.Contents listed) {
         Instant now = Instant.now();
         Predicate<Folder> known = folder -> !folder.job().isKeptAt(now);
         return state.read(db -> db.createQuery("""
@@ -53,7 +53,7 @@ public final class SpoolUse {
                         listed.pipes().stream()
                                 .filter(job -> !job.isKeptAt(now))
                                 .toList())
-                .map((row, context) -> new SpoolKeeper.Contents(
+                .map((row, context) -> new SpoolCalls.Contents(
                         Lists.transform(Columns.texts(row, "chunks"), Folder::parse),
                         Lists.transform(Columns.texts(row, "manifests"), Folder::parse),
                         Lists.transform(Columns.texts(row, "pipes"), JobId::new)))

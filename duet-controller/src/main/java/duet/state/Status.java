@@ -1,7 +1,7 @@
 package duet.state;
 
+import duet.model.Stage;
 import duet.schedule.Lane;
-import duet.schedule.Stage;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -9,12 +9,12 @@ import duet.backup.Backup;
 import duet.model.Folder;
 import duet.model.JobId;
 import duet.model.Problem;
+import duet.model.Stage;
 import duet.model.TableName;
 import duet.schedule.Batch;
 import duet.schedule.Lane;
-import duet.schedule.Line;
 import duet.schedule.Planner;
-import duet.schedule.Stage;
+import duet.schedule.PooledLane;
 import duet.schedule.Task;
 import duet.schedule.TaskState;
 import java.sql.ResultSet;
@@ -49,7 +49,7 @@ public final class Tasks {
     }
 
     /** Of these lines, the ones that are not paused and have a task that is due, with how long the first one has waited. */
-    public Map<Line, Duration> linesWithWork(List<Line> lines) {
+    public Map<PooledLane, Duration> linesWithWork(List<PooledLane> lines) {
         return state.read(db -> db.createQuery("""
    select l.stage, l.destination, l.pool, (extract(epoch from now() - ready_at) * 1000)::bigint
    from unnest(:stages, :destinations, :pools) l (stage, destination, pool),
@@ -65,15 +65,15 @@ public final class Tasks {
                         "destinations",
                         String.class,
                         Lists.transform(lines, line -> line.lane().destination()))
-                .bindArray("pools", String.class, Lists.transform(lines, Line::pool))
+                .bindArray("pools", String.class, Lists.transform(lines, PooledLane::pool))
                 .map((row, context) -> Map.entry(
-                        new Line(new Lane(Stage.valueOf(row.getString(1)), row.getString(2)), row.getString(3)),
+                        new PooledLane(new Lane(Stage.valueOf(row.getString(1)), row.getString(2)), row.getString(3)),
                         Duration.ofMillis(row.getLong(4))))
                 .collectToMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
     /** Plans at most {@code slots} jobs for a line and marks their tasks as running. It passes over one requester's, if one is given. */
-    public Map<JobId, Batch> claim(Line line, int slots, int largeSlots, @Nullable String notFor) {
+    public Map<JobId, Batch> claim(PooledLane line, int slots, int largeSlots, @Nullable String notFor) {
         Lane lane = line.lane();
 
         return state.change(db -> {
@@ -114,7 +114,7 @@ public final class Tasks {
                 .execute());
     }
 
-    private static List<Task> candidates(Handle db, Line line, long mostBytes, @Nullable String notFor) {
+    private static List<Task> candidates(Handle db, PooledLane line, long mostBytes, @Nullable String notFor) {
         return db.createQuery(SELECT + """
                 where state = 'WAITING' and stage = :stage and destination = :destination and pool = :pool and not_before <= now()
                   and bytes <= :mostBytes and (:notFor::text is null or requester < :notFor or requester > :notFor)

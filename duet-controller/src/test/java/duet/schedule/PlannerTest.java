@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import duet.model.Folder;
 import duet.model.JobId;
 import duet.model.Problem;
+import duet.model.Stage;
 import duet.model.TableName;
 import duet.model.VersionId;
 import java.time.Duration;

@@ -2,20 +2,20 @@ package duet.agent;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import duet.archive.host.ArchiveCalls;
 import duet.archive.host.ArchiveLocations;
 import duet.archive.host.Filer;
-import duet.archive.host.Keeper;
 import duet.archive.host.OpenArchives;
-import duet.backup.host.SliceDumper;
+import duet.formats.rows.host.SliceDumper;
+import duet.formats.rows.host.SliceFeeder;
 import duet.model.Json;
-import duet.restore.host.SliceFeeder;
 import duet.transport.host.AgentSettings;
 import duet.transport.host.ChunkReceiver;
 import duet.transport.host.ChunkSender;
 import duet.transport.host.DumpRunner;
 import duet.transport.host.Jobs;
 import duet.transport.host.Spool;
-import duet.transport.host.SpoolKeeper;
+import duet.transport.host.SpoolCalls;
 import duet.transport.rpc.Handlers;
 import duet.transport.rpc.Lines;
 import duet.transport.rpc.Peer;
@@ -42,14 +42,14 @@ public final class AgentMain {
         CompletableFuture<Peer> controller = new CompletableFuture<>();
         Handlers handlers = new Handlers();
         jobs.serve(handlers);
-        SpoolKeeper.serve(handlers, spool, jobs);
+        SpoolCalls.serve(handlers, spool, jobs);
         DumpRunner.serve(handlers, settings.bin());
         new SliceDumper(spool, jobs).serve(handlers);
         new ChunkSender(spool, jobs, controller::join).serve(handlers);
         ChunkReceiver.serve(handlers, spool, jobs, settings.patience());
         new SliceFeeder(spool, archives::open, jobs).serve(handlers);
         new Filer(spool, archives).serve(handlers);
-        Keeper.serve(handlers, archives);
+        ArchiveCalls.serve(handlers, archives);
 
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             jobs.abandonAll();

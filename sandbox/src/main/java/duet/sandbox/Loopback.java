@@ -5,9 +5,9 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 
 /** Addresses and free ports that only this machine can reach. */
 public final class Loopback {
@@ -16,7 +16,10 @@ public final class Loopback {
     // Below the ports that Linux gives to outgoing connections, so a stopped server finds its own free again.
     private static final int FIRST_PORT = 10_000;
     private static final int LAST_PORT = 32_767;
-    private static final Set<Integer> HANDED_OUT = ConcurrentHashMap.newKeySet();
+    // A port is free until its server starts. Neighbouring ones are less likely to meet another process's than
+    // scattered ones.
+    private static final AtomicInteger NEXT =
+            new AtomicInteger(ThreadLocalRandom.current().nextInt(LAST_PORT - FIRST_PORT));
 
     private Loopback() {}
 
@@ -25,9 +28,9 @@ public final class Loopback {
     }
 
     public static int freePort() {
-        return ThreadLocalRandom.current()
-                .ints(1000, FIRST_PORT, LAST_PORT)
-                .filter(port -> HANDED_OUT.add(port) && isFree(port))
+        return IntStream.generate(() -> FIRST_PORT + NEXT.getAndIncrement() % (LAST_PORT - FIRST_PORT))
+                .limit(1000)
+                .filter(Loopback::isFree)
                 .findFirst()
                 .orElseThrow(() -> Problem.FAILED.error("found no free port on " + ADDRESS));
     }

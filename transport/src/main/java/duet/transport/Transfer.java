@@ -14,7 +14,7 @@ import duet.transport.host.ChunkSender;
 import duet.transport.host.Jobs;
 import duet.transport.host.Pace;
 import duet.transport.host.Pipe;
-import duet.transport.host.SpoolKeeper;
+import duet.transport.host.SpoolCalls;
 import duet.transport.rpc.Call;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -40,7 +40,7 @@ public final class Transfer {
                 target,
                 targetTopology);
         // With its manifest beside it, a version can be loaded in a failover that has nothing but this site.
-        job.call(target, targetTopology.coordinator(), SpoolKeeper.Seal.of(versions));
+        job.call(target, targetTopology.coordinator(), SpoolCalls.Seal.of(versions));
     }
 
     /** Returns when these slices' chunks are whole in the target's spools. */

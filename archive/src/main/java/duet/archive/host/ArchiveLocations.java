@@ -2,6 +2,7 @@ package duet.archive.host;
 
 import duet.model.Problem;
 import java.util.Map;
+import java.util.Set;
 
 /** The configured archives by name. An agent gets them at its start, and messages can only name one. */
 public record ArchiveLocations(Map<String, ArchiveLocation> byName) {
@@ -12,5 +13,9 @@ public record ArchiveLocations(Map<String, ArchiveLocation> byName) {
                     "there is no archive named " + name + "; the configuration has " + byName.keySet());
         }
         return location;
+    }
+
+    public Set<String> names() {
+        return byName.keySet();
     }
 }

@@ -1,0 +1,104 @@
+package duet.archive.host;
+
+import static java.util.stream.Collectors.toMap;
+
+import duet.model.Folder;
+import duet.model.Json;
+import duet.model.Secret;
+import duet.model.TableName;
+import duet.transport.rpc.Call;
+import duet.transport.rpc.Handlers;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BinaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Looks after an archive as a whole. It runs in an agent, so that all files have the same owner. */
+public final class ArchiveCalls {
+    /** Files the schema of a time. */
+    public record FileSchema(String archive, Instant at, Secret schema) implements Call.Order {}
+
+    /** Records the newest version of each of these tables. The schema of the same time is filed first. */
+    public record RecordPoint(String archive, String name, Instant at, List<TableName> tables)
+            implements Call<RestorePoint> {
+        @Override
+        public Class<RestorePoint> replyType() {
+            return RestorePoint.class;
+        }
+    }
+
+    /** Applies the archive's retention. */
+    public record Expire(String archive, boolean dryRun) implements Call<Expired> {
+        @Override
+        public Class<Expired> replyType() {
+            return Expired.class;
+        }
+    }
+
+    /** Proves that the archive can be written, and adds up its files. */
+    public record Measure(String archive) implements Call<Size> {
+        @Override
+        public Class<Size> replyType() {
+            return Size.class;
+        }
+    }
+
+    /** What an archive takes, and the time of its newest restore point. */
+    public record Size(long bytes, @Nullable Instant newestPoint) {}
+
+    /** Proves that this host can write to the archive. */
+    public record Probe(String archive) implements Call.Order {}
+
+    private ArchiveCalls() {}
+
+    public static void serve(Handlers handlers, OpenArchives archives) {
+        handlers.obey(
+                FileSchema.class,
+                order -> archives.change(
+                        order.archive(),
+                        archive -> archive.put(
+                                ArchiveLayout.dated(ArchiveLayout.SCHEMAS, order.at()),
+                                order.schema().value())));
+        handlers.answer(RecordPoint.class, call -> archives.write(call.archive(), archive -> record(archive, call)));
+        handlers.answer(
+                Expire.class,
+                call -> archives.write(
+                        call.archive(), archive -> new Expiry(archive, Instant.now(), call.dryRun()).run()));
+        handlers.answer(Measure.class, call -> archives.write(call.archive(), ArchiveCalls::measure));
+        handlers.obey(Probe.class, order -> archives.change(order.archive(), Archive::probe));
+        Mender.serve(handlers, archives);
+    }
+
+    private static RestorePoint record(Archive archive, RecordPoint call) throws IOException {
+        Map<String, IndexEntry> newest = archive.entries().stream()
+                .collect(toMap(IndexEntry::table, entry -> entry, BinaryOperator.maxBy(IndexEntry.OLDEST_FIRST)));
+        SortedMap<String, Folder> held = new TreeMap<>();
+        List<TableName> lacking = new ArrayList<>();
+        for (TableName table : call.tables()) {
+            IndexEntry entry = newest.get(IndexEntry.hashOf(table));
+            if (entry == null || entry.dropped()) {
+                lacking.add(table);
+            } else {
+                held.put(table.toString(), entry.version());
+            }
+        }
+        RestorePoint point = new RestorePoint(call.name(), call.at(), held, lacking);
+        archive.put(ArchiveLayout.dated(ArchiveLayout.POINTS, call.at()), Json.write(point));
+        return point;
+    }
+
+    private static Size measure(Archive archive) throws IOException {
+        archive.probe();
+        LongAdder bytes = new LongAdder();
+        for (String folder : ArchiveLayout.FOLDERS) {
+            archive.plain().list(folder, file -> bytes.add(file.bytes()));
+        }
+        return new Size(bytes.sum(), archive.times(ArchiveLayout.POINTS).floor(Instant.MAX));
+    }
+}

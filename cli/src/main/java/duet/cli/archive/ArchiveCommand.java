@@ -1,0 +1,17 @@
+package duet.cli.archive;
+
+import picocli.CommandLine.Command;
+
+@Command(
+        name = "archive",
+        description = "Work with an archive.",
+        subcommands = {
+            ArchiveListCommand.class,
+            ArchiveRestoreCommand.class,
+            ArchivePointCommand.class,
+            ArchiveVerifyCommand.class,
+            ArchiveExpireCommand.class,
+            ArchiveKeyCommand.class,
+            ArchiveDecryptCommand.class
+        })
+public final class ArchiveCommand {}

@@ -1,0 +1,52 @@
+package duet.cli.compare;
+
+import duet.cli.ConfiguredCommand;
+import duet.cli.ExitStatus;
+import duet.cli.Output;
+import duet.cli.ProgressBar;
+import duet.cli.Waiting;
+import duet.config.Config;
+import duet.model.Units;
+import duet.sites.Roles;
+import duet.sites.Sites;
+import duet.sites.compare.Comparison;
+import duet.sites.compare.Finding;
+import duet.sites.compare.Repairs;
+import duet.warehouse.site.RequestQueue;
+import java.util.List;
+import java.util.UUID;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "reconcile",
+        description = "Enqueue the tables that are missing or have changed, and list those that only a standby has.")
+public final class ReconcileCommand extends ConfiguredCommand {
+    @Option(names = "--dry-run", description = "List them, and enqueue nothing.")
+    private boolean dryRun;
+
+    @Mixin
+    private Waiting waiting;
+
+    @Mixin
+    private Output output;
+
+    @Override
+    protected int run(Config config) {
+        try (Sites sites = openSites(config)) {
+            Roles roles = sites.roles();
+            List<Finding> findings;
+            try (ProgressBar bar = new ProgressBar()) {
+                findings = new Comparison(roles, false).ofAll(config.tables(), percent -> bar.show(percent, 100, "%"));
+            }
+            VerifyCommand.print(output, findings);
+            if (dryRun) {
+                return ExitStatus.DONE;
+            }
+            List<UUID> requests = Repairs.enqueue(roles.primary(), findings, RequestQueue.UNATTENDED);
+            System.err.println("Enqueued " + Units.count(requests.size(), "table") + ".");
+            return waiting.forRequests(requests, roles, config, () -> openState(config));
+        }
+    }
+}

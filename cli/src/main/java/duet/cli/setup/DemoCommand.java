@@ -1,0 +1,99 @@
+package duet.cli.setup;
+
+import com.google.common.base.Stopwatch;
+import com.google.common.collect.ObjectArrays;
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import com.google.common.util.concurrent.Uninterruptibles;
+import duet.cli.ExitStatus;
+import duet.cli.Main;
+import duet.config.Config;
+import duet.controller.Controller;
+import duet.model.Problem;
+import duet.model.TextFiles;
+import duet.model.Threads;
+import duet.sandbox.Engine;
+import duet.sandbox.Sandbox;
+import duet.sandbox.SandboxOptions;
+import duet.sites.Site;
+import duet.sites.Sites;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "demo",
+        description =
+                "Start a sandbox, play a little ETL, watch it replicate, prove that both sites agree, fail over, and clean up.")
+public final class DemoCommand implements Callable<Integer> {
+    @Option(
+            names = "--engine",
+            paramLabel = "postgresql|greenplum",
+            description = "Greenplum is taken from GPHOME. Default: postgresql.")
+    private Engine engine = Engine.POSTGRESQL;
+
+    @Override
+    public Integer call() throws IOException {
+        say("Starting two sites, two jump hosts and a state database on loopback");
+        Path dir = Files.createTempDirectory("duet-demo");
+        Sandbox sandbox = SandboxCommand.start(dir, SandboxOptions.of(engine));
+        Config config = Config.load(sandbox.configFile());
+        Controller controller = new Controller(config);
+        Thread running = Threads.start("controller", controller::run);
+        // A hook, so that Ctrl-C cleans up too.
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+            say("Cleaning up");
+            controller.stop();
+            Uninterruptibles.joinUninterruptibly(running, Duration.ofSeconds(15));
+            sandbox.down();
+            try {
+                MoreFiles.deleteRecursively(dir, RecursiveDeleteOption.ALLOW_INSECURE);
+            } catch (IOException e) {
+                System.err.println("duet: could not remove " + dir + ": " + e);
+            }
+        }));
+        try (Sites sites = new Sites(config, "demo etl")) {
+            for (String job : TextFiles.resource(DemoCommand.class, "demo.sql").split("\n\n")) {
+                say("ETL runs on site main");
+                System.out.println(job.strip().indent(4));
+                sites.get("main").sessions().run(session -> session.execute("begin; " + job + "; commit"));
+                awaitEmptyQueue(sites.get("main"));
+            }
+        }
+        int worst = ExitStatus.DONE;
+        for (String command : List.of("history", "status", "archive list", "verify")) {
+            say("duet " + command);
+            worst = Math.max(
+                    worst, Main.run(ObjectArrays.concat(command.split(" "), "--config=" + sandbox.configFile())));
+        }
+        say(worst == ExitStatus.DONE ? "Both sites agree, in definitions and in every row" : "The sites do not agree");
+        return worst == ExitStatus.DONE ? failOver(sandbox) : worst;
+    }
+
+    private static int failOver(Sandbox sandbox) {
+        say("Site main is lost");
+        sandbox.server("main").kill();
+        say("duet failover --to reserve");
+        return Main.run("failover", "--to=reserve", "--yes", "--config=" + sandbox.configFile());
+    }
+
+    private static void awaitEmptyQueue(Site primary) {
+        Stopwatch watch = Stopwatch.createStarted();
+        while (primary.sessions()
+                .call(session -> session.one("select count(*) > 0 from duet.queue", row -> row.getBoolean(1)))) {
+            if (watch.elapsed().toMinutes() >= 2) {
+                throw Problem.FAILED.error("the tables have not arrived after two minutes");
+            }
+            Threads.sleep(Duration.ofMillis(100));
+        }
+    }
+
+    private static void say(String heading) {
+        System.out.println("\n== " + heading);
+    }
+}

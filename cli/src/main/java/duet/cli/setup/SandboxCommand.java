@@ -1,0 +1,86 @@
+package duet.cli.setup;
+
+import duet.config.Config;
+import duet.model.Problem;
+import duet.model.Shell;
+import duet.operations.install.Installer;
+import duet.sandbox.Engine;
+import duet.sandbox.Sandbox;
+import duet.sandbox.SandboxOptions;
+import duet.sites.Sites;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "sandbox",
+        description = "Start or stop two throwaway sites of real servers, on loopback.",
+        subcommands = {SandboxCommand.Up.class, SandboxCommand.Down.class})
+public final class SandboxCommand {
+    private SandboxCommand() {}
+
+    /** Starts a sandbox and installs Duet in it. */
+    static Sandbox start(Path dir, SandboxOptions options) {
+        Sandbox sandbox = Sandbox.up(dir, options);
+        Config config = Config.load(sandbox.configFile());
+        try (Sites sites = new Sites(config, "duet init")) {
+            new Installer(config, sites).install(line -> {});
+            return sandbox;
+        } catch (RuntimeException e) {
+            sandbox.down();
+            throw e;
+        }
+    }
+
+    @Command(
+            name = "up",
+            description =
+                    "Start the sites main and reserve, their sshd servers, two jump hosts and the state database, and run init.")
+    static final class Up implements Runnable {
+        @Parameters(paramLabel = "DIR", description = "A new or empty folder.")
+        private Path dir;
+
+        @Option(
+                names = "--engine",
+                paramLabel = "postgresql|greenplum",
+                description = "Greenplum is taken from GPHOME. Default: postgresql.")
+        private Engine engine = Engine.POSTGRESQL;
+
+        @Option(
+                names = "--segments",
+                paramLabel = "MAIN,RESERVE",
+                description = "Greenplum's segments in each site. Default: 2,2.")
+        private @Nullable String segments;
+
+        @Override
+        public void run() {
+            SandboxOptions options = SandboxOptions.of(engine);
+            if (segments != null) {
+                if (engine != Engine.GREENPLUM || !segments.matches("\\d{1,3}(,\\d{1,3})?")) {
+                    throw Problem.USAGE.error(
+                            "--segments takes two numbers, such as 2,3, and needs --engine greenplum");
+                }
+                List<String> counts = List.of(segments.split(","));
+                options = options.withSegments(
+                        Integer.parseInt(counts.get(0)), Integer.parseInt(counts.get(counts.size() - 1)));
+            }
+            Path started = start(dir, options).dir();
+            System.err.println("The sandbox is up. Next:\n  . "
+                    + Shell.quote(started.resolve("env").toString()) + "\n  duet run");
+        }
+    }
+
+    @Command(name = "down", description = "Stop every process of a sandbox.")
+    static final class Down implements Runnable {
+        @Parameters(paramLabel = "DIR", description = "The sandbox's folder.")
+        private Path dir;
+
+        @Override
+        public void run() {
+            Sandbox.open(dir).down();
+        }
+    }
+}

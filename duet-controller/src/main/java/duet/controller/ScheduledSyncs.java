@@ -1,0 +1,156 @@
+package duet.controller;
+
+import com.google.common.collect.Lists;
+import duet.config.Config;
+import duet.model.DuetException;
+import duet.model.TableName;
+import duet.model.Units;
+import duet.sites.Roles;
+import duet.sites.SchemaCarrier;
+import duet.sites.Site;
+import duet.sites.compare.Comparison;
+import duet.sites.compare.Finding;
+import duet.sites.compare.Repairs;
+import duet.sites.roles.Following;
+import duet.state.Backlog;
+import duet.state.Notices;
+import duet.state.StateDatabase;
+import duet.state.Timetable;
+import duet.transport.Job;
+import duet.warehouse.change.LargeObjects;
+import duet.warehouse.schema.SchemaReport;
+import duet.warehouse.schema.SchemaSync;
+import duet.warehouse.schema.SyncOptions;
+import duet.warehouse.site.RequestQueue;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs sync-schema and reconcile when their time has come. */
+final class ScheduledSyncs {
+    private static final Logger LOG = LoggerFactory.getLogger(ScheduledSyncs.class);
+
+    private final Config config;
+    private final Roles roles;
+    private final Timetable housekeeping;
+    private final Notices notices;
+    private final Backlog backlog;
+    private final Set<String> lacking = ConcurrentHashMap.newKeySet();
+    private final Map<String, Instant> lastSyncBegan = new ConcurrentHashMap<>();
+
+    ScheduledSyncs(Config config, Roles roles, StateDatabase state) {
+        this.config = config;
+        this.roles = roles;
+        housekeeping = new Timetable(state);
+        notices = new Notices(state);
+        backlog = new Backlog(state);
+    }
+
+    /** A load found a role, a type or the like missing. */
+    void syncSchemaSoon(String standby) {
+        lacking.add(standby);
+    }
+
+    void syncSchemaIfDue(Site standby) {
+        String chore = "sync-schema " + standby.name();
+        if (!lacking.remove(standby.name()) && !isDue(chore, config.schedule().syncSchema())) {
+            return;
+        }
+        // Noted first: a sync that keeps failing must not keep both sites dumping their catalogs.
+        housekeeping.ran(chore);
+        Instant began = Instant.now();
+        try {
+            syncSchema(standby, chore);
+        } finally {
+            lastSyncBegan.put(standby.name(), began);
+        }
+    }
+
+    /** How long ago the last sync that has ended, well or not, began. */
+    Duration sinceLastSync(String standby) {
+        return Duration.between(lastSyncBegan.getOrDefault(standby, Instant.EPOCH), Instant.now());
+    }
+
+    private void syncSchema(Site standby, String chore) {
+        SchemaReport report = SchemaCarrier.carry(
+                config.drops(), roles, standby, SchemaSync::run, SyncOptions.Occasion.ROUTINE, false);
+        LOG.info(
+                "schema sync to {}: {} applied, {} failed",
+                standby.name(),
+                report.applied().size(),
+                report.failed().size());
+        if (!report.applied().isEmpty()) {
+            backlog.prerequisitesArrived(standby.name());
+        }
+        show(
+                chore,
+                "could not apply",
+                Lists.transform(report.failed(), SchemaReport.Failure::object),
+                "duet sync-schema");
+    }
+
+    /** They belong to no table, so they follow as often as the schema does. */
+    void copyLargeObjectsIfDue() {
+        String chore = "large objects";
+        if (isDue(chore, config.schedule().syncSchema())) {
+            housekeeping.ran(chore);
+            if (config.tables().matches(TableName.LARGE_OBJECTS)
+                    && Stream.concat(Stream.of(roles.primary()), roles.standbys().stream())
+                            .anyMatch(site -> site.sessions().call(LargeObjects::exist))) {
+                Following.requestAgain(roles.primary(), List.of(TableName.LARGE_OBJECTS));
+            }
+        }
+    }
+
+    void reconcileIfDue() {
+        String chore = "only on a standby";
+        if (isDue("reconcile", config.schedule().reconcile())) {
+            housekeeping.ran("reconcile");
+            List<Finding> findings = new ArrayList<>();
+            for (Site standby : roles.standbys()) {
+                try (Job job = standby.newJob()) {
+
+                    findings.addAll(new Comparison(roles.towards(standby), false)
+                            .guardedBy(roles.primary().guardFor(job))
+                            .ofAll(config.tables(), percent -> {}));
+                } catch (DuetException e) {
+                    LOG.warn("could not reconcile {}: {}", standby.name(), e.getMessage());
+                }
+            }
+            LOG.info(
+                    "reconcile enqueued {}",
+                    Units.count(
+                            Repairs.enqueue(roles.primary(), findings, RequestQueue.UNATTENDED)
+                                    .size(),
+                            "table"));
+            show(
+                    chore,
+                    "the primary does not have",
+                    findings.stream()
+                            .filter(finding -> finding.kind() == Finding.Kind.ONLY_ON_STANDBY)
+                            .map(Finding::table)
+                            .toList(),
+                    "duet reconcile --dry-run");
+        }
+    }
+
+    private boolean isDue(String chore, Optional<Duration> period) {
+        return period.isPresent() && housekeeping.isDue(chore, period.get());
+    }
+
+    private void show(String subject, String lead, List<?> things, String command) {
+        if (things.isEmpty()) {
+            notices.withdraw(subject);
+        } else {
+            notices.post(subject, lead + " " + Units.some(things) + ". See: " + command);
+        }
+    }
+}

@@ -1,0 +1,20 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>duet</groupId>
+    <artifactId>duet-parent</artifactId>
+    <version>0.2.0</version>
+  </parent>
+  <artifactId>operations</artifactId>
+  <description>What an operator sets off: failover, switchover, rejoin, drill, restore and check</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>duet</groupId>
+      <artifactId>duet-controller</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,184 @@
+package duet.operations.drill;
+
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import duet.archive.host.Archive;
+import duet.archive.host.IndexEntry;
+import duet.config.Config;
+import duet.model.Problem;
+import duet.model.TableName;
+import duet.model.Units;
+import duet.operations.check.Checks;
+import duet.operations.check.Routes;
+import duet.operations.failover.Census;
+import duet.sites.Roles;
+import duet.sites.Site;
+import duet.sites.compare.Comparison;
+import duet.sites.compare.Finding;
+import duet.state.Leadership;
+import duet.state.Reports;
+import duet.state.StateDatabase;
+import duet.warehouse.Located;
+import duet.warehouse.UserTables;
+import duet.warehouse.site.Kinship;
+import duet.warehouse.site.LedgerEntry;
+import duet.warehouse.site.Outstanding;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/** Proves that a failover would work, and changes no user data. */
+public final class Drill {
+
+    private final Config config;
+    private final Roles roles;
+    private final int sampleSize;
+    private final Checks checks = new Checks(check -> {});
+    private final List<DrillReport.Coverage> coverage = new ArrayList<>();
+
+    public Drill(Config config, Roles roles, int sampleSize) {
+        this.config = config;
+        this.sampleSize = sampleSize;
+        this.roles = roles;
+    }
+
+    public DrillReport run() {
+        Instant startedAt = Instant.now();
+        checks.run("controller", "duet run", this::requireController);
+        for (Site former : roles.former()) {
+            checks.run("site", former.name(), () -> {
+                throw Problem.FAILED.error("it is a former primary. Run: duet rejoin " + former.name());
+            });
+        }
+        List<Site> active = Stream.concat(Stream.of(roles.primary()), roles.standbys().stream())
+                .toList();
+        for (Site from : active) {
+            // After a promotion any site may send to any other.
+            active.stream()
+                    .filter(to -> !to.equals(from))
+                    .forEach(
+                            to -> checks.run("routes", from.name() + " to " + to.name(), () -> Routes.probe(from, to)));
+        }
+        roles.standbys().forEach(standby -> checks.run("coverage", standby.name(), () -> examine(standby)));
+        config.archives().names().forEach(archive -> checks.run("archive", archive, () -> restoreSample(archive)));
+        return new DrillReport(
+                System.getProperty("user.name"),
+                Leadership.hostName(),
+                startedAt,
+                Duration.between(startedAt, Instant.now()).toMillis() / 1000.0,
+                roles.primary().name(),
+                roles.epoch(),
+                checks.allPassed(),
+                coverage,
+                checks.results());
+    }
+
+    private String requireController() {
+        try (StateDatabase state = Census.openState(config)) {
+            if (!new Reports(state).leader(config.timeouts().silence()).running()) {
+                throw Problem.FAILED.error("no controller is running");
+            }
+            return "running";
+        }
+    }
+
+    private String examine(Site standby) {
+        standby.record().requireStandbyOf(roles.epoch());
+        List<Finding> findings = new Comparison(roles.towards(standby), false)
+                .ofAll(config.tables(), percent -> {}).stream()
+                        .filter(finding -> finding.kind() != Finding.Kind.ONLY_ON_STANDBY)
+                        .toList();
+        Map<TableName, LedgerEntry> ledger = standby.sessions().call(Kinship::ledgerOf);
+        Outstanding note = standby.sessions().call(Outstanding::read);
+        List<DrillReport.AtRisk> atRisk = findings.stream()
+                .filter(Finding::needsCopy)
+                .map(finding -> new DrillReport.AtRisk(
+                        finding.table(),
+                        finding.kind(),
+                        Optional.ofNullable(ledger.get(finding.table()))
+                                .map(LedgerEntry::snapshotAt)
+                                .orElse(null)))
+                .toList();
+        coverage.add(new DrillReport.Coverage(
+                standby.name(),
+                findings.size(),
+                findings.size() - atRisk.size(),
+                atRisk,
+                note.requests().size(),
+                note.polledAt()));
+        for (TableName table : sample(tablesOf(findings, Finding.Kind.SAME))) {
+            checks.run("rows", table + " on " + standby.name(), () -> compareRows(standby, table));
+        }
+        List<TableName> wrong = tablesOf(findings, Finding.Kind.MISSING, Finding.Kind.DIFFERS);
+        if (!wrong.isEmpty()) {
+            throw Problem.FAILED.error(
+                    "missing, or changed on the standby: " + Units.some(wrong) + ". Run: duet reconcile");
+        }
+        return Units.count(findings.size() - atRisk.size()) + " of " + Units.count(findings.size(), "table")
+                + " current";
+    }
+
+    /** Of the primary's tables that hold rows of their own. On a standby, where there is one, to spare the primary. */
+    private String restoreSample(String archive) {
+        Site site = roles.standbys().stream().findFirst().orElse(roles.primary());
+        Set<String> archived = Archive.read(config.archives().get(archive), Archive::entries).stream()
+                .map(IndexEntry::table)
+                .collect(toSet());
+        List<TableName> tables = roles
+                .primary()
+                .sessions()
+                .call(session -> Maps.filterValues(Located.find(session, UserTables.list(session)), Located::lockable))
+                .keySet()
+                .stream()
+                .filter(config.tables()::matches)
+                .filter(table -> !table.equals(TableName.LARGE_OBJECTS))
+                .toList();
+        List<TableName> present = tables.stream()
+                .filter(table -> archived.contains(IndexEntry.hashOf(table)))
+                .toList();
+        for (TableName table : sample(present)) {
+            checks.run(
+                    "restore",
+                    table + " from " + archive,
+                    () -> ScratchRestore.prove(config.archives(), archive, site, table));
+        }
+        return Units.count(present.size()) + " of " + Units.count(tables.size(), "table") + " archived"
+                + (present.size() == tables.size()
+                        ? ""
+                        : "; it lacks " + Units.some(Sets.difference(new TreeSet<>(tables), Set.copyOf(present))));
+    }
+
+    private String compareRows(Site standby, TableName table) {
+        Finding finding = new Comparison(roles.towards(standby), true)
+                .of(List.of(table), percent -> {})
+                .get(0);
+        return switch (finding.kind()) {
+            case SAME -> "the same in every row";
+            case BEHIND, UNCHECKED -> "not compared, since ETL has got to it meanwhile";
+            default -> throw Problem.DAMAGED.error(finding.detail());
+        };
+    }
+
+    private static List<TableName> tablesOf(List<Finding> findings, Finding.Kind... kinds) {
+        return findings.stream()
+                .filter(finding -> List.of(kinds).contains(finding.kind()))
+                .map(Finding::table)
+                .toList();
+    }
+
+    private List<TableName> sample(Collection<TableName> tables) {
+        List<TableName> shuffled = new ArrayList<>(tables);
+        Collections.shuffle(shuffled);
+        return shuffled.stream().limit(sampleSize).sorted().toList();
+    }
+}

@@ -1,0 +1,74 @@
+package duet.operations.failover;
+
+import duet.config.Config;
+import duet.sites.Attempt;
+import duet.sites.Roles;
+import duet.sites.Site;
+import duet.sites.Sites;
+import duet.sites.roles.Fence;
+import duet.sites.roles.Following;
+import duet.state.Notices;
+import duet.state.StateDatabase;
+import duet.warehouse.site.Promotion;
+import duet.warehouse.site.Publications;
+import duet.warehouse.site.SiteRecord;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** The steps after a promotion's commit. Each can be repeated, and none can undo it. */
+final class Aftermath {
+    private static final Duration FOLLOWING = Duration.ofSeconds(20);
+
+    private Aftermath() {}
+
+    /** Returns the failures that running the command again would repair. The controller repairs the rest. */
+    static List<String> complete(
+            Config config,
+            Sites sites,
+            Site primary,
+            Promotion promotion,
+            List<SiteRecord> followers,
+            List<String> earlierFailures,
+            Consumer<String> say) {
+        Roles roles = new Roles(primary, promotion.epoch(), List.of());
+        List<Attempt<Boolean>> steps = new ArrayList<>();
+        steps.add(Attempt.to("the state database", Duration.ofSeconds(1), () -> tellState(config, primary, promotion)));
+        followers.forEach(site -> steps.add(
+                Attempt.to("site " + site.name(), FOLLOWING, () -> Following.start(roles, sites.get(site.name())))));
+        Attempt<List<String>> publications = new Attempt<>(
+                "the publications", FOLLOWING, () -> primary.sessions().call(Publications::takeUp));
+        publications.value().orElse(List.of()).forEach(say);
+        publications.failure().ifPresent(why -> say.accept("Left to the controller: " + why));
+        List<String> failures = new ArrayList<>(earlierFailures);
+        if (!promotion.finished()) {
+            new Hooks(
+                            config.failover(),
+                            promotion.planned(),
+                            promotion.formerPrimary(),
+                            primary.name(),
+                            promotion.epoch())
+                    .promoted()
+                    .ifPresent(failures::add);
+            if (failures.isEmpty()) {
+                primary.sessions().run(promotion::markFinished);
+            }
+        }
+        steps.forEach(step -> step.failure().ifPresent(why -> say.accept("Left to the controller: " + why)));
+        return failures;
+    }
+
+    /** So that the status is right even while no controller runs. */
+    private static void tellState(Config config, Site primary, Promotion promotion) {
+        try (StateDatabase state = Census.openState(config)) {
+            Notices notices = new Notices(state);
+            notices.recordPrimary(primary.name(), promotion.epoch());
+            if (!promotion.planned() && !promotion.finished()) {
+                notices.post(
+                        Notices.FORMER_PRIMARY + promotion.formerPrimary(),
+                        Fence.notice(promotion.formerPrimary(), promotion.fenced()));
+            }
+        }
+    }
+}

@@ -1,0 +1,295 @@
+package duet.operations.failover;
+
+import static java.util.Comparator.comparing;
+
+import com.google.common.collect.Maps;
+import duet.config.Config;
+import duet.model.Json;
+import duet.model.Manifest;
+import duet.model.Problem;
+import duet.model.TableName;
+import duet.model.Units;
+import duet.sites.Attempt;
+import duet.sites.Roles;
+import duet.sites.SchemaCarrier;
+import duet.sites.Site;
+import duet.sites.Sites;
+import duet.sites.roles.Fence;
+import duet.sites.roles.Following;
+import duet.warehouse.Session;
+import duet.warehouse.schema.SchemaSync;
+import duet.warehouse.schema.SyncOptions;
+import duet.warehouse.site.Carried;
+import duet.warehouse.site.Kinship;
+import duet.warehouse.site.LedgerEntry;
+import duet.warehouse.site.Outstanding;
+import duet.warehouse.site.Promotion;
+import duet.warehouse.site.RoleChange;
+import duet.warehouse.site.SequenceMargin;
+import duet.warehouse.site.SiteRecord;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.BinaryOperator;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Promotes a site whose primary is gone. Only that site has to answer. */
+public final class Failover {
+    private static final Duration FENCING = Duration.ofSeconds(5);
+    private static final Duration LAST_SYNC = Duration.ofSeconds(8);
+    private static final Duration LISTING = Duration.ofSeconds(15);
+
+    private final Config config;
+    private final Sites sites;
+    private final Site target;
+    private final Consumer<String> say;
+    private final Census census;
+
+    /**
+     * How it went.
+     *
+     * @param failures hooks that failed, and that the same command runs again
+     */
+    public record Outcome(boolean promoted, boolean fenced, LossReport loss, List<String> failures) {}
+
+    /** What the other sites that answer can add to the target's own knowledge. */
+    private record Hearsay(List<Outstanding.Owed> queued, Map<String, Map<TableName, LedgerEntry>> ledgers) {}
+
+    public Failover(Config config, Sites sites, Site target, Consumer<String> say) {
+        this.config = config;
+        this.sites = sites;
+        this.target = target;
+        this.say = say;
+        census = Census.take(config, sites, target);
+        if (census.target().role() == SiteRecord.Role.FENCED) {
+            say.accept("Site " + target.name()
+                    + " is a former primary that never rejoined. It has nothing of what was written on site "
+                    + oldPrimary() + " since that was promoted.");
+        }
+    }
+
+    /** Whether an earlier run has got past the promotion, so that nothing is left to lose. */
+    public boolean isPromoted() {
+        return census.targetLeads();
+    }
+
+    /** What {@link #run} would lose, provided that the versions that have arrived can be loaded. */
+    public Outcome preview(boolean now) {
+        if (isPromoted()) {
+            return outcome(recorded(), List.of());
+        }
+        Attempt<List<Manifest>> arrived =
+                new Attempt<>("the spool", LISTING, () -> now ? List.of() : new ArrivedVersions(target).list(LISTING));
+        Hearsay hearsay = listen();
+        arrived.failure().ifPresent(why -> say.accept("Cannot tell which versions have arrived: " + why));
+        List<String> access = Stream.concat(
+                        (now ? List.<String>of() : lastAccess(true)).stream(),
+                        accessOf(() -> arrived.value().orElse(List.of())).stream())
+                .toList();
+        return new Outcome(
+                false,
+                false,
+                target.sessions()
+                        .call(session ->
+                                report(session, hearsay, arrived.value().orElse(List.of()), access)),
+                List.of());
+    }
+
+    /** With {@code now}, versions that have arrived are not loaded. */
+    public Outcome run(boolean now) {
+        List<String> failures = new ArrayList<>();
+        Promotion promotion;
+        if (isPromoted()) {
+            promotion = recorded();
+            say.accept("Site " + target.name() + " is the primary already.");
+            if (!promotion.finished() && !promotion.planned()) {
+                hooks(promotion.formerPrimary(), promotion.epoch()).fence().ifPresent(failures::add);
+            }
+            if (fenceRivals(promotion.formerPrimary(), promotion.epoch())) {
+                String former = promotion.formerPrimary();
+                target.sessions().run(session -> Promotion.markFenced(session, former));
+                promotion = recorded();
+            }
+        } else {
+            List<String> access = new ArrayList<>(now ? List.of() : lastAccess(false));
+            boolean fenced = fenceRivals(oldPrimary(), census.epoch() + 1);
+            Hearsay hearsay = listen();
+            hooks(oldPrimary(), census.epoch() + 1).fence().ifPresent(failures::add);
+            Duration applyFor = config.failover().applyFor();
+            if (!now && !applyFor.isZero()) {
+                access.addAll(accessOf(() -> new ArrivedVersions(target).list(LISTING)));
+                new ArrivedVersions(target).apply(applyFor).forEach(why -> say.accept("Not loaded: " + why));
+            }
+            promotion = target.sessions().call(session -> promote(session, hearsay, fenced, access));
+        }
+        return outcome(
+                promotion, Aftermath.complete(config, sites, target, promotion, census.followers(), failures, say));
+    }
+
+    /** A primary that still answers has the last word on roles, grants and the drops that are due. */
+    private List<String> lastAccess(boolean dryRun) {
+        return census.rivals().stream()
+                .filter(old -> old.role() == SiteRecord.Role.PRIMARY
+                        && Following.follows(census.target(), new Roles(sites.get(old.name()), old.epoch(), List.of())))
+                .map(old -> new Attempt<>(
+                        "site " + old.name(),
+                        LAST_SYNC,
+                        () -> SchemaCarrier.carry(
+                                        config.drops(),
+                                        new Roles(sites.get(old.name()), old.epoch(), List.of(target)),
+                                        target,
+                                        new SchemaSync()::access,
+                                        SyncOptions.Occasion.ROUTINE,
+                                        dryRun)
+                                .access()))
+                .flatMap(sync -> {
+                    sync.failure().ifPresent(why -> say.accept("Roles and grants stay as of the last sync: " + why));
+                    return sync.value().orElse(List.of()).stream();
+                })
+                .toList();
+    }
+
+    private List<String> accessOf(Supplier<List<Manifest>> arrived) {
+        Attempt<List<String>> access =
+                new Attempt<>("site " + target.name(), LISTING, () -> AccessPreview.ofVersions(target, arrived.get()));
+        access.failure().ifPresent(why -> say.accept("Cannot tell which grants the arrived versions change: " + why));
+        return access.value().orElse(List.of());
+    }
+
+    private Promotion promote(Session session, Hearsay hearsay, boolean fenced, List<String> access) {
+        RoleChange change = RoleChange.begin(session, target.name());
+        if (change.before().epoch() != census.target().epoch()) {
+            throw Problem.REFUSED.error(change.before().describe() + " by now. Another promotion came first");
+        }
+        LossReport loss = report(session, hearsay, List.of(), access);
+        // Each promotion that this site has missed has moved the sequences on elsewhere.
+        SiteRecord before = change.before();
+        long promotions = loss.epoch() - (before.role() == SiteRecord.Role.FENCED ? before.ledEpoch() : before.epoch());
+        // In a session of its own, so that the sequences' locks do not add up.
+        List<TableName> heldBack = target.sessions()
+                .call(other -> SequenceMargin.advance(
+                        other,
+                        com.google.common.math.LongMath.saturatedMultiply(
+                                config.failover().sequenceMargin(), promotions)));
+        if (!heldBack.isEmpty()) {
+            say.accept("Too near their end for the whole margin, and moved half way there: " + Units.some(heldBack));
+        }
+        // If it was a primary before, the state has written off the requests in its queue.
+        session.update("update duet.queue set id = md5(id::text || ?)::uuid", Long.toString(loss.epoch()));
+        Promotion promotion = new Promotion(loss.epoch(), false, loss.oldPrimary(), Json.write(loss), fenced, false);
+        promotion.add(session);
+        change.commit(change.before().as(SiteRecord.Role.PRIMARY, loss.epoch(), loss.oldPrimary()), false);
+        return promotion;
+    }
+
+    /** Returns whether the old primary is fenced now. */
+    private boolean fenceRivals(String oldPrimary, long epoch) {
+        boolean fenced = false;
+        for (SiteRecord rival : census.rivals()) {
+            Optional<String> failure = Attempt.to(
+                            "site " + rival.name(),
+                            FENCING,
+                            () -> Fence.raise(sites.get(rival.name()), target.name(), epoch))
+                    .failure();
+            say.accept(failure.map(why -> "Could not fence site " + rival.name() + ": " + why)
+                    .orElse("Fenced site " + rival.name() + "."));
+            fenced |= failure.isEmpty() && rival.name().equals(oldPrimary);
+        }
+        return fenced;
+    }
+
+    private Hearsay listen() {
+        Map<SiteRecord, Attempt<Map<TableName, LedgerEntry>>> asked =
+                Maps.toMap(census.followers(), site -> ask(site, Kinship::ledgerOf));
+        List<Outstanding.Owed> queued = census.rivals().stream()
+                .filter(site -> site.name().equals(oldPrimary()))
+                .flatMap(site -> ask(site, Outstanding::queuedRoots).value().orElse(List.of()).stream())
+                .filter(request -> target.config().tables().matches(request.table()))
+                .toList();
+        Map<String, Map<TableName, LedgerEntry>> ledgers = new TreeMap<>();
+        asked.forEach((site, attempt) -> attempt.value().ifPresent(ledger -> ledgers.put(site.name(), ledger)));
+        return new Hearsay(queued, ledgers);
+    }
+
+    private <T> Attempt<T> ask(SiteRecord site, Function<Session, T> question) {
+        return new Attempt<>(
+                "site " + site.name(),
+                Census.PATIENCE,
+                () -> sites.get(site.name()).sessions().call(question));
+    }
+
+    private LossReport report(Session session, Hearsay hearsay, List<Manifest> toBeLoaded, List<String> access) {
+        Map<TableName, LedgerEntry> ledger = new HashMap<>(Kinship.ledgerOf(session));
+        toBeLoaded.forEach(version -> version.names()
+                .forEach(table -> ledger.merge(
+                        table,
+                        new LedgerEntry(
+                                table, version.version(), version.source().snapshotAt(), false, 0, "", List.of()),
+                        BinaryOperator.maxBy(comparing(LedgerEntry::version)))));
+        Outstanding note = Outstanding.read(session);
+        List<LossReport.Stale> stale = LossReport.stale(
+                Stream.concat(note.requests().stream(), hearsay.queued().stream())
+                        .toList(),
+                ledger);
+        List<LossReport.Newer> newer = new ArrayList<>();
+        hearsay.ledgers()
+                .forEach((site, theirs) -> new TreeMap<>(theirs).forEach((table, entry) -> {
+                    LedgerEntry own = ledger.get(table);
+                    if (own == null ? !entry.dropped() : entry.snapshotAt().isAfter(own.snapshotAt())) {
+                        newer.add(new LossReport.Newer(table, site, entry.snapshotAt()));
+                    }
+                }));
+        return new LossReport(
+                oldPrimary(),
+                target.name(),
+                census.epoch() + 1,
+                census.rivals().stream().anyMatch(site -> site.role() == SiteRecord.Role.PRIMARY),
+                note.polledAt(),
+                stale,
+                stale.stream()
+                        .flatMap(table -> table.runs().stream())
+                        .distinct()
+                        .sorted()
+                        .toList(),
+                newer,
+                access,
+                Carried.vacant(session));
+    }
+
+    /** The site with the latest claim, of those that answer or that one of them follows. */
+    private String oldPrimary() {
+        return Stream.concat(Stream.of(census.target()), census.others().stream())
+                .sorted(comparing(SiteRecord::epoch).reversed())
+                .flatMap(site ->
+                        Stream.ofNullable(site.role() == SiteRecord.Role.PRIMARY ? site.name() : site.upstream()))
+                .filter(name -> !name.equals(target.name()))
+                .findFirst()
+                .or(() -> sites.all().stream()
+                        .map(Site::name)
+                        .filter(name -> !name.equals(target.name()))
+                        .findFirst())
+                .orElseThrow(() -> Problem.USAGE.error("site " + target.name() + " is the only one"));
+    }
+
+    private Hooks hooks(String oldPrimary, long epoch) {
+        return new Hooks(config.failover(), false, oldPrimary, target.name(), epoch);
+    }
+
+    private Promotion recorded() {
+        return target.sessions()
+                .call(session -> Promotion.find(session, census.epoch()))
+                .filter(promotion -> !promotion.planned())
+                .orElseThrow(() -> Problem.USAGE.error("site " + target.name() + " is the primary already"));
+    }
+
+    private static Outcome outcome(Promotion promotion, List<String> failures) {
+        return new Outcome(true, promotion.fenced(), Json.read(promotion.report(), LossReport.class), failures);
+    }
+}

@@ -1,0 +1,81 @@
+package duet.operations.failover;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
+import com.google.common.collect.Lists;
+import duet.model.TableName;
+import duet.warehouse.site.LedgerEntry;
+import duet.warehouse.site.Outstanding;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a failover loses.
+ *
+ * @param oldPrimaryAnswered if so, a switchover would lose nothing
+ * @param unknownAfter requests that were committed after this time may be missing from the report
+ * @param runsToRepeat the ETL runs that the stale tables' requests named
+ * @param newerElsewhere tables of which another standby holds a later version
+ * @param access the changes of owners, grants and policies that loading the arrived versions makes
+ * @param departed what the old primary had dropped or renamed, and the new one still has
+ */
+public record LossReport(
+        String oldPrimary,
+        String newPrimary,
+        long epoch,
+        boolean oldPrimaryAnswered,
+        Instant unknownAfter,
+        List<Stale> stale,
+        List<String> runsToRepeat,
+        List<Newer> newerElsewhere,
+        List<String> access,
+        List<String> departed) {
+    public LossReport {
+        access = requireNonNullElse(access, List.of());
+        departed = requireNonNullElse(departed, List.of());
+    }
+
+    /**
+     * A table with a request that did not arrive.
+     *
+     * @param snapshotAt the time as of which the site holds it, or null if it never got it
+     */
+    public record Stale(TableName table, @Nullable Instant snapshotAt, Instant requestedAt, List<String> runs) {}
+
+    /** A later version on another standby. */
+    public record Newer(TableName table, String site, Instant snapshotAt) {}
+
+    static List<Stale> stale(List<Outstanding.Owed> owed, Map<TableName, LedgerEntry> ledger) {
+        Map<TableName, List<Outstanding.Owed>> unmet = owed.stream()
+                .filter(request -> !request.isMetBy(ledger.get(request.table())))
+                .collect(groupingBy(Outstanding.Owed::table, TreeMap::new, toList()));
+        return unmet.entrySet().stream()
+                .map(table -> new Stale(
+                        table.getKey(),
+                        Optional.ofNullable(ledger.get(table.getKey()))
+                                .filter(entry -> !entry.dropped())
+                                .map(LedgerEntry::snapshotAt)
+                                .orElse(null),
+                        Collections.min(Lists.transform(table.getValue(), Outstanding.Owed::enqueuedAt)),
+                        runsOf(table.getValue())))
+                .toList();
+    }
+
+    /** Duet's own commands name themselves as the run. */
+    static List<String> runsOf(List<Outstanding.Owed> requests) {
+        return requests.stream()
+                .flatMap(request -> Stream.ofNullable(request.run()))
+                .filter(run -> !run.startsWith("duet "))
+                .distinct()
+                .sorted()
+                .toList();
+    }
+}

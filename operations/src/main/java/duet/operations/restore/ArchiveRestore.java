@@ -1,0 +1,44 @@
+package duet.operations.restore;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import duet.archive.Archived;
+import duet.archive.host.Archive;
+import duet.archive.host.ArchiveLocation;
+import duet.archive.host.ArchiveLocations;
+import duet.model.Problem;
+import duet.model.TableName;
+import duet.sites.Site;
+import java.util.function.LongConsumer;
+
+/** Restores from one archive to one site. It needs neither another site nor the state database. */
+public final class ArchiveRestore {
+    private final ArchiveLocations archives;
+    private final String archive;
+    private final Site site;
+
+    public ArchiveRestore(ArchiveLocations archives, String archive, Site site) {
+        this.archives = archives;
+        this.archive = archive;
+        this.site = site;
+    }
+
+    /** Restores a table's newest version under another name, in place of any earlier copy. Returns what it was copied from. */
+    @CanIgnoreReturnValue
+    public Archived copy(TableName table, TableName as) {
+        RestorePlan plan = plan(RestoreOrder.copyOf(table, as));
+        for (String reason : run(plan, bytes -> {}).failed().values()) {
+            throw Problem.FAILED.error(reason);
+        }
+        return plan.steps().get(0).target();
+    }
+
+    public RestorePlan plan(RestoreOrder order) {
+        ArchiveLocation location = archives.get(archive);
+        return Archive.read(location, new RestorePlanner(site, order)::plan);
+    }
+
+    /** Tells {@code progress} how many of the plan's bytes are done. A table that fails does not stop the others. */
+    public RestoreOutcome run(RestorePlan plan, LongConsumer progress) {
+        return new RestoreRun(archives, archive, site, plan, progress).run();
+    }
+}

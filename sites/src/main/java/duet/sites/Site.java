@@ -1,0 +1,56 @@
+package duet.sites;
+
+import duet.backup.Backup;
+import duet.config.SiteConfig;
+import duet.config.Timeouts;
+import duet.model.JobId;
+import duet.model.Problem;
+import duet.model.Topology;
+import duet.restore.Restore;
+import duet.transport.Agents;
+import duet.transport.Job;
+import duet.transport.host.Jobs;
+import duet.warehouse.Session;
+import duet.warehouse.SessionPool;
+import duet.warehouse.Topologies;
+import duet.warehouse.site.SiteRecord;
+import java.util.function.Consumer;
+
+/** One site's sessions and agents, both opened when first used. */
+public record Site(SiteConfig config, SessionPool sessions, Agents agents, long smallTableBytes, Timeouts timeouts) {
+    public String name() {
+        return config.name();
+    }
+
+    public Topology topology() {
+        return sessions.call(Topologies::read);
+    }
+
+    public SiteRecord record() {
+        return sessions.call(session -> SiteRecord.find(session, name()))
+                .orElseThrow(() -> Problem.USAGE.error("Duet is not installed in site " + name() + ". Run: duet init"));
+    }
+
+    public Job newJob() {
+        return new Job(JobId.random(), timeouts.job());
+    }
+
+    /** A job that only finds out whether something works. */
+    public Job newProbe() {
+        return new Job(JobId.random(), timeouts.silence().multipliedBy(3));
+    }
+
+    public Restore restore() {
+        return new Restore(sessions, agents, smallTableBytes);
+    }
+
+    public Backup backup() {
+        return new Backup(sessions, agents, smallTableBytes);
+    }
+
+    /** Has a session ended if this process falls silent while the job lasts. */
+    public Consumer<Session> guardFor(Job job) {
+        String coordinator = topology().coordinator();
+        return session -> job.call(agents, coordinator, new Jobs.GuardBackend(job.id(), session.backendPid()));
+    }
+}

@@ -1,0 +1,43 @@
+package duet.warehouse;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
+import duet.model.TableName;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** What tables take on disk, with their partitions. */
+public final class Sizes {
+    private static final String TREES = """
+            with recursive tree (root, id) as (
+                select id, id from unnest(?::oid[]) id union all select root, inhrelid from pg_inherits, tree where inhparent = id)
+            select root, id from tree""";
+
+    private Sizes() {}
+
+    /** It waits for no lock, and leaves out all of them if one is locked. */
+    public static Map<TableName, Long> of(Session session, Map<TableName, Located> tables) {
+        Map<Long, Long> rootOf = new HashMap<>();
+        tables.values().forEach(table -> rootOf.put(table.oid(), table.oid()));
+        List<Long> partitioned = tables.values().stream()
+                .filter(Located::partitioned)
+                .map(Located::oid)
+                .toList();
+        if (!partitioned.isEmpty()) {
+            session.forEach(TREES, row -> rootOf.put(row.getLong(2), row.getLong(1)), partitioned);
+        }
+        Map<Long, Long> bytes = new HashMap<>();
+        session.execute("begin; set local lock_timeout = '1ms'");
+        boolean known = session.unlessBusy(() -> session.forEach(
+                "select oid, pg_table_size(oid) from " + session.dialect().onStorageNodes("pg_class")
+                        + " where oid = any (?::oid[])",
+                row -> bytes.merge(requireNonNull(rootOf.get(row.getLong(1))), row.getLong(2), Long::sum),
+                rootOf.keySet()));
+        session.rollback();
+        return known
+                ? Map.copyOf(Maps.transformValues(tables, table -> bytes.getOrDefault(table.oid(), 0L)))
+                : Map.of();
+    }
+}
