@@ -40,7 +40,7 @@ public final class StatusScreen {
                         one.name(),
                         one.kind(),
                         one.pending(),
-                        one.kind().startsWith("former")
+                        one.kind() == Status.Destination.Kind.FORMER_PRIMARY
                                 ? "gets nothing"
                                 : one.pending() == 0 ? "none" : Grid.seconds(one.lagSeconds()),
                         one.etaSeconds() == null ? "" : Grid.seconds(one.etaSeconds()),

@@ -6,8 +6,9 @@ import static java.util.stream.Collectors.toSet;
 
 import duet.model.Units;
 import duet.state.Alert;
-import duet.state.Notices;
 import duet.state.Status;
+import duet.state.Subject;
+import duet.state.Topic;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -25,7 +26,7 @@ public final class Conditions {
     /** One outage is one alert: what follows from it is left out, unless it has been {@code told} already. */
     public static List<Alert> of(Status status, List<Alert> ofTasks, Set<Alert.Key> told, Instant now) {
         Status.Leader leader = status.controller();
-        String primary = requireNonNullElse(leader.primary(), Notices.PRIMARY);
+        String primary = requireNonNullElse(leader.primary(), "primary");
         List<Alert> alerts = new ArrayList<>();
         Instant promotedAt = leader.promotedAt();
         if (promotedAt != null && isRecent(promotedAt, now)) {
@@ -34,11 +35,15 @@ public final class Conditions {
                     primary + " (epoch " + leader.epoch() + ")",
                     "it became the primary at " + promotedAt));
         }
-        status.notices().forEach(notice -> ofNotice(notice, primary).ifPresent(alerts::add));
-        status.notices().stream()
-                .filter(notice -> notice.subject().startsWith(Notices.REQUEST) && isRecent(notice.since(), now))
-                .forEach(notice -> alerts.add(new Alert(Alert.Kind.REFUSED, notice.subject(), notice.message())));
         Set<String> silent = silent(status, primary);
+        for (Status.Notice notice : status.notices()) {
+            Subject subject = notice.subject();
+            boolean stale = subject.topic() == Topic.REQUEST && !isRecent(notice.since(), now);
+            boolean ofOutage = subject.topic() == Topic.DEADLINE && silent.contains(subject.about());
+            ofNotice(notice, primary)
+                    .filter(alert -> !stale && (!ofOutage || told.contains(alert.key())))
+                    .ifPresent(alerts::add);
+        }
         status.spools().stream()
                 .filter(spool -> spool.share() >= SPOOL_FILLING)
                 .forEach(spool -> alerts.add(new Alert(
@@ -61,14 +66,14 @@ public final class Conditions {
                                 + Units.count(destination.overdue(), "request") + ", and its lag is "
                                 + Units.duration(Duration.ofSeconds((long) destination.lagSeconds())))));
         // A deadline that is missed again has not recovered from the day before.
-        List<Alert> deadlines = alerts.stream()
-                .filter(alert -> alert.kind() == Alert.Kind.DEADLINE)
-                .toList();
+        Set<String> missed = status.notices().stream()
+                .map(Status.Notice::subject)
+                .filter(subject -> subject.topic() == Topic.DEADLINE)
+                .map(Conditions::seriesOf)
+                .collect(toSet());
         told.stream()
-                .filter(key -> key.kind() == Alert.Kind.DEADLINE
-                        && deadlines.stream()
-                                .anyMatch(alert -> withoutDate(alert.subject()).equals(withoutDate(key.subject()))))
-                .forEach(key -> alerts.add(new Alert(key.kind(), key.subject(), "it was missed again")));
+                .filter(key -> missed.contains(key.series()))
+                .forEach(key -> alerts.add(new Alert(key.kind(), key.subject(), "it was missed again", key.series())));
         return alerts.stream()
                 .filter(alert -> told.contains(alert.key()) || !followsFrom(silent, alert, primary))
                 .toList();
@@ -93,32 +98,25 @@ public final class Conditions {
     }
 
     private static Optional<Alert> ofNotice(Status.Notice notice, String primary) {
-        String subject = notice.subject();
-        if (subject.equals(Notices.PRIMARY) || subject.equals(Notices.QUEUE)) {
-            return Optional.of(new Alert(Alert.Kind.DOWN, primary, notice.message()));
-        }
-        if (subject.startsWith(Notices.DEADLINE)) {
-            return Optional.of(
-                    new Alert(Alert.Kind.DEADLINE, subject.substring(Notices.DEADLINE.length()), notice.message()));
-        }
-
-        if (subject.startsWith(Notices.DROPS)) {
-            return Optional.of(new Alert(Alert.Kind.HELD, subject, notice.message()));
-        }
-        if (Notices.VITAL.contains(subject) || subject.startsWith(Notices.WATCH) || subject.startsWith(Notices.POINT)) {
-            return Optional.of(new Alert(Alert.Kind.STUCK, subject, notice.message()));
-        }
-
-        return Notices.OUTAGES.stream()
-                .filter(subject::startsWith)
-                .findFirst()
-                .map(prefix -> new Alert(Alert.Kind.DOWN, subject.substring(prefix.length()), notice.message()));
+        Subject subject = notice.subject();
+        String message = notice.message();
+        return Optional.ofNullable(
+                switch (subject.topic()) {
+                    case PRIMARY, QUEUE -> new Alert(Alert.Kind.DOWN, primary, message);
+                    case SITE, FORMER_PRIMARY, SEGMENTS, SPOOL, ARCHIVE ->
+                        new Alert(Alert.Kind.DOWN, subject.about(), message);
+                    case RECOVERY, DISPATCHER, WATCH, POINT -> new Alert(Alert.Kind.STUCK, subject.text(), message);
+                    case DEADLINE -> new Alert(Alert.Kind.DEADLINE, subject.name(), message, seriesOf(subject));
+                    case DROPS -> new Alert(Alert.Kind.HELD, subject.text(), message);
+                    case REQUEST -> new Alert(Alert.Kind.REFUSED, subject.text(), message);
+                    default -> null;
+                });
     }
 
     /** The sites and archives that do not answer. One that has only lost a mirror goes on working. */
     private static Set<String> silent(Status status, String primary) {
         return status.notices().stream()
-                .filter(notice -> !notice.subject().startsWith(Notices.SEGMENTS))
+                .filter(notice -> notice.subject().topic() != Topic.SEGMENTS)
                 .flatMap(notice -> ofNotice(notice, primary).stream())
                 .filter(alert -> alert.kind() == Alert.Kind.DOWN)
                 .map(Alert::subject)
@@ -129,15 +127,14 @@ public final class Conditions {
         return news.plus(NEWS_FOR).isAfter(now);
     }
 
-    private static String withoutDate(String deadline) {
-        return deadline.substring(deadline.indexOf(' '));
+    private static String seriesOf(Subject deadline) {
+        return deadline.item() + " on " + deadline.about();
     }
 
     private static boolean followsFrom(Set<String> down, Alert alert, String primary) {
         return switch (alert.kind()) {
             case STUCK -> down.contains(primary);
             case LAG -> down.contains(primary) || down.contains(alert.subject());
-            case DEADLINE -> down.stream().anyMatch(site -> alert.subject().endsWith(" on " + site));
             default -> false;
         };
     }

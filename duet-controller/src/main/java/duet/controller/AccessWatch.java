@@ -2,7 +2,6 @@ package duet.controller;
 
 import com.google.common.collect.Lists;
 import duet.config.Drops;
-import duet.model.DuetException;
 import duet.model.Problem;
 import duet.model.Units;
 import duet.sites.Roles;
@@ -10,6 +9,7 @@ import duet.sites.SchemaCarrier;
 import duet.sites.Site;
 import duet.state.Notices;
 import duet.state.StateDatabase;
+import duet.state.Topic;
 import duet.warehouse.schema.SchemaReport;
 import duet.warehouse.schema.SchemaSync;
 import duet.warehouse.schema.SyncOptions;
@@ -36,22 +36,13 @@ final class AccessWatch implements Runnable {
     /** Throws while something cannot be carried, which keeps it in the status. */
     @Override
     public void run() {
-        SchemaReport report;
-        try {
-            report = SchemaCarrier.carry(drops, roles, standby, sync::access, SyncOptions.Occasion.ROUTINE, false);
-        } catch (DuetException e) {
-            if (e.problem() != Problem.UNAVAILABLE) {
-                throw e;
-            }
-            // A site that is away has a notice of its own.
-            LOG.debug("could not carry access to {}", standby.name(), e);
-            return;
-        }
+        SchemaReport report =
+                SchemaCarrier.carry(drops, roles, standby, sync::access, SyncOptions.Occasion.ROUTINE, false);
         report.applied().forEach(change -> LOG.info("{}: {}", standby.name(), change));
         if (report.held().isEmpty()) {
-            notices.withdraw(Notices.DROPS + standby.name());
+            notices.withdraw(Topic.DROPS.about(standby.name()));
         } else {
-            notices.post(Notices.DROPS + standby.name(), SchemaReport.describeHeld(report.held()));
+            notices.post(Topic.DROPS.about(standby.name()), SchemaReport.describeHeld(report.held()));
         }
         if (!report.failed().isEmpty()) {
             throw Problem.FAILED.error(

@@ -14,6 +14,7 @@ import duet.state.Reports;
 import duet.state.StateDatabase;
 import duet.state.Status;
 import duet.state.Timetable;
+import duet.state.Topic;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -44,13 +45,13 @@ final class Alerting {
 
     void start(Chores chores, StateDatabase state) {
         AlertRecords records = new AlertRecords(state);
-        Timetable housekeeping = new Timetable(state);
-        chores.every(LOOK, "alerts", () -> stateDatabase(Optional.empty()));
+        Timetable timetable = new Timetable(state);
+        chores.every(LOOK, Topic.ALERTS.subject(), () -> stateDatabase(Optional.empty()));
         Duration look = Comparators.max(Duration.ofSeconds(1), Comparators.min(LOOK, alerts.settle()));
         for (Channel channel : channels) {
             Notifier notifier = notifier(channel, records.toldTo(channel.name()));
             AtomicReference<Set<Alert.Key>> stored = new AtomicReference<>(notifier.told());
-            chores.every(look, "alerts by " + channel.name(), () -> {
+            chores.every(look, Topic.CHANNEL.about(channel.name()), () -> {
                 Status status = new Reports(state).status(config);
                 List<Alert> open = Conditions.of(status, records.ofTasks(), notifier.told(), Instant.now());
                 notifier.update(Instant.now(), open);
@@ -60,10 +61,10 @@ final class Alerting {
                 }
                 String summary = "summary by " + channel.name();
                 if (alerts.summaryAt()
-                        .filter(time -> housekeeping.isDue(summary, Chores.since(time)))
+                        .filter(time -> timetable.isDue(summary, Chores.since(time)))
                         .isPresent()) {
                     channel.send(Message.plain("daily summary", Conditions.summary(status, records.lastDay(), open)));
-                    housekeeping.ran(summary);
+                    timetable.ran(summary);
                 }
             });
         }

@@ -15,7 +15,9 @@ import duet.sites.Roles;
 import duet.state.Notices;
 import duet.state.Readings;
 import duet.state.StateDatabase;
+import duet.state.Subject;
 import duet.state.Timetable;
+import duet.state.Topic;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalTime;
@@ -35,8 +37,8 @@ final class ArchiveChores {
     private final String archive;
     private final Config config;
     private final ArchiveLocation location;
-    private final ArchiveCare upkeep;
-    private final Timetable housekeeping;
+    private final ArchiveCare care;
+    private final Timetable timetable;
     private final Notices notices;
     private final Readings readings;
 
@@ -44,8 +46,8 @@ final class ArchiveChores {
         this.archive = archive;
         this.config = config;
         location = config.archives().get(archive);
-        upkeep = new ArchiveCare(config, roles.primary(), archive);
-        housekeeping = new Timetable(state);
+        care = new ArchiveCare(config, roles.primary(), archive);
+        timetable = new Timetable(state);
         notices = new Notices(state);
         readings = new Readings(state);
     }
@@ -54,7 +56,7 @@ final class ArchiveChores {
         RateLimiter hourly = RateLimiter.create(1.0 / 3600);
         AtomicBoolean measured = new AtomicBoolean();
         // The first run, at the start, also reports an archive that is empty or cannot be written.
-        chores.every(LOOK, Notices.ARCHIVE + archive, () -> {
+        chores.every(LOOK, Topic.ARCHIVE.about(archive), () -> {
             if (hourly.tryAcquire() || !measured.get()) {
                 measured.set(false);
                 measure();
@@ -63,45 +65,47 @@ final class ArchiveChores {
         });
         config.schedule()
                 .syncSchema()
-                .ifPresent(period -> whenDue(chores, "schema for " + archive, () -> period, upkeep::fileSchema));
+                .ifPresent(period ->
+                        whenDue(chores, Topic.ARCHIVED_SCHEMA.about(archive), () -> period, care::fileSchema));
         LocalTime pointAt = location.pointAt();
         if (pointAt != null) {
-            whenDue(chores, Notices.POINT + archive, () -> Chores.since(pointAt), this::recordPoint);
+            whenDue(chores, Topic.POINT.about(archive), () -> Chores.since(pointAt), this::recordPoint);
         }
         if (location.retention().window() != null) {
-            whenDue(chores, "expiry of " + archive, () -> Duration.ofDays(1), this::expire);
+            whenDue(chores, Topic.EXPIRY.about(archive), () -> Duration.ofDays(1), this::expire);
         }
     }
 
-    private void whenDue(Chores chores, String name, Supplier<Duration> period, Runnable work) {
+    private void whenDue(Chores chores, Subject subject, Supplier<Duration> period, Runnable work) {
+        String name = subject.text();
         Cache<String, DuetException> lastFailure =
                 CacheBuilder.newBuilder().expireAfterWrite(AFTER_FAILURE).build();
-        chores.every(LOOK, name, () -> {
+        chores.every(LOOK, subject, () -> {
             DuetException recent = lastFailure.getIfPresent(name);
             if (recent != null) {
                 throw recent;
             }
-            if (housekeeping.isDue(name, period.get())) {
+            if (timetable.isDue(name, period.get())) {
                 try {
                     work.run();
                 } catch (DuetException e) {
                     lastFailure.put(name, e);
                     throw e;
                 }
-                housekeeping.ran(name);
+                timetable.ran(name);
             }
         });
     }
 
     private void recordPoint() {
-        RestorePoint point = upkeep.recordPoint(null);
+        RestorePoint point = care.recordPoint(null);
         LOG.info(
                 "{}: restore point {} holds {}",
                 archive,
                 point.name(),
                 Units.count(point.tables().size(), "table"));
         notePoint(point.at());
-        String subject = "backup in " + archive;
+        Subject subject = Topic.INCOMPLETE_POINT.about(archive);
         if (point.lacking().isEmpty()) {
             notices.withdraw(subject);
         } else {
@@ -113,7 +117,7 @@ final class ArchiveChores {
     }
 
     private void expire() {
-        Expired expired = upkeep.expire(false);
+        Expired expired = care.expire(false);
         LOG.info(
                 "{}: expired {} and freed {}",
                 archive,
@@ -123,8 +127,8 @@ final class ArchiveChores {
     }
 
     private void measure() {
-        ArchiveCalls.Size size = upkeep.measure();
-        housekeeping.recordSize(archive, size.bytes());
+        ArchiveCalls.Size size = care.measure();
+        readings.recordArchiveSize(archive, size.bytes());
         Optional.ofNullable(size.newestPoint()).ifPresent(this::notePoint);
     }
 

@@ -2,10 +2,7 @@ package duet.controller;
 
 import static java.util.Objects.requireNonNullElse;
 
-import duet.model.DuetException;
-import duet.sites.Site;
 import duet.state.Audit;
-import duet.state.AuditCopies;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,14 +20,5 @@ record AuditLog(Audit audit) implements Runnable {
                         deed.command(),
                         deed.startedAt(),
                         requireNonNullElse(deed.result(), "started")));
-    }
-
-    static void copyWith(Site site, Audit audit) {
-        try {
-            AuditCopies.level(site, audit);
-        } catch (DuetException e) {
-            // A site that is away has a notice of its own.
-            LOG.debug("could not share the audit trail with {}", site.name(), e);
-        }
     }
 }

@@ -1,5 +1,6 @@
 package duet.controller;
 
+import com.google.common.collect.Lists;
 import duet.config.Config;
 import duet.metrics.GraphiteFeed;
 import duet.metrics.PrometheusEndpoint;
@@ -7,13 +8,16 @@ import duet.model.DuetException;
 import duet.model.JobId;
 import duet.model.Problem;
 import duet.sites.Roles;
+import duet.sites.Site;
 import duet.sites.Sites;
 import duet.state.Leadership;
 import duet.state.Migrations;
 import duet.state.Notices;
 import duet.state.Reports;
+import duet.state.SiteRoles;
 import duet.state.StateDatabase;
 import duet.state.Status;
+import duet.state.Topic;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -81,8 +85,9 @@ public final class Controller {
                         new PrometheusEndpoint(status, config.timeouts().silence());
                 Chores chores = new Chores(notices)) {
             config.prometheus()
-                    .ifPresent(address -> chores.every(PAUSE, "prometheus", () -> endpoint.listenOn(address)));
-            chores.every(PAUSE, "heartbeat", () -> {
+                    .ifPresent(address ->
+                            chores.every(PAUSE, Topic.PROMETHEUS.subject(), () -> endpoint.listenOn(address)));
+            chores.every(PAUSE, Topic.HEARTBEAT.subject(), () -> {
                 try {
                     leadership.heartbeat();
                 } catch (DuetException e) {
@@ -90,14 +95,16 @@ public final class Controller {
                 }
             });
             config.graphite()
-                    .ifPresent(graphite ->
-                            chores.every(graphite.interval(), "graphite", new GraphiteFeed(graphite, status)));
+                    .ifPresent(graphite -> chores.every(
+                            graphite.interval(), Topic.GRAPHITE.subject(), new GraphiteFeed(graphite, status)));
             alerting.start(chores, state);
+            chores.withdrawNoticesOfOthers(Topic.Life.LEADERS_CHORE);
             while (!deposed.isDone()) {
                 try (Sites sites = new Sites(config, applicationName)) {
                     Roles roles = sites.roles();
-                    notices.recordPrimary(roles.primary().name(), roles.epoch());
-                    notices.withdraw(Notices.PRIMARY);
+                    new SiteRoles(state)
+                            .record(roles.primary().name(), roles.epoch(), Lists.transform(roles.former(), Site::name));
+                    notices.withdraw(Topic.PRIMARY.subject());
                     LOG.info(
                             "leading; site {} is the primary of epoch {}",
                             roles.primary().name(),
@@ -106,7 +113,7 @@ public final class Controller {
                     LOG.info("{}", new Term(config, roles, state, applicationName).serveUntil(deposed.copy()));
                 } catch (DuetException e) {
                     complain(e.getMessage());
-                    notices.post(Notices.PRIMARY, e.getMessage());
+                    notices.post(Topic.PRIMARY.subject(), e.getMessage());
                     pause(deposed);
                 }
             }

@@ -6,8 +6,6 @@ import com.google.common.collect.Sets;
 import duet.config.Config;
 import duet.config.Deadline;
 import duet.config.Policies;
-import duet.model.DuetException;
-import duet.model.Problem;
 import duet.model.TableName;
 import duet.model.Units;
 import duet.sites.Roles;
@@ -16,6 +14,8 @@ import duet.state.Debts;
 import duet.state.Notices;
 import duet.state.Readings;
 import duet.state.StateDatabase;
+import duet.state.Subject;
+import duet.state.Topic;
 import duet.warehouse.UserTables;
 import duet.warehouse.site.Ledger;
 import java.time.Instant;
@@ -46,14 +46,17 @@ final class Coverage implements Runnable {
 
     @Override
     public void run() {
-        // A site that is away has a notice of its own.
+
         Instant now = seenAt.isEmpty() ? Instant.MIN : Instant.now();
-        quietly(() -> seenAt = Maps.toMap(
-                roles.primary().sessions().call(UserTables::list), table -> seenAt.getOrDefault(table, now)));
+        Chores.unlessAway(() -> seenAt = Maps.toMap(
+                        roles.primary().sessions().call(UserTables::list), table -> seenAt.getOrDefault(table, now)))
+                .run();
         Set<TableName> tables = seenAt.keySet();
-        roles.standbys()
-                .forEach(standby -> quietly(
-                        () -> snapshots.put(standby.name(), standby.sessions().call(Ledger::snapshots))));
+        for (Site standby : roles.standbys()) {
+            Chores.unlessAway(() ->
+                            snapshots.put(standby.name(), standby.sessions().call(Ledger::snapshots)))
+                    .run();
+        }
         if (snapshots.size() == roles.standbys().size()) {
             new Readings(state)
                     .record(
@@ -64,7 +67,7 @@ final class Coverage implements Runnable {
                                             snapshots.values().stream().noneMatch(held -> held.containsKey(table)))
                                     .count());
         }
-        Map<String, String> missed = new HashMap<>();
+        Map<Subject, String> missed = new HashMap<>();
         // A table that ETL dropped and failed to build again is as late as any.
         roles.standbys()
                 .forEach(standby -> Multimaps.index(
@@ -72,10 +75,10 @@ final class Coverage implements Runnable {
                                 table -> config.policies().setting(table, Policies.Policy::deadline))
                         .asMap()
                         .forEach((deadline, due) -> deadline.ifPresent(one -> judge(one, due, standby, missed))));
-        new Notices(state).replaceAll(Notices.DEADLINE, missed);
+        new Notices(state).replaceAll(Topic.DEADLINE, missed);
     }
 
-    private void judge(Deadline deadline, Collection<TableName> due, Site standby, Map<String, String> missed) {
+    private void judge(Deadline deadline, Collection<TableName> due, Site standby, Map<Subject, String> missed) {
         Instant time = deadline.lastBefore(Instant.now());
         Map<TableName, Instant> held = heldBy(standby);
         Set<TableName> owed = new Debts(state).enqueuedBefore(standby.name(), time);
@@ -88,8 +91,7 @@ final class Coverage implements Runnable {
                 .toList();
         if (!late.isEmpty()) {
             missed.merge(
-                    Notices.DEADLINE + LocalDate.ofInstant(time, deadline.zone()) + " " + deadline + " on "
-                            + standby.name(),
+                    Subject.ofDeadline(LocalDate.ofInstant(time, deadline.zone()), deadline.toString(), standby.name()),
                     "still lacks " + Units.some(late),
                     (one, other) -> one + "; " + other);
         }
@@ -97,15 +99,5 @@ final class Coverage implements Runnable {
 
     private Map<TableName, Instant> heldBy(Site standby) {
         return snapshots.getOrDefault(standby.name(), Map.of());
-    }
-
-    private static void quietly(Runnable work) {
-        try {
-            work.run();
-        } catch (DuetException e) {
-            if (e.problem() != Problem.UNAVAILABLE) {
-                throw e;
-            }
-        }
     }
 }

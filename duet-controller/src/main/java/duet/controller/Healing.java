@@ -1,6 +1,5 @@
 package duet.controller;
 
-import duet.model.DuetException;
 import duet.model.TableName;
 import duet.model.Units;
 import duet.sites.Site;
@@ -28,16 +27,9 @@ final class Healing implements Runnable {
     /** It is repeated, because such versions may still arrive from the spool or an archive. */
     @Override
     public void run() {
-        List<TableName> tables;
-        try {
-            tables = standby.sessions().call(Ledger::inDoubt).stream()
-                    .filter(table -> !requested.contains(table))
-                    .toList();
-        } catch (DuetException e) {
-            // A site that is away has a notice of its own.
-            LOG.debug("could not read the ledger of {}", standby.name(), e);
-            return;
-        }
+        List<TableName> tables = standby.sessions().call(Ledger::inDoubt).stream()
+                .filter(table -> !requested.contains(table))
+                .toList();
         if (!tables.isEmpty()) {
             LOG.info(
                     "{}: copying {} again, which an earlier release delivered",

@@ -14,6 +14,7 @@ import duet.sites.Roles;
 import duet.state.Notices;
 import duet.state.Requests;
 import duet.state.StateDatabase;
+import duet.state.Topic;
 import duet.warehouse.Located;
 import duet.warehouse.Session;
 import duet.warehouse.Sizes;
@@ -159,7 +160,7 @@ final class Poller implements Runnable {
         } catch (DuetException e) {
             // Only rows that went around the queue's trigger or its functions get here.
             notices.post(
-                    Notices.REQUEST + request.id(),
+                    Topic.REQUEST.about(request.id().toString()),
                     "refused a request by " + request.requestedBy() + ": " + e.getMessage());
             return List.of();
         }

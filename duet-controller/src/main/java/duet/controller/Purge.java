@@ -46,16 +46,10 @@ record Purge(Config config, Site site) implements Runnable {
     }
 
     private List<Quarantine.Kept> due() {
-        try {
-            return config.drops()
-                    .keepFor()
-                    .map(age -> site.sessions().call(session -> Quarantine.olderThan(session, age)))
-                    .orElse(List.of());
-        } catch (DuetException e) {
-            // A site that is away has a notice of its own.
-            LOG.debug("could not list what {} keeps", site.name(), e);
-            return List.of();
-        }
+        return config.drops()
+                .keepFor()
+                .map(age -> site.sessions().call(session -> Quarantine.olderThan(session, age)))
+                .orElse(List.of());
     }
 
     private boolean isArchived(Quarantine.Kept kept) throws IOException {

@@ -15,7 +15,9 @@ import duet.sites.roles.Following;
 import duet.state.Backlog;
 import duet.state.Notices;
 import duet.state.StateDatabase;
+import duet.state.Subject;
 import duet.state.Timetable;
+import duet.state.Topic;
 import duet.transport.Job;
 import duet.warehouse.change.LargeObjects;
 import duet.warehouse.schema.SchemaReport;
@@ -40,7 +42,7 @@ final class ScheduledSyncs {
 
     private final Config config;
     private final Roles roles;
-    private final Timetable housekeeping;
+    private final Timetable timetable;
     private final Notices notices;
     private final Backlog backlog;
     private final Set<String> lacking = ConcurrentHashMap.newKeySet();
@@ -49,7 +51,7 @@ final class ScheduledSyncs {
     ScheduledSyncs(Config config, Roles roles, StateDatabase state) {
         this.config = config;
         this.roles = roles;
-        housekeeping = new Timetable(state);
+        timetable = new Timetable(state);
         notices = new Notices(state);
         backlog = new Backlog(state);
     }
@@ -65,10 +67,10 @@ final class ScheduledSyncs {
             return;
         }
         // Noted first: a sync that keeps failing must not keep both sites dumping their catalogs.
-        housekeeping.ran(chore);
+        timetable.ran(chore);
         Instant began = Instant.now();
         try {
-            syncSchema(standby, chore);
+            syncSchema(standby);
         } finally {
             lastSyncBegan.put(standby.name(), began);
         }
@@ -79,7 +81,7 @@ final class ScheduledSyncs {
         return Duration.between(lastSyncBegan.getOrDefault(standby, Instant.EPOCH), Instant.now());
     }
 
-    private void syncSchema(Site standby, String chore) {
+    private void syncSchema(Site standby) {
         SchemaReport report = SchemaCarrier.carry(
                 config.drops(), roles, standby, SchemaSync::run, SyncOptions.Occasion.ROUTINE, false);
         LOG.info(
@@ -91,7 +93,7 @@ final class ScheduledSyncs {
             backlog.prerequisitesArrived(standby.name());
         }
         show(
-                chore,
+                Topic.UNAPPLIED_SCHEMA.about(standby.name()),
                 "could not apply",
                 Lists.transform(report.failed(), SchemaReport.Failure::object),
                 "duet sync-schema");
@@ -101,7 +103,7 @@ final class ScheduledSyncs {
     void copyLargeObjectsIfDue() {
         String chore = "large objects";
         if (isDue(chore, config.schedule().syncSchema())) {
-            housekeeping.ran(chore);
+            timetable.ran(chore);
             if (config.tables().matches(TableName.LARGE_OBJECTS)
                     && Stream.concat(Stream.of(roles.primary()), roles.standbys().stream())
                             .anyMatch(site -> site.sessions().call(LargeObjects::exist))) {
@@ -111,9 +113,9 @@ final class ScheduledSyncs {
     }
 
     void reconcileIfDue() {
-        String chore = "only on a standby";
+
         if (isDue("reconcile", config.schedule().reconcile())) {
-            housekeeping.ran("reconcile");
+            timetable.ran("reconcile");
             List<Finding> findings = new ArrayList<>();
             for (Site standby : roles.standbys()) {
                 try (Job job = standby.newJob()) {
@@ -132,7 +134,7 @@ final class ScheduledSyncs {
                                     .size(),
                             "table"));
             show(
-                    chore,
+                    Topic.ONLY_ON_STANDBY.subject(),
                     "the primary does not have",
                     findings.stream()
                             .filter(finding -> finding.kind() == Finding.Kind.ONLY_ON_STANDBY)
@@ -143,10 +145,10 @@ final class ScheduledSyncs {
     }
 
     private boolean isDue(String chore, Optional<Duration> period) {
-        return period.isPresent() && housekeeping.isDue(chore, period.get());
+        return period.isPresent() && timetable.isDue(chore, period.get());
     }
 
-    private void show(String subject, String lead, List<?> things, String command) {
+    private void show(Subject subject, String lead, List<?> things, String command) {
         if (things.isEmpty()) {
             notices.withdraw(subject);
         } else {

@@ -25,11 +25,12 @@ import duet.state.Notices;
 import duet.state.Outcomes;
 import duet.state.Requests;
 import duet.state.StateDatabase;
-import duet.state.Timetable;
+import duet.state.UntendedTables;
 import duet.state.Versions;
 import duet.transport.Job;
 import duet.transport.Transfer;
 import duet.warehouse.Located;
+import duet.warehouse.shape.ReshapeOutcome;
 import duet.warehouse.site.RequestQueue;
 import java.util.List;
 import java.util.Set;
@@ -145,12 +146,17 @@ final class StageWork {
         notices.withdrawMissingLinks(standby.name(), batch.tables());
         for (String note : restored.notes()) {
             LOG.warn("{}: {}", standby.name(), note);
-            notices.postOfLoad(standby.name(), note);
+            batch.tables().stream()
+                    .filter(table -> note.startsWith(table + ": ") && note.contains(ReshapeOutcome.LEFT_OUT))
+                    .findFirst()
+                    .ifPresentOrElse(
+                            table -> notices.postMissingLink(standby.name(), table, note),
+                            () -> notices.postOfLoad(standby.name(), note));
         }
         followUp(restored.followUps(), manifests);
         outcomes.delivered(
                 job.id(), batch.tasks(), restored.notes().isEmpty() ? null : String.join(" ", restored.notes()));
-        new Timetable(state).wantUpkeep(standby.name(), restored.toAnalyze(), restored.toVacuum());
+        new UntendedTables(state).add(standby.name(), restored.toAnalyze(), restored.toVacuum());
         return manifests;
     }
 

@@ -6,7 +6,7 @@ import duet.model.Problem;
 import duet.restore.Tending;
 import duet.sites.Site;
 import duet.state.StateDatabase;
-import duet.state.Timetable;
+import duet.state.UntendedTables;
 import duet.warehouse.site.Ledger;
 import java.time.Duration;
 import java.util.List;
@@ -19,20 +19,20 @@ final class TendingChore implements Runnable {
     private static final Logger LOG = LoggerFactory.getLogger(TendingChore.class);
 
     private final Site standby;
-    private final Timetable housekeeping;
+    private final UntendedTables untended;
     private final RateLimiter compactions = RateLimiter.create(1.0 / 600);
 
     TendingChore(Site standby, StateDatabase state) {
         this.standby = standby;
-        this.housekeeping = new Timetable(state);
+        this.untended = new UntendedTables(state);
     }
 
     @Override
     public void run() {
         boolean worked = false;
-        for (Optional<Timetable.Upkeep> next = housekeeping.takeUpkeep(standby.name());
+        for (Optional<UntendedTables.Entry> next = untended.take(standby.name());
                 next.isPresent();
-                next = housekeeping.takeUpkeep(standby.name())) {
+                next = untended.take(standby.name())) {
             tend(next.get());
             worked = true;
         }
@@ -41,7 +41,7 @@ final class TendingChore implements Runnable {
         }
     }
 
-    private void tend(Timetable.Upkeep work) {
+    private void tend(UntendedTables.Entry work) {
         try {
             standby.sessions().run(session -> {
                 session.limitStatementsTo(Duration.ofHours(6));
@@ -49,8 +49,7 @@ final class TendingChore implements Runnable {
             });
         } catch (DuetException e) {
             if (e.problem() == Problem.UNAVAILABLE || e.problem() == Problem.BUSY) {
-                housekeeping.wantUpkeep(
-                        standby.name(), List.of(work.table()), work.vacuum() ? List.of(work.table()) : List.of());
+                untended.add(standby.name(), List.of(work.table()), work.vacuum() ? List.of(work.table()) : List.of());
             } else if (e.problem() != Problem.MISSING_PREREQUISITE) {
                 LOG.warn("{}: could not be analyzed: {}", work.table(), e.getMessage());
             }

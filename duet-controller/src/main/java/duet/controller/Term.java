@@ -2,7 +2,6 @@ package duet.controller;
 
 import com.google.common.collect.Comparators;
 import com.google.common.collect.Iterables;
-import com.google.common.collect.Sets;
 import duet.config.Config;
 import duet.config.Policies;
 import duet.model.Units;
@@ -10,12 +9,14 @@ import duet.schedule.Lane;
 import duet.sites.Roles;
 import duet.sites.Site;
 import duet.state.Audit;
+import duet.state.AuditCopies;
 import duet.state.Backlog;
+import duet.state.DistantPast;
 import duet.state.Notices;
 import duet.state.Pauses;
 import duet.state.Readings;
 import duet.state.StateDatabase;
-import duet.state.Timetable;
+import duet.state.Topic;
 import duet.state.Versions;
 import duet.warehouse.Topologies;
 import duet.warehouse.site.Promotion;
@@ -26,16 +27,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.Stream;
 
-/** One stretch of leading, under one primary and one epoch. */
+/**
+ * One stretch of leading, under one primary and one epoch. A chore or a job that outlasts it can do nothing more: the term's
+ * loan of the state is closed, and so are its connections to the sites.
+ */
 final class Term {
     private static final Duration SECOND = Duration.ofSeconds(1);
-    private static final String PENDING = "pending requests of ";
-    private static final String SCHEMA_SYNC = "schema sync to ";
-    private static final String HEALING = "old versions on ";
-    private static final String PURGE = "dropped tables on ";
-    private static final String UPKEEP = "upkeep of ";
 
     private final Config config;
     private final Roles roles;
@@ -45,7 +43,7 @@ final class Term {
     Term(Config config, Roles roles, StateDatabase state, String applicationName) {
         this.config = config;
         this.roles = roles;
-        this.state = state;
+        this.state = state.lend();
         this.applicationName = applicationName;
     }
 
@@ -56,15 +54,16 @@ final class Term {
         Recovery recovery =
                 new Recovery(roles, new Versions(state, config.archives().names()));
         Setbacks setbacks = new Setbacks(config, state, roles, schedules);
-        try (Chores chores = new Chores(new Notices(state));
+        try (state;
                 Dispatcher dispatcher = new Dispatcher(
-                        config, state, destinations.lanes(), new StageWork(config, roles, state), setbacks)) {
+                        config, state, destinations.lanes(), new StageWork(config, roles, state), setbacks);
+                Chores chores = new Chores(new Notices(state))) {
             for (Site site : roles.all()) {
                 boolean former = roles.former().contains(site);
-                new Notices(state).withdraw((former ? Notices.SITE : Notices.FORMER_PRIMARY) + site.name());
+                new Notices(state).withdraw((former ? Topic.SITE : Topic.FORMER_PRIMARY).about(site.name()));
                 chores.every(
                         SECOND,
-                        (former ? Notices.FORMER_PRIMARY : Notices.SITE) + site.name(),
+                        (former ? Topic.FORMER_PRIMARY : Topic.SITE).about(site.name()),
                         new SiteWatch(site, roles, applicationName, over));
             }
             Poller poller = new Poller(roles, config.policies(), state, destinations, dispatcher::wake);
@@ -74,17 +73,24 @@ final class Term {
                     .sessions()
                     .call(session -> Promotion.timeOf(session, roles.epoch()))
                     .ifPresent(time -> new Readings(state).record(Readings.PROMOTED_AT, time.getEpochSecond()));
-            chores.gently(config.schedule().poll(), Notices.QUEUE, poller);
+            chores.gently(config.schedule().poll(), Topic.QUEUE.subject(), poller);
             for (Site standby : roles.standbys()) {
                 chores.gently(
-                        SECOND, PENDING + standby.name(), new OutstandingNote(standby, roles.epoch(), poller, state));
+                        SECOND,
+                        Topic.PENDING.about(standby.name()),
+                        new OutstandingNote(standby, roles.epoch(), poller, state));
             }
             AtomicBoolean recovered = new AtomicBoolean();
-            chores.every(SECOND, Notices.RECOVERY, () -> {
+            AtomicBoolean tidied = new AtomicBoolean();
+            chores.every(SECOND, Topic.RECOVERY.subject(), () -> {
                 if (!recovered.get()) {
                     recovery.adoptSealedVersions();
                     recovered.set(true);
                     startWork(chores, dispatcher, destinations, schedules);
+                }
+                if (!tidied.get()) {
+                    chores.withdrawNoticesOfOthers(Topic.Life.TERMS_CHORE);
+                    tidied.set(true);
                 }
             });
             return over.join();
@@ -96,73 +102,76 @@ final class Term {
         new Backlog(state).keepPools(config.pools());
         Set<String> archives = config.archives().names();
         new Pauses(state).keepOnly(Lane.all(config.sites().keySet(), archives));
-        // Those that are still configured, and still fail, say so again.
-        Stream.of(Notices.WATCH, Notices.POINT).forEach(chore -> new Notices(state).replaceAll(chore, Map.of()));
-        new Notices(state).keepOutagesOf(Sets.union(config.sites().keySet(), archives));
+        Notices notices = new Notices(state);
+        notices.keepFindingsAbout(destinations.names());
+        // A check that is switched off cannot withdraw what it once found.
+        Map.of(
+                        Topic.DROPS, config.schedule().syncAccess(),
+                        Topic.UNAPPLIED_SCHEMA, config.schedule().syncSchema(),
+                        Topic.ONLY_ON_STANDBY, config.schedule().reconcile())
+                .forEach((topic, period) -> {
+                    if (period.isEmpty()) {
+                        notices.replaceAll(topic, Map.of());
+                    }
+                });
+        archives.stream()
+                .filter(archive -> config.archives().get(archive).pointAt() == null)
+                .forEach(archive -> notices.withdraw(Topic.INCOMPLETE_POINT.about(archive)));
     }
 
     private void startWork(Chores chores, Dispatcher dispatcher, Destinations destinations, ScheduledSyncs schedules) {
-        chores.every(Duration.ZERO, Notices.DISPATCHER, dispatcher);
+        chores.every(Duration.ZERO, Topic.DISPATCHER.subject(), dispatcher);
         Pruner pruner = new Pruner(roles.primary(), state);
-        chores.gently(SECOND, "pruning", pruner);
+        chores.gently(SECOND, Topic.PRUNING.subject(), pruner);
         // A former primary's spool is left to its rejoin, which dumps there.
         for (Site site : Iterables.concat(List.of(roles.primary()), roles.standbys())) {
             chores.gently(
                     SECOND,
-                    Notices.SPOOL + site.name(),
+                    Topic.SPOOL.about(site.name()),
                     new SpoolCleanup(site, state, () -> dispatcher.jobsEnded() + pruner.pruned()));
             chores.every(
                     SECOND.multipliedBy(5),
-                    Notices.SEGMENTS + site.name(),
+                    Topic.SEGMENTS.about(site.name()),
                     () -> site.sessions().run(Topologies::requireAllUp));
             config.drops()
                     .keepFor()
                     .ifPresent(age -> chores.every(
                             Comparators.min(age, Duration.ofMinutes(10)),
-                            PURGE + site.name(),
-                            new Purge(config, site)));
-        }
-        for (Site former : roles.former()) {
-            Stream.of(
-                            Notices.SPOOL,
-                            Notices.SEGMENTS,
-                            UPKEEP,
-                            HEALING,
-                            SCHEMA_SYNC,
-                            PENDING,
-                            Notices.ACCESS,
-                            Notices.DROPS,
-                            PURGE)
-                    .forEach(chore -> new Notices(state).withdraw(chore + former.name()));
+                            Topic.PURGE.about(site.name()),
+                            Chores.unlessAway(new Purge(config, site))));
         }
         for (Site standby : roles.standbys()) {
-            chores.every(SECOND, UPKEEP + standby.name(), new TendingChore(standby, state));
-            chores.every(Duration.ofMinutes(1), HEALING + standby.name(), new Healing(roles.primary(), standby));
+            chores.every(SECOND, Topic.TENDING.about(standby.name()), new TendingChore(standby, state));
+            chores.every(
+                    Duration.ofMinutes(1),
+                    Topic.HEALING.about(standby.name()),
+                    Chores.unlessAway(new Healing(roles.primary(), standby)));
             config.schedule()
                     .syncAccess()
                     .ifPresent(period -> chores.every(
                             period,
-                            Notices.ACCESS + standby.name(),
-                            new AccessWatch(config.drops(), roles, standby, state)));
-            chores.every(SECOND, SCHEMA_SYNC + standby.name(), () -> schedules.syncSchemaIfDue(standby));
+                            Topic.ACCESS.about(standby.name()),
+                            Chores.unlessAway(new AccessWatch(config.drops(), roles, standby, state))));
+            chores.every(SECOND, Topic.SCHEMA_SYNC.about(standby.name()), () -> schedules.syncSchemaIfDue(standby));
         }
         config.archives().names().forEach(archive -> new ArchiveChores(config, roles, state, archive).start(chores));
         config.policies().values(Policies.Policy::watch).stream()
                 .flatMap(Optional::stream)
                 .forEach(period -> chores.every(
                         period,
-                        Notices.WATCH + Units.duration(period),
+                        Topic.WATCH.about(Units.duration(period)),
                         new Watcher(config.policies(), roles.primary(), period)));
-        chores.gently(config.schedule().coverage(), "coverage", new Coverage(config, roles, state));
-        chores.every(SECOND, "audit trail", new AuditLog(new Audit(state)));
+        chores.gently(config.schedule().coverage(), Topic.COVERAGE.subject(), new Coverage(config, roles, state));
+        chores.every(SECOND, Topic.AUDIT.subject(), new AuditLog(new Audit(state)));
         roles.all()
                 .forEach(site -> chores.every(
                         SECOND.multipliedBy(30),
-                        "audit trail on " + site.name(),
-                        () -> AuditLog.copyWith(site, new Audit(state))));
-        chores.every(SECOND, "large objects", schedules::copyLargeObjectsIfDue);
-        chores.every(SECOND, "reconcile", schedules::reconcileIfDue);
-        chores.every(SECOND.multipliedBy(3), "evicted versions", () -> destinations.welcomeBack(new Backlog(state)));
-        chores.every(Duration.ofMinutes(10), "history", new Timetable(state)::forgetTheDistantPast);
+                        Topic.AUDIT_COPY.about(site.name()),
+                        Chores.unlessAway(() -> AuditCopies.level(site, new Audit(state)))));
+        chores.every(SECOND, Topic.LARGE_OBJECTS.subject(), schedules::copyLargeObjectsIfDue);
+        chores.every(SECOND, Topic.RECONCILE.subject(), schedules::reconcileIfDue);
+        chores.every(
+                SECOND.multipliedBy(3), Topic.EVICTED.subject(), () -> destinations.welcomeBack(new Backlog(state)));
+        chores.every(Duration.ofMinutes(10), Topic.HISTORY.subject(), new DistantPast(state)::forget);
     }
 }

@@ -9,7 +9,6 @@ import com.sun.net.httpserver.HttpServer;
 import duet.model.DuetException;
 import duet.model.Problem;
 import duet.model.Threads;
-import duet.state.Notices;
 import duet.state.Status;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -78,7 +77,7 @@ public final class PrometheusEndpoint implements AutoCloseable {
     private String health() {
         Status now = status.get();
         for (Status.Notice notice : now.notices()) {
-            if (Notices.VITAL.contains(notice.subject())) {
+            if (notice.subject().topic().isVital()) {
                 throw Problem.UNAVAILABLE.error(notice.subject() + ": " + notice.message());
             }
         }

@@ -36,7 +36,8 @@ final class StatusMetrics {
             destination.accept("overdue.*", one.overdue());
             destination.accept("archive_bytes.*", one.bytes());
             destination.accept("restore_point_age_seconds.*", ageOf(one.restorePointAt()));
-            destination.accept("standby_lag_seconds.*", one.kind().equals("standby") ? one.lagSeconds() : null);
+            destination.accept(
+                    "standby_lag_seconds.*", one.kind() == Status.Destination.Kind.STANDBY ? one.lagSeconds() : null);
         }
         Multimaps.index(status.spools(), Status.Spool::site).asMap().forEach((name, spools) -> {
             BiConsumer<String, @Nullable Number> site = adder(series, "site", name);

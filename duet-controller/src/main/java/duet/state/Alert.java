@@ -1,10 +1,23 @@
 package duet.state;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonValue;
 import com.google.common.base.Ascii;
 
-/** Something that is wrong now, or news. */
-public record Alert(Kind kind, String subject, String detail) {
+/**
+ * Something that is wrong now, or news.
+ *
+ * @param series what it has in common with its like on other days, or empty
+ */
+public record Alert(
+        Kind kind,
+        String subject,
+        String detail,
+        @JsonIgnore String series) {
+    public Alert(Kind kind, String subject, String detail) {
+        this(kind, subject, detail, "");
+    }
+
     /** Stored by name, and listed in this order. */
     public enum Kind {
         PROMOTION("promoted"),
@@ -39,9 +52,13 @@ public record Alert(Kind kind, String subject, String detail) {
     }
 
     /** What makes two alerts the same one, whatever their details. */
-    public record Key(Kind kind, String subject) {}
+    public record Key(Kind kind, String subject, @JsonIgnore String series) {
+        public Key(Kind kind, String subject) {
+            this(kind, subject, "");
+        }
+    }
 
     public Key key() {
-        return new Key(kind, subject);
+        return new Key(kind, subject, series);
     }
 }

@@ -1,9 +1,9 @@
 package duet.state;
 
-import duet.model.Json;
 import duet.model.Units;
 import java.util.List;
 import java.util.Set;
+import org.jdbi.v3.core.statement.PreparedBatch;
 
 /** The tasks' part in the alerts, and what each channel has been told. */
 public final class AlertRecords {
@@ -41,18 +41,18 @@ public final class AlertRecords {
     }
 
     public Set<Alert.Key> toldTo(String channel) {
-        return state.read(db -> db.select("select kind, subject from alert where channel = ?", channel)
-                .map((row, context) -> new Alert.Key(Alert.Kind.valueOf(row.getString(1)), row.getString(2)))
+        return state.read(db -> db.select("select kind, subject, series from alert where channel = ?", channel)
+                .map((row, context) ->
+                        new Alert.Key(Alert.Kind.valueOf(row.getString(1)), row.getString(2), row.getString(3)))
                 .set());
     }
 
     public void remember(String channel, Set<Alert.Key> told) {
         state.write(db -> {
             db.execute("delete from alert where channel = ?", channel);
-            db.execute(
-                    "insert into alert select ?, upper(kind), subject from json_to_recordset(?::json) k (kind text, subject text)",
-                    channel,
-                    Json.write(told));
+            PreparedBatch rows = db.prepareBatch("insert into alert values (?, ?, ?, ?)");
+            told.forEach(key -> rows.add(channel, key.kind().name(), key.subject(), key.series()));
+            rows.execute();
         });
     }
 

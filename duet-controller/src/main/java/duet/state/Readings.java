@@ -29,6 +29,13 @@ public final class Readings {
                 value));
     }
 
+    public void recordArchiveSize(String archive, long bytes) {
+        state.write(db -> db.execute(
+                "insert into archive_size values (?, ?) on conflict (archive) do update set bytes = excluded.bytes",
+                archive,
+                bytes));
+    }
+
     /** Replaces what is known of a site's spools. */
     public void recordSpools(String site, List<Status.Spool> spools) {
         state.write(db -> {

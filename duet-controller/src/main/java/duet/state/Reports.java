@@ -6,12 +6,14 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.collect.Sets;
 import duet.config.Config;
 import duet.model.Stage;
+import duet.state.Status.Destination.Kind;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
@@ -60,23 +62,24 @@ public final class Reports {
         return state.read(db -> {
             Map<String, Long> readings = Readings.all(db);
             Status.Leader leader = leader(db, config.timeouts().silence(), readings);
+            Set<String> former = SiteRoles.formerPrimaries(db);
             List<Status.Destination> destinations = new ArrayList<>();
             config.sites().keySet().stream()
                     .filter(site -> !site.equals(requireNonNullElse(leader.primary(), config.firstPrimary())))
-                    .forEach(site -> destinations.add(
-                            destination(db, site, isFormerPrimary(db, site) ? "former primary" : "standby", readings)));
+                    .forEach(site -> destinations.add(destination(
+                            db, site, former.contains(site) ? Kind.FORMER_PRIMARY : Kind.STANDBY, readings)));
             config.archives()
                     .names()
-                    .forEach(archive -> destinations.add(destination(db, archive, "archive", readings)));
+                    .forEach(archive -> destinations.add(destination(db, archive, Kind.ARCHIVE, readings)));
             return new Status(
                     leader,
                     destinations,
                     Arrays.stream(Stage.values()).map(stage -> stage(db, stage)).toList(),
                     jobs(db),
                     Pauses.all(db),
-                    Readings.spools(db, Sets.filter(config.sites().keySet(), site -> !isFormerPrimary(db, site))),
+                    Readings.spools(db, Sets.difference(config.sites().keySet(), former)),
                     problems(db),
-                    notices(db),
+                    Notices.newest(db, MOST_PROBLEMS),
                     db.select("select count(distinct name) from task, unnest(tables) name where state = 'FAILED'")
                             .mapTo(Long.class)
                             .one(),
@@ -87,12 +90,6 @@ public final class Reports {
 
     public Status.Leader leader(Duration patience) {
         return state.read(db -> leader(db, patience, Readings.all(db)));
-    }
-
-    private static boolean isFormerPrimary(Handle db, String site) {
-        return db.select("select exists (select from notice where subject = ?)", Notices.FORMER_PRIMARY + site)
-                .mapTo(Boolean.class)
-                .one();
     }
 
     private static Status.Leader leader(Handle db, Duration patience, Map<String, Long> readings) {
@@ -111,10 +108,10 @@ public final class Reports {
                 .one();
     }
 
-    private static Status.Destination destination(Handle db, String name, String kind, Map<String, Long> readings) {
+    private static Status.Destination destination(Handle db, String name, Kind kind, Map<String, Long> readings) {
         return db.createQuery(DESTINATION)
                 .bind("name", name)
-                .bind("stage", kind.equals("archive") ? "ARCHIVE" : "RESTORE")
+                .bind("stage", kind == Kind.ARCHIVE ? "ARCHIVE" : "RESTORE")
                 .map((row, context) -> new Status.Destination(
                         name,
                         kind,
@@ -171,17 +168,6 @@ public final class Reports {
                         row.getString("state").equals("FAILED"),
                         requireNonNull(Columns.instant(row, "troubled_at")),
                         row.getString("error")))
-                .list();
-    }
-
-    /** Notes of single events come last, so that they crowd out no outage. */
-    private static List<Status.Notice> notices(Handle db) {
-        return db.select(
-                        "select * from notice order by subject ~ '^(load|request) ', since desc limit ?", MOST_PROBLEMS)
-                .map((row, context) -> new Status.Notice(
-                        row.getString("subject"),
-                        row.getString("message"),
-                        requireNonNull(Columns.instant(row, "since"))))
                 .list();
     }
 }

@@ -30,9 +30,11 @@ public final class StateDatabase implements AutoCloseable {
             + " -c enable_seqscan=off -c enable_mergejoin=off -c plan_cache_mode=force_custom_plan -c lock_timeout=30s";
 
     private final Database database;
-    private final HikariDataSource connections;
+
     private final Jdbi jdbi;
     private final @Nullable String run;
+    private final Runnable onClose;
+    private volatile boolean closed;
 
     /** With a controller's {@code run}, changes are made only while that run leads. */
     public StateDatabase(Database database, String applicationName, @Nullable String run) {
@@ -46,6 +48,7 @@ public final class StateDatabase implements AutoCloseable {
         config.setMaximumPoolSize(8);
         config.setMinimumIdle(0);
         config.setConnectionTimeout(10_000);
+        HikariDataSource connections;
         try {
             connections = new HikariDataSource(config);
         } catch (RuntimeException e) {
@@ -57,6 +60,20 @@ public final class StateDatabase implements AutoCloseable {
         jdbi.registerArrayType(Folder.class, "text", Folder::toString);
         jdbi.registerArrayType(JobId.class, "text", JobId::value);
         jdbi.registerArrayType(TaskState.class, "text", TaskState::name);
+        jdbi.registerArrayType(Topic.class, "text", Topic::name);
+        onClose = connections::close;
+    }
+
+    private StateDatabase(StateDatabase lender) {
+        database = lender.database;
+        jdbi = lender.jdbi;
+        run = lender.run;
+        onClose = () -> {};
+    }
+
+    /** The same sessions, for work that may outlive its time: it can change nothing once the loan is closed. */
+    public StateDatabase lend() {
+        return new StateDatabase(this);
     }
 
     <T> T read(Function<Handle, T> query) {
@@ -76,6 +93,10 @@ public final class StateDatabase implements AutoCloseable {
                     .one();
             if (run != null && !run.equals(leader)) {
                 throw Problem.UNAVAILABLE.error("this controller no longer leads");
+            }
+            // Under the lock, so that no change of the next term comes before one that got past here.
+            if (closed) {
+                throw Problem.UNAVAILABLE.error("the term has ended");
             }
             return work.apply(transaction);
         }));
@@ -107,6 +128,7 @@ public final class StateDatabase implements AutoCloseable {
 
     @Override
     public void close() {
-        connections.close();
+        closed = true;
+        onClose.run();
     }
 }

@@ -1,5 +1,7 @@
 package duet.state;
 
+import com.fasterxml.jackson.annotation.JsonValue;
+import com.google.common.base.Ascii;
 import duet.model.Stage;
 import duet.schedule.Lane;
 import java.time.Instant;
@@ -47,13 +49,26 @@ public record Status(
      */
     public record Destination(
             String name,
-            String kind,
+            Kind kind,
             long pending,
             long overdue,
             double lagSeconds,
             @Nullable Double etaSeconds,
             @Nullable Long bytes,
-            @Nullable Instant restorePointAt) {}
+            @Nullable Instant restorePointAt) {
+        /** Nothing is sent to a former primary until it rejoins. */
+        public enum Kind {
+            STANDBY,
+            FORMER_PRIMARY,
+            ARCHIVE;
+
+            @JsonValue
+            @Override
+            public String toString() {
+                return Ascii.toLowerCase(name()).replace('_', ' ');
+            }
+        }
+    }
 
     /**
      * One stage. The means are over its last ten objects.
@@ -93,5 +108,5 @@ public record Status(
             List<String> tables, Stage stage, String destination, boolean failed, Instant since, String error) {}
 
     /** Something that belongs to no task. */
-    public record Notice(String subject, String message, Instant since) {}
+    public record Notice(Subject subject, String message, Instant since) {}
 }

@@ -8,7 +8,9 @@ import duet.sites.Sites;
 import duet.sites.roles.Fence;
 import duet.sites.roles.Following;
 import duet.state.Notices;
+import duet.state.SiteRoles;
 import duet.state.StateDatabase;
+import duet.state.Topic;
 import duet.warehouse.site.Promotion;
 import duet.warehouse.site.Publications;
 import duet.warehouse.site.SiteRecord;
@@ -62,12 +64,17 @@ final class Aftermath {
     /** So that the status is right even while no controller runs. */
     private static void tellState(Config config, Site primary, Promotion promotion) {
         try (StateDatabase state = Census.openState(config)) {
-            Notices notices = new Notices(state);
-            notices.recordPrimary(primary.name(), promotion.epoch());
-            if (!promotion.planned() && !promotion.finished()) {
-                notices.post(
-                        Notices.FORMER_PRIMARY + promotion.formerPrimary(),
-                        Fence.notice(promotion.formerPrimary(), promotion.fenced()));
+            boolean leftBehind = !promotion.planned() && !promotion.finished();
+            new SiteRoles(state)
+                    .recordPromotion(
+                            primary.name(),
+                            promotion.epoch(),
+                            leftBehind ? List.of(promotion.formerPrimary()) : List.of());
+            if (leftBehind) {
+                new Notices(state)
+                        .post(
+                                Topic.FORMER_PRIMARY.about(promotion.formerPrimary()),
+                                Fence.notice(promotion.formerPrimary(), promotion.fenced()));
             }
         }
     }
