@@ -4,6 +4,7 @@ import com.google.common.base.Strings;
 import duet.model.DuetException;
 import duet.model.Problem;
 import duet.model.TableName;
+import duet.warehouse.dialect.Piece;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +19,7 @@ public record Blocker(TableName table, long pid, String user, String application
             join pg_class c on c.oid = l.relation
             join pg_namespace n on n.oid = c.relnamespace
             where l.granted and l.locktype = 'relation' and a.datname = current_database() and a.pid <> pg_backend_pid()
-              and l.mode like ? and c.relname = any (?::name[]) %s
+              and l.mode like ? and c.relname = any (?::name[]) and %s
             order by a.xact_start""";
 
     /**
@@ -30,7 +31,7 @@ public record Blocker(TableName table, long pid, String user, String application
     public static List<Blocker> find(Session session, Map<TableName, TableName> owners, boolean exclusiveOnly) {
         List<Blocker> blockers = new ArrayList<>();
         session.forEach(
-                QUERY.formatted(session.dialect().hasSegments() ? "and l.gp_segment_id = -1" : ""),
+                QUERY.formatted(session.sql(Piece.IS_COORDINATORS_LOCK)),
                 row -> {
                     TableName table = owners.get(new TableName(row.getString(1), row.getString(2)));
                     if (table != null) {

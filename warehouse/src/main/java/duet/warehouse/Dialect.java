@@ -10,9 +10,4 @@ public enum Dialect {
     public boolean hasSegments() {
         return this != POSTGRESQL;
     }
-
-    /** A catalog as the nodes that store rows have it. */
-    public String onStorageNodes(String catalog) {
-        return hasSegments() ? "gp_dist_random('" + catalog + "')" : catalog;
-    }
 }

@@ -6,6 +6,7 @@ import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import duet.model.Sql;
 import duet.model.TableName;
+import duet.warehouse.dialect.Piece;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -41,13 +42,7 @@ public record SearchPath(List<String> schemas) {
     public static String codeOf(Session session, String oid) {
         return "array(select pg_get_indexdef(indexrelid) from pg_index where indrelid = " + oid
                 + " and (indexprs is not null or indpred is not null)"
-                + (session.server().atLeast(12)
-                        ? " union all select pg_get_statisticsobjdef(s.oid) from pg_statistic_ext s where stxrelid = "
-                                + oid
-                                + " union all select pg_get_partkeydef(relid) from pg_partition_ancestors(" + oid
-                                + ") where relid <> " + oid
-                        : "")
-                + ")";
+                + session.sql(Piece.MORE_CODE, oid) + ")";
     }
 
     /**

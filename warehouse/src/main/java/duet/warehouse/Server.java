@@ -1,31 +1,17 @@
 package duet.warehouse;
 
-import duet.model.Problem;
 import java.nio.charset.Charset;
 import java.util.Optional;
-import java.util.regex.Pattern;
 
 /**
  * What answers at the other end of a session.
  *
  * @param versionNumber the server_version_num of the PostgreSQL inside it
  */
-public record Server(Dialect dialect, int versionNumber, String encoding) {
-    private static final Pattern GREENPLUM_FAMILY =
-            Pattern.compile("Greenplum Database|Greengage Database|Cloudberry|WarehousePG");
-
-    /** Recognises a server from its version() text, or refuses it. */
+public record Server(duet.warehouse.dialect.Dialect spoken, Dialect dialect, int versionNumber, String encoding) {
     static Server recognise(String version, int number, String encoding) {
-        boolean greenplum = GREENPLUM_FAMILY.matcher(version).find();
-        if (greenplum && number / 100 == 904) {
-            return new Server(Dialect.GREENPLUM_6, number, encoding);
-        }
-        if (number < 120_000) {
-            throw Problem.REFUSED.error(
-                    "Duet needs PostgreSQL 12, Greenplum 6 or something later. This server is " + version);
-        }
-        Dialect family = number < 140_000 ? Dialect.GREENPLUM_7 : Dialect.CLOUDBERRY;
-        return new Server(greenplum ? family : Dialect.POSTGRESQL, number, encoding);
+        duet.warehouse.dialect.Dialect spoken = duet.warehouse.dialect.Dialect.recognise(version, number);
+        return new Server(spoken, Dialect.valueOf(spoken.describe().replaceFirst(" .*", "")), number, encoding);
     }
 
     /**

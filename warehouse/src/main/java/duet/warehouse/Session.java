@@ -7,6 +7,9 @@ import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import duet.model.DuetException;
 import duet.model.Problem;
+import duet.warehouse.dialect.Capability;
+import duet.warehouse.dialect.Piece;
+import duet.warehouse.dialect.PinnedSettings;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -88,7 +91,7 @@ public final class Session implements AutoCloseable {
                     "select pg_catalog.version(), pg_catalog.current_setting('server_version_num'),"
                             + " pg_catalog.current_setting('server_encoding')",
                     row -> Server.recognise(row.getString(1), row.getInt(2), row.getString(3)));
-            execute(PinnedSettings.forSession(server));
+            execute(PinnedSettings.forSession(server.spoken()));
         } catch (DuetException e) {
             close();
             throw e;
@@ -103,6 +106,14 @@ public final class Session implements AutoCloseable {
         return server.dialect();
     }
 
+    public boolean has(Capability capability) {
+        return server.spoken().has(capability);
+    }
+
+    public String sql(Piece piece, Object... arguments) {
+        return server.spoken().sql(piece, arguments);
+    }
+
     /** What messages call this site. */
     public String label() {
         return database.label();
@@ -113,22 +124,16 @@ public final class Session implements AutoCloseable {
     }
 
     public void begin() {
-        execute("begin" + PinnedSettings.forTransaction(server));
+        execute("begin" + PinnedSettings.forTransaction(server.spoken()));
     }
 
     /** Takes no snapshot yet: the first query does, so locks can come first. */
     public void beginRepeatableRead() {
-        execute("begin isolation level repeatable read" + PinnedSettings.forTransaction(server));
+        execute("begin isolation level repeatable read" + PinnedSettings.forTransaction(server.spoken()));
     }
 
-    /**
-     * Gives the pinned settings to the segment processes that feed a motion. Those start on demand with the database's
-     * defaults for some settings, such as array_nulls, and SET reaches only the ones that are already there.
-     */
     public void pinSettingsBehindMotions() {
-        execute("set local gp_cached_segworkers_threshold = 5;"
-                + " do $$ begin perform distinct random() from gp_dist_random('gp_id'); end $$"
-                + PinnedSettings.forReaders());
+        execute(PinnedSettings.behindMotions());
     }
 
     public void commit() {
@@ -209,7 +214,7 @@ public final class Session implements AutoCloseable {
     /** Runs one or more statements as they are written, in one round trip, and returns the first one's row count. */
     @CanIgnoreReturnValue
     public long execute(String sql) {
-        return guarded(sql, () -> send(sql));
+        return sql.isEmpty() ? 0 : guarded(sql, () -> send(sql));
     }
 
     private long send(String sql) {
@@ -234,6 +239,9 @@ public final class Session implements AutoCloseable {
     }
 
     public void forEach(String sql, RowConsumer consumer, @Nullable Object... parameters) {
+        if (sql.isEmpty()) {
+            return;
+        }
         try (PreparedStatement statement = prepare(sql)) {
             bind(statement, parameters);
             try (ResultSet rows = statement.executeQuery()) {

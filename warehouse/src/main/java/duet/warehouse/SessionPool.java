@@ -5,6 +5,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.SQLExceptionOverride;
 import duet.model.DuetException;
 import duet.model.Problem;
+import duet.warehouse.dialect.PinnedSettings;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -102,7 +103,7 @@ public final class SessionPool implements AutoCloseable {
             HikariConfig config = new HikariConfig();
             config.setDataSource(database.dataSource(applicationName));
             config.setPoolName(database.label().replace(':', ' '));
-            config.setConnectionInitSql(PinnedSettings.forSession(server));
+            config.setConnectionInitSql(PinnedSettings.forSession(server.spoken()));
             config.setMaximumPoolSize(size);
             config.setMinimumIdle(0);
             // Hikari would take "feature not supported" for a broken connection. A failed session is evicted in call().

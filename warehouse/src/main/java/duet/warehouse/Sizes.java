@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
 import duet.model.TableName;
+import duet.warehouse.dialect.Piece;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +32,7 @@ public final class Sizes {
         Map<Long, Long> bytes = new HashMap<>();
         session.execute("begin; set local lock_timeout = '1ms'");
         boolean known = session.unlessBusy(() -> session.forEach(
-                "select oid, pg_table_size(oid) from " + session.dialect().onStorageNodes("pg_class")
+                "select oid, pg_table_size(oid) from " + session.sql(Piece.ON_STORAGE_NODES, "pg_class")
                         + " where oid = any (?::oid[])",
                 row -> bytes.merge(requireNonNull(rootOf.get(row.getLong(1))), row.getLong(2), Long::sum),
                 rootOf.keySet()));

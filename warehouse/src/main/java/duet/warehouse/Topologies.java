@@ -5,30 +5,31 @@ import com.google.common.collect.TreeMultimap;
 import duet.model.Problem;
 import duet.model.Topology;
 import duet.model.Units;
+import duet.warehouse.dialect.Piece;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Reads which hosts act for a site now. A mirror's takeover changes that at any time. */
 public final class Topologies {
+    private record Node(int content, String host, int port, String role, String status) {}
+
     private Topologies() {}
 
     public static Topology read(Session session) {
-        if (!session.dialect().hasSegments()) {
-            return new Topology(session.host(), List.of());
-        }
-        List<String> hosts = session.list(
-                "select hostname from gp_segment_configuration where role = 'p' order by content",
-                row -> row.getString(1));
-        return new Topology(hosts.get(0), hosts.subList(1, hosts.size()));
+        List<String> hosts = nodes(session)
+                .filter(node -> node.role().equals("p"))
+                .map(Node::host)
+                .toList();
+        return hosts.isEmpty()
+                ? new Topology(session.host(), List.of())
+                : new Topology(hosts.get(0), hosts.subList(1, hosts.size()));
     }
 
     /** Every host that may act for each content id, mirrors' and the standby coordinator's too. */
     public static SetMultimap<Integer, String> possibleHosts(Session session) {
         SetMultimap<Integer, String> hosts = TreeMultimap.create();
-        if (session.dialect().hasSegments()) {
-            session.forEach(
-                    "select content, hostname from gp_segment_configuration",
-                    row -> hosts.put(row.getInt(1), row.getString(2)));
-        } else {
+        nodes(session).forEach(node -> hosts.put(node.content(), node.host()));
+        if (hosts.isEmpty()) {
             hosts.put(Topology.COORDINATOR, session.host());
         }
         return hosts;
@@ -36,13 +37,22 @@ public final class Topologies {
 
     /** Throws if a segment or a mirror is marked as down. */
     public static void requireAllUp(Session session) {
-        List<String> down = session.dialect().hasSegments()
-                ? session.list(
-                        "select concat('segment ', content, ' on ', hostname, ':', port) from gp_segment_configuration where status = 'd' order by content",
-                        row -> row.getString(1))
-                : List.of();
+        List<String> down = nodes(session)
+                .filter(node -> node.status().equals("d"))
+                .map(node -> "segment " + node.content() + " on " + node.host() + ":" + node.port())
+                .toList();
         if (!down.isEmpty()) {
             throw Problem.UNAVAILABLE.error(session.label() + " has marked as down: " + Units.some(down));
         }
+    }
+
+    /** None for a server that stands alone. */
+    private static Stream<Node> nodes(Session session) {
+        return session
+                .list(
+                        session.sql(Piece.NODES),
+                        row -> new Node(
+                                row.getInt(1), row.getString(2), row.getInt(3), row.getString(4), row.getString(5)))
+                .stream();
     }
 }

@@ -13,9 +13,9 @@ import duet.model.TableName;
 import duet.model.shape.Placement;
 import duet.model.shape.Storage;
 import duet.model.shape.StoredTable;
-import duet.warehouse.Dialect;
 import duet.warehouse.Session;
 import duet.warehouse.code.Reader;
+import duet.warehouse.dialect.Piece;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -49,9 +49,9 @@ import java.util.stream.IntStream;
 public final class Fingerprints {
     private static final long SMALL_BYTES = 8 << 20;
     private static final int TABLES_PER_QUERY = 100;
-    private static final String VERSIONS = """
-            select part, segment, concat_ws(':', count(*), sum(duet.xid_number(x)), sum(duet.xid_hash(x))) as versions
-            from (%s) t group by part, segment""";
+    private static final String SUMS =
+            "concat_ws(':', count(*), sum(duet.xid_number(x)), sum(duet.xid_hash(x))) as versions from (%s) t";
+    private static final String VERSIONS = "select part, segment, " + SUMS + " group by part, segment";
     private static final String FILES = """
             select part, segment, sum(('x' || substr(md5(fact), 1, 15))::bit(60)::bigint)::text, sum(stored)
             from (%s) t group by part, segment""";
@@ -127,12 +127,11 @@ public final class Fingerprints {
             if (table.bytes() <= SMALL_BYTES) {
                 together.put(table.reader().isDirect(session) ? Reader.DIRECT : table.reader(), part);
             } else {
-                // Grouping by a constant would cost a large table a hash look-up for each row.
-                String query = session.dialect().hasSegments()
-                        ? VERSIONS
-                        : VERSIONS.replace("part, segment, ", part + " as part, 0 as segment, ")
-                                .replace(" group by part, segment", " having count(*) > 0");
-                table.reader().forEach(session, query.formatted(versions(part)), note);
+                table.reader()
+                        .forEach(
+                                session,
+                                session.sql(Piece.SUMS_BY_SEGMENT, part, SUMS.formatted(versions(part))),
+                                note);
             }
         }
         together.keySet().forEach(reader -> collect(reader, together.get(reader), this::versions, VERSIONS, note));
@@ -140,7 +139,7 @@ public final class Fingerprints {
 
     private String versions(int part) {
         StoredTable table = tables.get(part).table();
-        return "select " + part + " as part, " + (session.dialect().hasSegments() ? "gp_segment_id" : "0")
+        return "select " + part + " as part, " + session.sql(Piece.SEGMENT_ID)
                 + " as segment, xmin as x from "
                 + (table.storage() == Storage.LARGE_OBJECTS
                         ? LargeObjects.versions(table.name())
@@ -171,7 +170,7 @@ public final class Fingerprints {
     private String modifications(int part) {
         String files = requireNonNull(tables.get(part).appendOptimized()).segmentFiles();
         return "select " + part + ", sum(modcount) from "
-                + (session.dialect() == Dialect.GREENPLUM_6 ? files : "gp_dist_random(" + Sql.literal(files) + ")");
+                + session.sql(Piece.MODIFICATION_COUNTS, files, Sql.literal(files));
     }
 
     private void collect(

@@ -13,6 +13,8 @@ import duet.model.shape.StoredTable;
 import duet.model.shape.Structure;
 import duet.warehouse.Located;
 import duet.warehouse.Session;
+import duet.warehouse.dialect.Capability;
+import duet.warehouse.dialect.Piece;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -51,7 +53,7 @@ public final class LargeObjects {
     private LargeObjects() {}
 
     public static boolean exist(Session session) {
-        return !session.dialect().hasSegments()
+        return session.has(Capability.LARGE_OBJECTS)
                 && session.one("select exists (select from pg_largeobject_metadata)", row -> row.getBoolean(1));
     }
 
@@ -144,7 +146,7 @@ public final class LargeObjects {
                             select %d, %s, (select count(*) * 2048 from pg_largeobject where loid %3$s),
                                 md5(string_agg(distinct concat(lomowner::regrole, lomacl), '')) from pg_largeobject_metadata where oid %3$s""".formatted(
                                             i,
-                                            Physical.history(session),
+                                            session.sql(Piece.HISTORY),
                                             within(some.get(i).name())))
                             .collect(joining(" union all ")),
                     row -> {

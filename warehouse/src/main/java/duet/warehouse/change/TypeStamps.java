@@ -6,6 +6,7 @@ import com.google.common.collect.Streams;
 import com.google.common.graph.Traverser;
 import duet.model.Json;
 import duet.warehouse.Session;
+import duet.warehouse.dialect.Piece;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +31,7 @@ public final class TypeStamps {
                           (select format_type(rngsubtype, null) from pg_range where rngtypid = t.oid)),
                    (array[t.typelem, t.typbasetype]
                        || array(select atttypid from pg_attribute where attrelid = t.typrelid and attnum > 0 order by attnum)
-                       || array(select rngsubtype from pg_range r where t.oid in (r.rngtypid %s)))::bigint[]
+                       || array(select rngsubtype from pg_range r where t.oid in (%s)))::bigint[]
             from pg_type t where t.oid = ?::bigint::oid""";
 
     private final Session session;
@@ -75,7 +76,7 @@ public final class TypeStamps {
         return known.computeIfAbsent(
                 oid,
                 type -> session.one(
-                        QUERY.formatted(session.server().atLeast(14) ? ", r.rngmultitypid" : ""),
+                        QUERY.formatted(session.sql(Piece.RANGE_TYPES)),
                         row -> new Type(row.getString(1), row.getString(2), List.of((Long[])
                                 row.getArray(3).getArray())),
                         type));

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import duet.warehouse.SearchPath;
 import duet.warehouse.Session;
-import duet.warehouse.shape.DomainChecks;
+import duet.warehouse.shape.Restraints;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -75,7 +75,7 @@ public final class Confinement implements Session.Guard {
         tableOwner.ifPresent(owner -> functions.addAll(reach.ofSuperusers()));
         return functions.isEmpty()
                 ? statement.get()
-                : DomainChecks.without(
+                : Restraints.withoutDomainChecks(
                         session,
                         reach.seen(),
                         () -> escorted(Escort.of(session, functions, path, tableOwner), statement));

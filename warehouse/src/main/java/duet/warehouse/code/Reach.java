@@ -7,6 +7,7 @@ import duet.model.Problem;
 import duet.model.TableName;
 import duet.model.Units;
 import duet.warehouse.Session;
+import duet.warehouse.dialect.Piece;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -47,9 +48,6 @@ final class Reach {
             "select typrelid from pg_type where oid = any (?::oid[]) and typrelid <> 0",
             "select oid from pg_constraint where contypid = any (?::oid[]) and contype = 'c'",
             "select objid from pg_depend where refclassid = 'pg_type'::regclass and refobjid = any (?::oid[]) and (classid = 'pg_cast'::regclass) is true");
-    private static final List<String> NEXT_SINCE_12 = List.of(
-            "select oid from pg_statistic_ext where stxrelid = any (?::oid[])",
-            "select d.oid from pg_attrdef d join pg_attribute on (attrelid, attnum) = (adrelid, adnum) where adrelid = any (?::oid[]) and attgenerated <> ''");
     private static final String CHECKS =
             "select oid from pg_constraint where conrelid = any (?::oid[]) and contype = 'c'";
     private static final String QUERIES =
@@ -74,9 +72,8 @@ final class Reach {
     Reach(Session session, Collection<String> path) {
         this.session = session;
         this.path = path;
-        if (session.server().atLeast(12)) {
-            steps.addAll(NEXT_SINCE_12);
-        }
+        steps.addAll(List.of(session.sql(Piece.STATISTICS_OF), session.sql(Piece.GENERATIONS_OF)));
+        steps.removeIf(String::isEmpty);
     }
 
     static boolean anyExists(Session session) {

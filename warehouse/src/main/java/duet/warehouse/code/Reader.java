@@ -17,11 +17,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param role null for Duet's own, and empty for one without any rights
  * @param path what the functions in its indexes need
- * @param hasCode whether it is known to have such functions
- * @param belowOwner whether one of them must not have the table's owner's rights
  */
-public record Reader(@Nullable String role, SearchPath path, boolean hasCode, boolean belowOwner) {
-    public static final Reader DIRECT = new Reader(null, SearchPath.PINNED, false, false);
+public record Reader(@Nullable String role, SearchPath path, Code code) {
+    public static final Reader DIRECT = new Reader(null, SearchPath.PINNED, Code.NONE);
 
     private static final String ROWS = "pg_temp.duet_rows";
 
@@ -51,9 +49,25 @@ public record Reader(@Nullable String role, SearchPath path, boolean hasCode, bo
             """;
     private static final String LEAVE = "rollback to duet_reader; release duet_reader";
 
+    /** The functions that its indexes are known to have. */
+    public enum Code {
+        NONE,
+        AS_OWNER,
+        /** One of them must not have the table's owner's rights. */
+        BELOW_OWNER
+    }
+
+    public boolean hasCode() {
+        return code != Code.NONE;
+    }
+
+    public boolean belowOwner() {
+        return code == Code.BELOW_OWNER;
+    }
+
     /** Whether the query is just sent as it is. A load keeps owners out by its lock. */
     public boolean isDirect(Session session) {
-        return !hasCode && (role == null || session.guard().isPresent());
+        return !hasCode() && (role == null || session.guard().isPresent());
     }
 
     /** Call it in a transaction. The query's columns need distinct names. */
@@ -63,7 +77,7 @@ public record Reader(@Nullable String role, SearchPath path, boolean hasCode, bo
         } else {
             session.runUsersCode(
                     fence(session, query)
-                            + (hasCode && role != null
+                            + (hasCode() && role != null
                                     ? "set local role " + Sql.identifier(requireNonNull(owner(session))) + "; "
                                     : "")
                             + "select * from " + ROWS + "(); " + LEAVE,
@@ -100,12 +114,12 @@ public record Reader(@Nullable String role, SearchPath path, boolean hasCode, bo
     private String fence(Session session, String query) {
         String owner = owner(session);
         return FENCE.formatted(
-                belowOwner ? "select * from (" + query + ") gated where pg_temp.duet_gate_open()" : query,
+                belowOwner() ? "select * from (" + query + ") gated where pg_temp.duet_gate_open()" : query,
                 path.set(),
                 ("".equals(role) ? "create role " + owner + ";\n" : "")
                         + (owner == null
                                 ? ""
                                 : "alter function " + ROWS + "() owner to " + Sql.identifier(owner) + ";\n"),
-                belowOwner ? GATE : "");
+                belowOwner() ? GATE : "");
     }
 }

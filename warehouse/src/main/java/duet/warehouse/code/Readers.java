@@ -10,6 +10,7 @@ import com.google.common.collect.Sets;
 import duet.model.TableName;
 import duet.warehouse.SearchPath;
 import duet.warehouse.Session;
+import duet.warehouse.dialect.Piece;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Collection;
@@ -65,9 +66,10 @@ public final class Readers {
     public static String columns(Session session) {
         return WRITER + ", " + SearchPath.codeOf(session, "c.oid") + " as code, concat("
                 + "(select string_agg(concat(indexprs, indpred), '') from pg_index where indrelid = c.oid)"
-                + (session.server().atLeast(14)
-                        ? ", (select string_agg(stxexprs::text, '') from pg_statistic_ext where stxrelid = c.oid)"
-                        : "")
+                + ", "
+                + session.sql(
+                        Piece.OF_STATISTICS_EXPRESSIONS,
+                        "(select string_agg(stxexprs::text, '') from pg_statistic_ext where stxrelid = c.oid)")
                 + ") as trees";
     }
 
@@ -106,7 +108,7 @@ public final class Readers {
                 .filter(oid -> oid >= FIRST_USERS_OID)
                 .collect(toSet());
         if (functions.isEmpty()) {
-            return new Reader(facts.writer(), SearchPath.PINNED, false, false);
+            return new Reader(facts.writer(), SearchPath.PINNED, Reader.Code.NONE);
         }
         // The leaves of a table are alike in this.
         return known.computeIfAbsent(
@@ -118,7 +120,7 @@ public final class Readers {
         Set<String> authors =
                 new TreeSet<>(new Reach(session, path.schemas()).from(functions).values());
         if (authors.isEmpty()) {
-            return new Reader(facts.writer(), path, !path.isPinned(), false);
+            return new Reader(facts.writer(), path, path.isPinned() ? Reader.Code.NONE : Reader.Code.AS_OWNER);
         }
         String role = session
                 .list(
@@ -130,6 +132,6 @@ public final class Readers {
                 .stream()
                 .findFirst()
                 .orElse("");
-        return new Reader(role, path, true, !role.equals(facts.owner()));
+        return new Reader(role, path, role.equals(facts.owner()) ? Reader.Code.AS_OWNER : Reader.Code.BELOW_OWNER);
     }
 }

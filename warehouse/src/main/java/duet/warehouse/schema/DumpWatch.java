@@ -6,8 +6,8 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import duet.model.DuetException;
 import duet.model.Problem;
 import duet.model.Threads;
-import duet.warehouse.Dialect;
 import duet.warehouse.Session;
+import duet.warehouse.dialect.Capability;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -29,7 +29,7 @@ final class DumpWatch {
     private DumpWatch() {}
 
     static String run(Session site, Supplier<String> dump) {
-        if (site.dialect() != Dialect.GREENPLUM_6) {
+        if (!site.has(Capability.CLASSIC_PARTITIONS)) {
             return dump.get();
         }
         CompletableFuture<String> output = Threads.supply("pg_dump", dump);

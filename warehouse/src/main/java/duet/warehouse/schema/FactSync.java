@@ -6,7 +6,7 @@ import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import duet.warehouse.Session;
 import duet.warehouse.Unreadable;
-import duet.warehouse.shape.DomainChecks;
+import duet.warehouse.shape.Restraints;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -108,7 +108,7 @@ final class FactSync {
                                 && sql.startsWith("alter domain ")
                                 && fact.aspect().startsWith("constraint ")
                                 && sql.contains("CHECK (")
-                        ? DomainChecks.trusting(
+                        ? Restraints.trusting(
                                 standby,
                                 sql,
                                 fact.object().split(" ", 2)[1],

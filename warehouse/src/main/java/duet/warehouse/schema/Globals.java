@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.Iterators;
+import duet.warehouse.dialect.Capability;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -21,7 +22,7 @@ final class Globals {
 
     static List<Fact> read(SchemaSite site) {
         List<String> arguments = new ArrayList<>(List.of("--globals-only", "--no-tablespaces"));
-        if (site.session().dialect().hasSegments()) {
+        if (site.session().has(Capability.RESOURCE_QUEUES)) {
             arguments.addAll(List.of("--resource-queues", "--resource-groups"));
         }
         Globals globals = new Globals();

@@ -4,6 +4,7 @@ import com.google.common.collect.Maps;
 import duet.model.TableName;
 import duet.warehouse.Session;
 import duet.warehouse.Unreadable;
+import duet.warehouse.UserTables;
 import java.util.Map;
 
 /**
@@ -17,9 +18,9 @@ record Listed(TableName name, boolean sequence, boolean dependent) {
             select nspname, relname, relkind = 'S', c.oid in (
                 select objid from pg_depend where classid = 'pg_class'::regclass and deptype in ('a', 'i', 'e'))
             from pg_class c join pg_namespace n on n.oid = relnamespace
-            where relkind in ('v', 'S') and c.oid >= 16384 and nspname !~ '^(pg_|(duet(_dropped_[0-9]+)?|information_schema|gp_toolkit)$)'
+            where relkind in ('v', 'S') and c.oid >= 16384 and nspname !~ %s
             order by relkind = 'v', c.oid
-            """;
+            """.formatted(UserTables.RESERVED_SCHEMAS);
 
     static Map<TableName, Listed> readAll(Session site) {
         return Maps.uniqueIndex(

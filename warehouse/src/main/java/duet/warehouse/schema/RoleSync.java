@@ -3,6 +3,7 @@ package duet.warehouse.schema;
 import com.google.common.collect.Sets;
 import duet.warehouse.Session;
 import duet.warehouse.Unreadable;
+import duet.warehouse.dialect.Piece;
 import duet.warehouse.site.Carried;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -59,11 +60,10 @@ final class RoleSync {
 
     void disableDeparted() {
         Session session = standby.session();
-        boolean hasRowSecurity = session.server().atLeast(12);
 
         Unreadable.list(
                         session,
-                        ROLES.formatted(hasRowSecurity ? "rolbypassrls" : "false"),
+                        ROLES.formatted(session.sql(Piece.BYPASSES_ROW_SECURITY)),
                         3,
                         row -> Map.entry(row.getString(1), List.of(row.getBoolean(2), row.getBoolean(3))))
                 .stream()
@@ -89,7 +89,7 @@ final class RoleSync {
                         "remove login and attributes",
                         session,
                         List.of(List.of("alter " + role + " nologin nosuperuser nocreaterole nocreatedb noreplication"
-                                + (hasRowSecurity ? " nobypassrls" : "")))))
+                                + session.sql(Piece.NO_BYPASS)))))
                 .toList());
         if (!departed.isEmpty()) {
             facts.run(Catalog.ROLES);

@@ -7,6 +7,7 @@ import duet.model.Sql;
 import duet.model.TableName;
 import duet.warehouse.Session;
 import duet.warehouse.code.Readers;
+import duet.warehouse.dialect.Piece;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -73,14 +74,12 @@ final class SequenceValues {
     }
 
     static List<Position> query(Session site, List<TableName> names) {
-        String select = site.server().atLeast(10)
-                ? "select %d as place, last_value, is_called, seqincrement > 0 as ascends, seqcycle from %s s join pg_sequence on seqrelid = s.tableoid"
-                : "select %d as place, last_value, is_called, increment_by > 0 as ascends, is_cycled from %s";
         List<Position> positions = new ArrayList<>();
         Readers.union(
                 site,
                 names,
-                i -> select.formatted(i, names.get(i).sql()),
+                i -> "select " + i + " as place, last_value, is_called, increment_by > 0 as ascends, is_cycled from "
+                        + site.sql(Piece.SEQUENCE_ROW, names.get(i).sql()),
                 row -> positions.add(new Position(
                         names.get(row.getInt(1)),
                         row.getLong(2),

@@ -10,6 +10,8 @@ import duet.model.TableName;
 import duet.model.shape.Grant;
 import duet.warehouse.Session;
 import duet.warehouse.Unreadable;
+import duet.warehouse.UserTables;
+import duet.warehouse.dialect.Piece;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -28,7 +30,7 @@ public final class AccessRows {
     private static final String RELATIONS = """
              from pg_class c join pg_namespace n on n.oid = relnamespace
             where relkind in ('r', 'p', 'v', 'm', 'f', 'S') and c.oid >= 16384
-              and nspname !~ '^(pg_.*|duet(_dropped_[0-9]+)?|information_schema|gp_toolkit)$'""";
+              and nspname !~ %s""".formatted(UserTables.RESERVED_SCHEMAS);
 
     private static final String STAMPS = "select " + BUCKET
             + ", sum(('x' || left(md5(concat_ws(' ', c.oid, nspname, relname, relowner, relacl, %s)), 15))::bit(60)::bigint)"
@@ -70,11 +72,7 @@ public final class AccessRows {
     public AccessRows(Session session) {
         this.session = session;
         session.forEach(
-                STAMPS.formatted(Catalog.since(
-                        session,
-                        12,
-                        "relrowsecurity, relforcerowsecurity, (select string_agg(xmin::text, ' ') from pg_policy where polrelid = c.oid)",
-                        "null")),
+                STAMPS.formatted(session.sql(Piece.SECURITY_STAMP)),
                 row -> stamps.put(row.getString(1), row.getString(2)));
         session.forEach(COLUMNS, row -> {
             List<Grant> grants = Acl.grants(row.getString(3), Session.texts(row, "acl"));
@@ -91,16 +89,8 @@ public final class AccessRows {
     }
 
     public Map<TableName, Row> in(Collection<String> buckets) {
-        String depth = Catalog.isClassic(session)
-                ? "coalesce((select (select parlevel + 1 from pg_partition p where p.oid = paroid) from pg_partition_rule where parchildrelid = c.oid), 0)"
-                : "relispartition::int";
-        String secured = Catalog.since(
-                session,
-                12,
-                "relrowsecurity or relforcerowsecurity or c.oid in (select polrelid from pg_policy)",
-                "false");
-        return Maps.uniqueIndex(
-                Unreadable.list(session, DETAILS.formatted(depth, secured), 11, this::row, buckets), Row::name);
+        String query = DETAILS.formatted(session.sql(Piece.PARTITION_DEPTH), session.sql(Piece.IS_SECURED));
+        return Maps.uniqueIndex(Unreadable.list(session, query, 11, this::row, buckets), Row::name);
     }
 
     private Row row(ResultSet row) throws SQLException {

@@ -11,6 +11,7 @@ import duet.model.shape.Placement;
 import duet.model.shape.Relation;
 import duet.model.shape.Shape;
 import duet.model.shape.Structure;
+import duet.warehouse.dialect.Capability;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumSet;
@@ -118,9 +119,8 @@ record Alteration(
         Predicate<Feature> goes = feature -> surplus.contains(feature)
                 || (PIN_TYPES.contains(feature.kind()) && (empties || !retyped.isEmpty()))
                 || (PIN_STORAGE.contains(feature.kind()) && empties)
-                // Greenplum 6 does not even widen an indexed column.
                 || (FeatureDiff.hasIndex(feature)
-                        && standby.isClassic()
+                        && !standby.has(Capability.RETYPES_INDEXED_COLUMNS)
                         && retyped.stream().anyMatch(column -> mentions(feature.definition(), column.name())));
         List<Relation> relations = new ArrayList<>(local.relations());
         relations.set(
@@ -135,7 +135,7 @@ record Alteration(
         Relation root = wanted.root();
         String alter = "ALTER TABLE " + name().sql() + " ";
         boolean empties = empties();
-        boolean keyed = standby.width() > 0 && (redistributes() || (empties && disturbsKey()));
+        boolean keyed = standby.has(Capability.SEGMENTS) && (redistributes() || (empties && disturbsKey()));
         List<String> statements = new ArrayList<>();
         if (empties) {
             statements.add("TRUNCATE " + name().sql());

@@ -7,6 +7,7 @@ import duet.model.TableName;
 import duet.model.shape.Relation;
 import duet.warehouse.Dialect;
 import duet.warehouse.Session;
+import duet.warehouse.dialect.Capability;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Collection;
@@ -27,7 +28,7 @@ final class Catalog {
      */
     static <T> T byIndex(Session session, Supplier<T> queries) {
         Map<String, String> settings = new TreeMap<>(Map.of("enable_seqscan", "off", "lock_timeout", "1ms"));
-        if (session.server().atLeast(12)) {
+        if (session.has(Capability.GENERIC_PLANS)) {
             settings.put("plan_cache_mode", "force_generic_plan");
         }
         List<String> before = set(session, settings.keySet(), settings.values());
@@ -58,15 +59,6 @@ final class Catalog {
     static String nameOf(String oid) {
         return "(select array[(select nspname::text from pg_namespace where oid = nc.relnamespace), nc.relname::text]"
                 + " from pg_class nc where nc.oid = " + oid + ")";
-    }
-
-    /** SQL for the OID of the root that a partition belongs to, or of the relation itself. */
-    static String rootOf(Session session, String oid) {
-        String root = isClassic(session)
-                ? "(select (select parrelid from pg_partition where oid = rr.paroid) from pg_partition_rule rr"
-                        + " where rr.parchildrelid = nullif(" + oid + ", 0))"
-                : "pg_partition_root(" + oid + ")::oid";
-        return "coalesce(" + root + ", " + oid + ")";
     }
 
     /** SQL for the comment on an object. */

@@ -12,6 +12,8 @@ import duet.model.shape.Feature;
 import duet.model.shape.Relation;
 import duet.model.shape.Structure;
 import duet.warehouse.SearchPath;
+import duet.warehouse.dialect.Capability;
+import duet.warehouse.dialect.Piece;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -75,7 +77,7 @@ final class CreateSql {
         return switch (relation.kind()) {
             case TABLE ->
                 "CREATE " + unlogged + "TABLE " + name.sql() + elements(relation)
-                        + (standby.isClassic() ? "" : clause(" PARTITION BY ", structure.partitionKey()))
+                        + standby.session().sql(Piece.PARTITION_BY, clause(" PARTITION BY ", structure.partitionKey()))
                         + storage(structure) + distribution(relation);
             case VIEW -> "CREATE VIEW " + name.sql() + storage(structure) + " AS " + SqlText.faithful(source);
             case MATERIALIZED_VIEW ->
@@ -119,7 +121,8 @@ final class CreateSql {
     }
 
     private boolean isUnplanned(Relation relation) {
-        return standby.isClassic() && relation.kind() == Relation.Kind.MATERIALIZED_VIEW;
+        return standby.has(Capability.PLANS_EMPTY_MATERIALIZED_VIEWS)
+                && relation.kind() == Relation.Kind.MATERIALIZED_VIEW;
     }
 
     private static String query(Relation view) {
@@ -198,8 +201,8 @@ final class CreateSql {
     }
 
     private String storage(Structure structure) {
-        String method = standby.isClassic() ? null : structure.accessMethod();
-        return (method == null ? "" : " USING " + Sql.identifier(method))
+        String method = structure.accessMethod();
+        return (method == null ? "" : standby.session().sql(Piece.USING_ACCESS_METHOD, Sql.identifier(method)))
                 + (ownOptions(structure).isEmpty() ? "" : " WITH (" + options(ownOptions(structure)) + ")")
                 + (structure.tablespace() == null ? "" : " TABLESPACE " + Sql.identifier(structure.tablespace()));
     }

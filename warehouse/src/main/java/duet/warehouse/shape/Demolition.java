@@ -12,6 +12,7 @@ import duet.model.shape.Feature;
 import duet.model.shape.Relation;
 import duet.model.shape.Shape;
 import duet.warehouse.Session;
+import duet.warehouse.dialect.Capability;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -219,7 +220,7 @@ final class Demolition {
         TableName parent = one.relation().structure().partitionOf();
         return parent == null
                 ? one.relation().kind() != Relation.Kind.IDENTITY_SEQUENCE
-                : !standby.isClassic() && !doomed.containsKey(parent);
+                : !standby.has(Capability.CLASSIC_PARTITIONS) && !doomed.containsKey(parent);
     }
 
     private static String disown(Relation sequence) {

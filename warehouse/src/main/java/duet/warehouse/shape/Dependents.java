@@ -6,6 +6,7 @@ import duet.model.DuetException;
 import duet.model.Problem;
 import duet.model.TableName;
 import duet.warehouse.Session;
+import duet.warehouse.dialect.Piece;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -36,8 +37,6 @@ final class Dependents {
                       lateral (select * from pg_depend where refclassid = r.catalog and refobjid = r.object offset 0) e
                   offset 0) d
             """;
-    private static final String POLICY =
-            "when 'pg_policy'::regclass then (select polrelid from pg_policy where oid = objid)";
     private static final long PG_CLASS = 1259;
 
     /** Views and materialized views, nearest first. */
@@ -89,8 +88,8 @@ final class Dependents {
                 Catalog.oids(oids));
         String query = QUERY.formatted(
                 Catalog.nameOf("d.host_oid"),
-                Catalog.nameOf(Catalog.rootOf(session, "d.host_oid")),
-                Catalog.since(session, 12, POLICY, ""));
+                Catalog.nameOf(session.sql(Piece.ROOT_OF, "d.host_oid")),
+                session.sql(Piece.TABLE_OF_POLICY));
         while (!frontier.isEmpty()) {
             String catalogs = Catalog.oids(Lists.transform(frontier, Address::catalog));
             String objects = Catalog.oids(Lists.transform(frontier, Address::object));

@@ -4,6 +4,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import duet.model.Problem;
 import duet.model.Sql;
 import duet.model.TableName;
+import duet.warehouse.dialect.Piece;
 import java.util.Collection;
 import java.util.Set;
 
@@ -51,11 +52,9 @@ final class Displacer {
 
     private static String moveAside(Standby standby, Occupant occupant) {
         String aside = PREFIX + occupant.oid();
-        String alter = (occupant.isIndex() ? "ALTER INDEX " : "ALTER TABLE ")
-                + occupant.name().sql();
-        // Greenplum 6 lets a partition change its schema but not its name.
-        return standby.isClassic() && !occupant.isRoot() && !occupant.isIndex()
-                ? "CREATE SCHEMA " + aside + "; " + alter + " SET SCHEMA " + aside
-                : alter + " RENAME TO " + aside;
+        String name = occupant.name().sql();
+        return occupant.isRoot() || occupant.isIndex()
+                ? (occupant.isIndex() ? "ALTER INDEX " : "ALTER TABLE ") + name + " RENAME TO " + aside
+                : standby.session().sql(Piece.MOVE_PARTITION_ASIDE, name, aside);
     }
 }

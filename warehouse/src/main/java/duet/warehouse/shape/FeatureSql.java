@@ -7,6 +7,7 @@ import duet.model.TableName;
 import duet.model.shape.Feature;
 import duet.model.shape.Relation;
 import duet.warehouse.SearchPath;
+import duet.warehouse.dialect.Capability;
 import java.util.List;
 
 /** The statements that add, remove and rename one relation's features. */
@@ -138,7 +139,7 @@ final class FeatureSql {
 
     /** Whether a feature that came with its parent's can be removed all the same. */
     boolean canDetach(Feature feature) {
-        return standby.isClassic() && relation.isPartition() && FeatureDiff.hasIndex(feature);
+        return isBound() && relation.isPartition() && FeatureDiff.hasIndex(feature);
     }
 
     /**
@@ -185,7 +186,9 @@ final class FeatureSql {
 
     /** Greenplum 6 makes the root's checks a new partition's own, which would then outlive them. */
     private String reclaim(Feature constraint) {
-        if (!standby.isClassic() || !relation.isPartitioned() || constraint.kind() != Feature.Kind.CHECK) {
+        if (!standby.has(Capability.CLASSIC_PARTITIONS)
+                || !relation.isPartitioned()
+                || constraint.kind() != Feature.Kind.CHECK) {
             return "";
         }
         return standby.patch(
@@ -224,7 +227,8 @@ final class FeatureSql {
     }
 
     private boolean isBound() {
-        return standby.isClassic() && (relation.isPartition() || relation.kind().isExternal());
+        return standby.has(Capability.CLASSIC_PARTITIONS)
+                && (relation.isPartition() || relation.kind().isExternal());
     }
 
     private String setNotNull(Feature feature, boolean notNull) {

@@ -9,6 +9,7 @@ import duet.model.TableName;
 import duet.model.shape.Column;
 import duet.model.shape.Feature;
 import duet.model.shape.Relation;
+import duet.warehouse.dialect.Piece;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -53,14 +54,12 @@ final class Inheritance {
 
     /** If a Greenplum 6 table was created with such a check, its segments would demand it of a child. */
     private static List<String> uninheritedChecks(Standby standby, TableName parent) {
-        return !standby.isClassic()
-                ? List.of()
-                : standby.session()
-                        .list(
-                                "select oid from pg_constraint where conrelid = to_regclass(?::text::cstring) and contype = 'c' and connoinherit",
-                                row -> standby.patchSegments(
-                                        "update pg_constraint set connoinherit = true where oid = " + row.getLong(1)),
-                                parent.sql());
+        return standby.session()
+                .list(
+                        standby.session().sql(Piece.UNINHERITED_CHECKS),
+                        row -> standby.patchSegments(
+                                "update pg_constraint set connoinherit = true where oid = " + row.getLong(1)),
+                        parent.sql());
     }
 
     private static Optional<DuetException> stillDiffers(Standby standby, Relation wanted) {

@@ -7,6 +7,7 @@ import duet.model.Sql;
 import duet.model.TableName;
 import duet.model.shape.Feature;
 import duet.model.shape.Relation;
+import duet.warehouse.dialect.Capability;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -82,9 +83,10 @@ final class Links {
         return String.join("; ", statements);
     }
 
-    /** Greenplum never checks a foreign key. */
     private boolean wouldCheckRows(Link link) {
-        return standby.width() == 0 && !link.relation().isPartitioned() && !FeatureDiff.isNotValid(link.feature());
+        return standby.has(Capability.ENFORCED_FOREIGN_KEYS)
+                && !link.relation().isPartitioned()
+                && !FeatureDiff.isNotValid(link.feature());
     }
 
     /** The primary has checked the rows. Here the other table may be a version behind or ahead. */

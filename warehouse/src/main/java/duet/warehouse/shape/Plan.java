@@ -10,6 +10,7 @@ import duet.model.TableName;
 import duet.model.shape.Feature;
 import duet.model.shape.Relation;
 import duet.model.shape.Shape;
+import duet.warehouse.dialect.Capability;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -44,7 +45,7 @@ record Plan(
             }
         }
         changed.addAll(
-                standby.isClassic()
+                standby.has(Capability.CLASSIC_PARTITIONS)
                         ? ClassicChanges.rebuilt(wanted, local, changed, piecemeal)
                         : defaultsBeside(wanted, changed));
         Map<TableName, Relation> kept = new LinkedHashMap<>();
@@ -72,9 +73,12 @@ record Plan(
         return wanted.name();
     }
 
-    /** Whether this is a Greenplum 6 tree whose root stays. */
+    boolean isClassicTree(Standby standby) {
+        return standby.has(Capability.CLASSIC_PARTITIONS) && wanted.root().isPartitioned();
+    }
+
     boolean keepsClassicRoot(Standby standby) {
-        return standby.isClassic() && kept.containsKey(name()) && wanted.root().isPartitioned();
+        return isClassicTree(standby) && kept.containsKey(name());
     }
 
     boolean rebuilds() {

@@ -8,6 +8,7 @@ import duet.model.shape.Relation;
 import duet.model.shape.Shape;
 import duet.warehouse.Located;
 import duet.warehouse.Session;
+import duet.warehouse.dialect.Capability;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -63,7 +64,7 @@ public final class Relocation {
                     + Sql.identifiers(Privileges.roles(relation).distinct().toList()) + " CASCADE");
         }
         statements.add("CREATE SCHEMA " + schema);
-        if (!standby.isClassic()) {
+        if (standby.has(Capability.DEFAULT_SCHEMA_PRIVILEGES)) {
             // Default privileges may have opened it.
             statements.add(standby.patch("update pg_namespace set nspacl = null where nspname = '" + schema + "'"));
         }

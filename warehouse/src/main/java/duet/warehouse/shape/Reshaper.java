@@ -7,6 +7,7 @@ import duet.model.Units;
 import duet.model.shape.Relation;
 import duet.model.shape.Shape;
 import duet.warehouse.Session;
+import duet.warehouse.dialect.Piece;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -91,9 +92,7 @@ public final class Reshaper {
     }
 
     private void avoidLegacyDefaults() {
-        if (standby.width() > 0) {
-            standby.session().execute("set local gp_use_legacy_hashops = off; set local default_with_oids = off");
-        }
+        standby.session().execute(standby.session().sql(Piece.AVOID_LEGACY_DEFAULTS));
     }
 
     private void reshape(Survey survey) {
@@ -167,7 +166,7 @@ public final class Reshaper {
                 additions.add(String.join(
                         ";\n",
                         new ClassicPartitions(standby, plan, plan.wanted().relations()).add(fresh)));
-            } else if (standby.isClassic() && plan.wanted().root().isPartitioned()) {
+            } else if (plan.isClassicTree(standby)) {
                 script.addAll(
                         plan.name(),
                         new ClassicPartitions(standby, plan, plan.wanted().relations()).createTree());

@@ -4,22 +4,29 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multimaps;
+import duet.model.Sql;
 import duet.model.shape.Storage;
 import duet.model.shape.StoredTable;
 import duet.warehouse.Session;
+import duet.warehouse.dialect.Piece;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /**
  * The primary holds its rows, so the standby takes them as they are. What would compute a value again, or could refuse one
  * that the primary has, is switched off in the catalog while they are loaded. No other transaction sees that, and it locks
  * no reader out.
  */
-final class Restraints {
-    /** Whether an expression in its stored form could answer otherwise than it did when the row was written. */
-    static final String FICKLE = """
-            (%1$s::text ~ '[{](SQLVALUEFUNCTION|COERCEVIAIO|COERCETODOMAIN|SUBLINK) ' or exists (
-                select from regexp_matches(%1$s::text, ':(?:op)?funcid ([0-9]+)', 'g') found
+public final class Restraints {
+    /** Whether a check could answer otherwise than it did when the row was written. */
+    private static final String FICKLE = """
+            (conbin::text ~ '[{](SQLVALUEFUNCTION|COERCEVIAIO|COERCETODOMAIN|SUBLINK) ' or exists (
+                select from regexp_matches(conbin::text, ':(?:op)?funcid ([0-9]+)', 'g') found
                 where (select oid >= 16384 or provolatile <> 'i' from pg_proc where oid = found[1]::oid)))""";
     // Each part gives: whether it concerns only the nodes that store rows, what switches it off, and what switches it
     // on again.
@@ -39,26 +46,24 @@ final class Restraints {
             from pg_attribute where attrelid = any (array(select id from tables)) and attnum > 0 and attstorage = 'p' and attlen = -1
               and (select typstorage from pg_type where oid = atttypid) <> 'p'
             union all
-            select false, 'pg_constraint set contype = ', '''x''', '''c''', 'oid = ' || oid::text from pg_constraint
-            where contypid = any (array(select id from types)) and contype = 'c' and (not convalidated or %1$s)
+            %s
             union all
             select false, 'pg_type set typnotnull = ', 'false', 'true', 'oid = ' || oid::text from pg_type
             where ? and oid = any (array(select id from types)) and typnotnull
             """;
-    private static final String GENERATED = """
-            union all
-            select false, 'pg_attribute set attgenerated = ', '''''', '''s''', format('(attrelid, attnum) = (%s, %s)', attrelid, attnum)
-            from tables, pg_attribute where attrelid = id and attgenerated = 's'
-              and columns = (select count(*) from pg_attribute where attrelid = id and attnum > 0 and not attisdropped and attgenerated <> 'v')""";
+    // Takes which constraints to look at, and which of those must go even if they only compare values.
+    private static final String DOMAIN_CHECKS = """
+            select false, 'pg_constraint set contype = ', '''x''', '''c''', 'oid = ' || oid::text from pg_constraint
+            where %s and contypid <> 0 and contype = 'c' and (%s or\s""" + FICKLE + ")";
 
-    // A published table refuses DELETE unless it has a replica identity.
-    private static final String PUBLISHED = """
-            union all
-            select true, 'pg_class set relreplident = ', '''f''', quote_literal(relreplident::text), 'oid = ' || oid::text from pg_class
-            where oid = any (array(select id from tables)) and relkind = 'r' and relreplident <> 'f' and exists (select from pg_publication)
-              and pg_get_replica_identity_index(oid) is null""";
-
-    private record Restraint(boolean ofRows, String lift, String restore) {}
+    private record Restraint(boolean ofRows, String lift, String restore) {
+        static Restraint of(ResultSet row) throws SQLException {
+            String update = "update " + row.getString(2);
+            String where = " where " + row.getString(5);
+            return new Restraint(
+                    row.getBoolean(1), update + row.getString(3) + where, update + row.getString(4) + where);
+        }
+    }
 
     private Restraints() {}
 
@@ -73,24 +78,55 @@ final class Restraints {
                 .filter(table -> table.storage() != Storage.LARGE_OBJECTS)
                 .toList();
         List<Restraint> restraints = session.list(
-                QUERY.formatted(FICKLE.formatted("conbin"))
-                        + Catalog.since(session, 12, GENERATED + "\n" + PUBLISHED, ""),
-                row -> new Restraint(
-                        row.getBoolean(1),
-                        "update " + row.getString(2) + row.getString(3) + " where " + row.getString(5),
-                        "update " + row.getString(2) + row.getString(4) + " where " + row.getString(5)),
+                QUERY.formatted(
+                                FICKLE,
+                                DOMAIN_CHECKS.formatted(
+                                        "contypid = any (array(select id from types))", "not convalidated"))
+                        + session.sql(Piece.GENERATION_RESTRAINTS) + "\n" + session.sql(Piece.PUBLICATION_RESTRAINTS),
+                Restraint::of,
                 Lists.transform(plain, table -> table.name().sql()),
                 Lists.transform(plain, table -> table.columns().size()),
                 nulls);
-        patch(standby, restraints, Restraint::lift);
+        session.execute(patch(standby, restraints, Restraint::lift));
         load.run();
-        patch(standby, restraints, Restraint::restore);
+        session.execute(patch(standby, restraints, Restraint::restore));
     }
 
-    private static void patch(Standby standby, List<Restraint> restraints, Function<Restraint, String> update) {
+    /**
+     * Runs work without those of these constraints that are domains' checks and do more than compare values. The server runs
+     * them even to parse a constant, with the session's rights, and a built-in function can run any SQL.
+     */
+    public static <T> T withoutDomainChecks(Session session, Collection<Long> constraints, Supplier<T> work) {
+        List<Restraint> checks = constraints.isEmpty()
+                ? List.of()
+                : session.list(DOMAIN_CHECKS.formatted("oid = any (?::oid[])", "false"), Restraint::of, constraints);
+        if (checks.isEmpty()) {
+            return work.get();
+        }
+        Standby standby = Standby.of(session);
+        session.runUsersCode(patch(standby, checks, Restraint::lift), false, row -> {});
+        T result = work.get();
+        session.runUsersCode(patch(standby, checks, Restraint::restore), true, row -> {});
+        return result;
+    }
+
+    /** Adds a check that the primary has validated to a domain, without running it. */
+    public static String trusting(Session session, String addition, String domain, String quotedName) {
+        return addition.endsWith(" NOT VALID")
+                ? addition
+                : addition + " NOT VALID;\n"
+                        + Standby.of(session)
+                                .patch("update pg_constraint set convalidated = true where contypid = "
+                                        + Sql.literal(domain) + "::regtype and quote_ident(conname) = "
+                                        + Sql.literal(quotedName));
+    }
+
+    private static String patch(Standby standby, List<Restraint> restraints, Function<Restraint, String> update) {
+        List<String> patches = new ArrayList<>();
         Multimaps.index(restraints, Restraint::ofRows).asMap().forEach((ofRows, some) -> {
             String updates = some.stream().map(update).collect(joining(";\n"));
-            standby.session().execute(ofRows ? standby.patchSegments(updates) : standby.patch(updates));
+            patches.add(ofRows ? standby.patchSegments(updates) : standby.patch(updates));
         });
+        return String.join(";\n", patches);
     }
 }

@@ -7,20 +7,17 @@ import duet.model.shape.Feature;
 import duet.model.shape.SequenceValue;
 import duet.warehouse.Session;
 import duet.warehouse.code.Readers;
+import duet.warehouse.dialect.Piece;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 
 /** Reads and sets what a sequence keeps in its own relation. */
 final class Sequences {
-    private static final String OPTIONS = """
-            concat('INCREMENT BY ', %s, ' MINVALUE ', %s, ' MAXVALUE ', %s, ' START WITH ', %s,
-                ' CACHE ', %s, case when %s then ' CYCLE' else ' NO CYCLE' end)""";
-    private static final String CLASSIC_OPTIONS =
-            OPTIONS.formatted("increment_by", "min_value", "max_value", "start_value", "cache_value", "is_cycled");
-    private static final String MODERN_OPTIONS = "(select 'AS ' || format_type(seqtypid, null) || ' ' || "
-            + OPTIONS.formatted("seqincrement", "seqmin", "seqmax", "seqstart", "seqcache", "seqcycle")
-            + " from pg_sequence where seqrelid = s.tableoid)";
+    private static final String QUERY = """
+            select %d as place, last_value, is_called, concat(%s, 'INCREMENT BY ', increment_by, ' MINVALUE ', min_value,
+                ' MAXVALUE ', max_value, ' START WITH ', start_value, ' CACHE ', cache_value,
+                case when is_cycled then ' CYCLE' else ' NO CYCLE' end) as options from %s""";
 
     private Sequences() {}
 
@@ -31,13 +28,14 @@ final class Sequences {
         if (sequences.isEmpty()) {
             return List.of();
         }
-        String options = Catalog.isClassic(session) ? CLASSIC_OPTIONS : MODERN_OPTIONS;
         List<SequenceValue> values = new ArrayList<>();
         Readers.union(
                 session,
                 Lists.transform(sequences, sequence -> sequence.name),
-                i -> "select " + i + " as place, last_value, is_called, " + options + " as options from "
-                        + sequences.get(i).name.sql() + " s",
+                i -> QUERY.formatted(
+                        i,
+                        session.sql(Piece.SEQUENCE_TYPE),
+                        session.sql(Piece.SEQUENCE_ROW, sequences.get(i).name.sql())),
                 row -> {
                     Draft sequence = sequences.get(row.getInt(1));
                     sequence.features.add(Feature.of(Feature.Kind.SEQUENCE_OPTIONS, "", row.getString(4)));

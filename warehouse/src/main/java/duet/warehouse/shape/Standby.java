@@ -1,11 +1,14 @@
 package duet.warehouse.shape;
 
+import com.google.common.collect.Iterables;
 import duet.model.DuetException;
 import duet.model.Problem;
 import duet.model.Sql;
 import duet.model.shape.Distribution;
 import duet.model.shape.Relation;
 import duet.warehouse.Session;
+import duet.warehouse.dialect.Capability;
+import duet.warehouse.dialect.Piece;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -19,14 +22,12 @@ record Standby(Session session, int width) {
     private static final String ON_SEGMENTS = "perform pg_temp.duet_patch() from gp_dist_random('gp_id');";
 
     static Standby of(Session session) {
-        int width = session.dialect().hasSegments()
-                ? session.one("select count(distinct content) - 1 from gp_segment_configuration", row -> row.getInt(1))
-                : 0;
+        int width = Iterables.getOnlyElement(session.list(session.sql(Piece.SEGMENT_COUNT), row -> row.getInt(1)), 0);
         return new Standby(session, width);
     }
 
-    boolean isClassic() {
-        return Catalog.isClassic(session);
+    boolean has(Capability capability) {
+        return session.has(capability);
     }
 
     /** How a relation of the primary is to be distributed here. */
@@ -62,15 +63,7 @@ record Standby(Session session, int width) {
     }
 
     private String patch(String update, String calls) {
-        if (width == 0) {
-            return update;
-        }
-        // A plain SELECT from the driver would run in segment processes that may only read.
-        return """
-                create function pg_temp.duet_patch() returns void language plpgsql
-                    set allow_system_table_mods = on set allow_segment_dml = on as %s;
-                do $$ begin %s end $$;
-                drop function pg_temp.duet_patch()""".formatted(Sql.literal("begin " + update + "; end"), calls);
+        return session.sql(Piece.PATCH, update, Sql.literal("begin " + update + "; end"), calls);
     }
 
     /** Runs work that may fail without harm. A lock or a site that is not to be had still ends the load. */

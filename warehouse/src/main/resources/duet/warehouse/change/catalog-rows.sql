@@ -1,5 +1,4 @@
 -- For each of the named relations: its place in the list, what a row describes, and a digest that is the same on both sites.
--- A piece in braces is for Greenplum 6 (classic), for all other servers (modern), or for any Greenplum (segments).
 select place::int, what, md5(concat(fact, array(
     select distinct case found[1] when 'opno' then found[2]::oid::regoperator::text else found[2]::oid::regprocedure::text end
     from regexp_matches(tree, ':(opno|funcid) ([0-9]+)', 'g') found where found[2]::bigint >= 16384 order by 1)))
@@ -10,9 +9,11 @@ from unnest(?::text[]::regclass[]) with ordinality wanted (id, place), lateral (
             (select array(select unnest(toast.reloptions) order by 1) from pg_class toast where toast.oid = c.reltoastrelid and toast.reloptions is not null),
             (select spcname from pg_tablespace where oid = reltablespace),
             array(select inhparent::regclass from pg_inherits where inhrelid = id order by inhseqno)
-            ${classic , relstorage}
-            ${modern , relrowsecurity, relforcerowsecurity, pg_get_expr(relpartbound, id), (select amname from pg_am where oid = relam)}
-            ${segments , (select row(policytype, array(select (select attname from pg_attribute where attrelid = id and attnum = key)
+            ${with classic_storage , relstorage}
+            ${with row_security , relrowsecurity, relforcerowsecurity}
+            ${without classic_partitions , pg_get_expr(relpartbound, id)}
+            ${without classic_storage , (select amname from pg_am where oid = relam)}
+            ${with segments , (select row(policytype, array(select (select attname from pg_attribute where attrelid = id and attnum = key)
                                                        from unnest(distkey::int2[]) key))
                           from gp_distribution_policy where localoid = id)})::text as fact,
         null as tree
@@ -21,7 +22,7 @@ from unnest(?::text[]::regclass[]) with ordinality wanted (id, place), lateral (
     select 'column ' || quote_ident(attname),
         row(row_number() over (order by attnum), format_type(atttypid, atttypmod), attnotnull, attstorage, attinhcount,
             (select collname from pg_collation where oid = attcollation), array(select unnest(attacl)::text order by 1)
-            ${modern , attgenerated, attidentity})::text, null
+            ${with generated_columns , attgenerated, attidentity})::text, null
     from pg_attribute where attrelid = id and attnum > 0 and not attisdropped and (select relkind from pg_class where oid = id) <> 'v'
     union all
     select 'the default or generation of ' || (select quote_ident(attname) from pg_attribute where attrelid = id and attnum = adnum),
@@ -30,7 +31,7 @@ from unnest(?::text[]::regclass[]) with ordinality wanted (id, place), lateral (
     union all
     select 'constraint ' || quote_ident(conname), pg_get_constraintdef(oid), conbin::text
     from pg_constraint k where conrelid = id
-        ${modern and id is distinct from (select conrelid from pg_constraint where oid = k.conparentid)}
+        ${without classic_partitions and id is distinct from (select conrelid from pg_constraint where oid = k.conparentid)}
     union all
     select 'index ' || indexrelid::regclass, pg_get_indexdef(indexrelid), concat(indexprs, indpred)
     from pg_index where indrelid = id and indisvalid
@@ -41,11 +42,11 @@ from unnest(?::text[]::regclass[]) with ordinality wanted (id, place), lateral (
     -- A query does not always print back as it was written.
     select 'rule ' || quote_ident(rulename), row(ev_type, ev_enabled, is_instead)::text, concat(ev_qual, ev_action)
     from pg_rewrite where ev_class = id
-    ${modern union all
+    ${with row_security union all
     select 'policy ' || quote_ident(polname),
         row(polcmd, polpermissive, polroles::regrole[], pg_get_expr(polqual, id), pg_get_expr(polwithcheck, id))::text,
         concat(polqual, polwithcheck)
-    from pg_policy where polrelid = id
-    union all
+    from pg_policy where polrelid = id}
+    ${without classic_partitions union all
     select 'the partition key', pg_get_partkeydef(id), partexprs::text from pg_partitioned_table where partrelid = id}
     offset 0) facts

@@ -1,0 +1,222 @@
+package duet.warehouse.dialect;
+
+import static duet.warehouse.dialect.Servers.GREENPLUM;
+import static duet.warehouse.dialect.Servers.GREENPLUM_6;
+import static duet.warehouse.dialect.Servers.SINCE_12;
+import static duet.warehouse.dialect.Servers.SINCE_13;
+import static duet.warehouse.dialect.Servers.SINCE_14;
+import static duet.warehouse.dialect.Servers.SINCE_15;
+
+/**
+ * SQL that some servers need in one form and the others in another, or not at all. A session does not send an empty
+ * statement, and an empty query has no rows. Pieces about a relation call its row of pg_class c.
+ */
+public enum Piece {
+    // Nodes
+    /** The coordinator, the segments and their mirrors. */
+    NODES(GREENPLUM, "select content, hostname, port, role, status from gp_segment_configuration order by content"),
+    SEGMENT_COUNT(GREENPLUM, "select count(distinct content) - 1 from gp_segment_configuration"),
+    SEGMENT_ID(GREENPLUM, "gp_segment_id", "0"),
+    /** What all processes of a session share in pg_stat_activity. */
+    SESSION_ID(GREENPLUM, "sess_id", "pid"),
+    /** A catalog as the nodes that store rows have it. */
+    ON_STORAGE_NODES(GREENPLUM, "gp_dist_random('%s')", "%s"),
+    /** The end of a select list, which sends the query to every segment. */
+    REACH_SEGMENTS(GREENPLUM, ", count(*) from gp_dist_random('gp_id')"),
+    IS_COORDINATORS_LOCK(GREENPLUM, "l.gp_segment_id = -1", "true"),
+    /** Takes a part's number and aggregates with their FROM. Grouping by a constant would cost a hash look-up for each row. */
+    SUMS_BY_SEGMENT(
+            GREENPLUM,
+            "select part, segment, %2$s group by part, segment",
+            "select %d as part, 0 as segment, %s having count(*) > 0"),
+    DISTRIBUTED(GREENPLUM, " distributed %s"),
+    /** Takes at once, or not at all, the lock that a DELETE of this table would wait for. */
+    EXCLUSIVELY(GREENPLUM, "lock %s in exclusive mode nowait;"),
+    AVOID_LEGACY_DEFAULTS(GREENPLUM, "set local gp_use_legacy_hashops = off; set local default_with_oids = off"),
+    ALLOW_CATALOG_WRITES(GREENPLUM, "set local allow_system_table_mods = %s; "),
+    /**
+     * Takes an update of the catalog, the same as a function's body, and the calls of that function. A plain SELECT from
+     * the driver would run in segment processes that may only read.
+     */
+    PATCH(GREENPLUM, """
+            create function pg_temp.duet_patch() returns void language plpgsql
+            set allow_system_table_mods = on set allow_segment_dml = on as %2$s;
+            do $$ begin %3$s end $$;
+            drop function pg_temp.duet_patch()""", "%s"),
+
+    // The server and its sessions
+    /** Its identifier and timeline. */
+    HISTORY(
+            GREENPLUM_6,
+            "pg_read_binary_file('global/pg_control', 0, 8)::text || substr(pg_xlogfile_name(pg_current_xlog_location()), 1, 8)",
+            "(pg_control_system()).system_identifier::text || substr(pg_walfile_name(pg_current_wal_lsn()), 1, 8)"),
+    /** The lines of its files that set the time zone and the date style. The last for each counts. */
+    TIME_SETTINGS(
+            GREENPLUM_6,
+            """
+            select lower(line[1]), trim(line[2])
+            from regexp_matches(pg_read_file('postgresql.conf') || pg_read_file('postgresql.auto.conf'),
+                '^ *(timezone|datestyle)[ =]+''?([^''#]*)', 'gin') line""",
+            "select lower(name), setting from pg_file_settings where lower(name) in ('timezone', 'datestyle') order by seqno"),
+    IS_CLIENT(SINCE_12, "backend_type = 'client backend'", "true"),
+    BYPASSES_ROW_SECURITY(SINCE_12, "rolbypassrls", "false"),
+    NO_BYPASS(SINCE_12, " nobypassrls"),
+
+    // Storage
+    FILE_NAME(GREENPLUM, "concat_ws(':', gp_segment_id, relfilenode)", "relfilenode"),
+    /** The relations that list an append-optimized table's files and its deleted rows. */
+    APPEND_OPTIMIZED_HELPERS(
+            GREENPLUM,
+            "(select array[segrelid::regclass::text, visimaprelid::regclass::text] from pg_appendonly where relid = c.oid and segrelid <> 0)",
+            "null"),
+    /** Where the statements that wrote such a table are counted. Takes its list of files, as a name and as a literal. */
+    MODIFICATION_COUNTS(GREENPLUM_6, "%s", "gp_dist_random(%2$s)"),
+    /**
+     * VACUUM passes over the files that the coordinator remembers as empty, and a COPY through the coordinator does not
+     * tell it otherwise. Made to forget those of the table with this OID, it reads the counts from its catalog.
+     */
+    FORGET_ROW_COUNTS(GREENPLUM_6, """
+            do $$ begin if exists (select from pg_appendonly where relid = '%1$d') then
+                perform gp_toolkit.__gp_remove_ao_entry_from_cache('%1$d');
+            end if; end $$"""),
+    USING_ACCESS_METHOD(SINCE_12, " USING %s"),
+    OVERRIDING_IDENTITIES(SINCE_12, " overriding system value"),
+    DISTRIBUTION_POLICY(GREENPLUM, """
+            (select array[policytype::text, numsegments::text,
+                    (numsegments < (select count(distinct content) - 1 from gp_segment_configuration))::text,
+                    case when policytype = 'p' then pg_get_table_distributedby(c.oid) end]
+                from gp_distribution_policy where localoid = c.oid)""", "null"),
+
+    // Partitions and inheritance
+    IS_LOCKABLE(GREENPLUM_6, "c.relkind = 'r' and c.relstorage not in ('x', 'f')", "c.relkind in ('r', 'p')"),
+    IS_PARTITIONED(
+            GREENPLUM_6, "exists (select 1 from pg_partition where parrelid = c.oid offset 0)", "c.relkind = 'p'"),
+    IS_PARTITION(
+            GREENPLUM_6, "exists (select 1 from pg_partition_rule where parchildrelid = c.oid)", "c.relispartition"),
+    /** True if this OID is a partition's, and otherwise false or null. */
+    PARTITION(
+            GREENPLUM_6,
+            "(select true from pg_partition_rule where parchildrelid = %s)",
+            "(select relispartition from pg_class where oid = %s)"),
+    PARTITION_DEPTH(
+            GREENPLUM_6,
+            "coalesce((select (select parlevel + 1 from pg_partition p where p.oid = paroid) from pg_partition_rule where parchildrelid = c.oid), 0)",
+            "relispartition::int"),
+    /** The OID of the root above the relation with this OID, or else that OID. */
+    ROOT_OF(GREENPLUM_6, """
+            coalesce((select (select parrelid from pg_partition where oid = rr.paroid) from pg_partition_rule rr
+                where rr.parchildrelid = nullif(%1$s, 0)), %1$s)""", "coalesce(pg_partition_root(%1$s)::oid, %1$s)"),
+    /** A classic root gets this clause together with its partitions. */
+    PARTITION_BY(SINCE_12, "%s"),
+    /** Takes a partition and a free name. A classic one can change its schema, but not its name. */
+    MOVE_PARTITION_ASIDE(
+            GREENPLUM_6, "CREATE SCHEMA %2$s; ALTER TABLE %1$s SET SCHEMA %2$s", "ALTER TABLE %s RENAME TO %s"),
+    /** Of constraint k. Whether a classic partition also counts its parent's check as its own depends on how it was made. */
+    IS_INHERITED(
+            GREENPLUM_6,
+            "(not k.conislocal or k.coninhcount > 0 and (select true from pg_partition_rule where parchildrelid = k.conrelid) is true)",
+            "not k.conislocal"),
+    /** Of constraint k. A foreign key has a hidden twin on the same table for each partition that it refers to. */
+    IS_NO_TWIN(
+            SINCE_12,
+            "k.conrelid is distinct from (select conrelid from pg_constraint where oid = k.conparentid)",
+            "true"),
+    /** Whether trigger t is a partition's copy of its parent's. */
+    IS_CLONE(SINCE_13, "t.tgparentid <> 0", "(t.tgisinternal and t.tgconstraint = 0)"),
+    /** The NO INHERIT checks of the named table that its segments may demand of a child all the same. */
+    UNINHERITED_CHECKS(
+            GREENPLUM_6,
+            "select oid from pg_constraint where conrelid = to_regclass(?::text::cstring) and contype = 'c' and connoinherit"),
+
+    // Columns, of the row a of pg_attribute, and types
+    /** Takes an expression of the row e of pg_attribute_encoding. */
+    COLUMN_ENCODING(
+            GREENPLUM,
+            "(select 'ENCODING (' || %s || ')' from pg_attribute_encoding e where e.attrelid = a.attrelid and e.attnum = a.attnum)",
+            "null"),
+    COLUMN_COMPRESSION(SINCE_14, "case a.attcompression when 'p' then 'pglz' when 'l' then 'lz4' end", "null"),
+    COLUMN_GENERATION(SINCE_12, """
+            case a.attgenerated when 's' then 'STORED' when 'v' then 'VIRTUAL' end as computed,
+            case when a.attidentity <> '' then (
+                select 'GENERATED ' || case a.attidentity when 'a' then 'ALWAYS' else 'BY DEFAULT' end
+                    || ' AS IDENTITY (SEQUENCE NAME ' || d.objid::regclass || ')'
+                from pg_depend d
+                where d.refclassid = 'pg_class'::regclass and d.refobjid = a.attrelid and d.refobjsubid = a.attnum
+                    and (d.classid = 'pg_class'::regclass) is true and d.deptype = 'i' and d.objid <> a.attrelid)
+            end as identity""", "null as computed, null as identity"),
+    /** The types that the row r of pg_range describes. */
+    RANGE_TYPES(SINCE_14, "r.rngtypid, r.rngmultitypid", "r.rngtypid"),
+    REGCLASS_ARGUMENT(GREENPLUM_6, "pg_catalog.textout(%s)", "%s"),
+
+    // Sequences
+    /** The named one's state, with its options under their classic names. */
+    SEQUENCE_ROW(GREENPLUM_6, "%s s", """
+            %s s, lateral (select seqtypid, seqincrement as increment_by, seqmin as min_value, seqmax as max_value,
+                seqstart as start_value, seqcache as cache_value, seqcycle as is_cycled
+                from pg_sequence where seqrelid = s.tableoid offset 0) options"""),
+    /** The AS clause for that row. */
+    SEQUENCE_TYPE(SINCE_12, "'AS ' || format_type(seqtypid, null) || ' '", "''"),
+
+    // Row security
+    IS_SECURED(SINCE_12, "relrowsecurity or relforcerowsecurity or c.oid in (select polrelid from pg_policy)", "false"),
+    SECURITY_STAMP(
+            SINCE_12,
+            "relrowsecurity, relforcerowsecurity, (select string_agg(xmin::text, ' ') from pg_policy where polrelid = c.oid)",
+            "null"),
+    /** Whether the current role sees all rows of this table. */
+    UNHIDDEN(SINCE_12, "row_security_active(%s) is not true", "true"),
+    /** An arm of a CASE on pg_depend's classid. */
+    TABLE_OF_POLICY(SINCE_12, "when 'pg_policy'::regclass then (select polrelid from pg_policy where oid = objid)"),
+
+    // Expressions that the server evaluates
+    /** Continues a query for the texts of those of the table with this OID: its statistics and its ancestors' keys. */
+    MORE_CODE(
+            SINCE_12,
+            " union all select pg_get_statisticsobjdef(s.oid) from pg_statistic_ext s where stxrelid = %1$s"
+                    + " union all select pg_get_partkeydef(relid) from pg_partition_ancestors(%1$s) where relid <> %1$s"),
+    STATISTICS_OF(SINCE_12, "select oid from pg_statistic_ext where stxrelid = any (?::oid[])"),
+    GENERATIONS_OF(
+            SINCE_12,
+            "select d.oid from pg_attrdef d join pg_attribute on (attrelid, attnum) = (adrelid, adnum) where adrelid = any (?::oid[]) and attgenerated <> ''"),
+    /** Takes a text that is made from pg_statistic_ext's stored expressions. */
+    OF_STATISTICS_EXPRESSIONS(SINCE_14, "%s", "''"),
+    STATISTICS_TARGET(SINCE_13, "s.stxstattarget", "-1"),
+
+    // Further parts of the query for what a load switches off
+    GENERATION_RESTRAINTS(SINCE_12, """
+            union all
+            select false, 'pg_attribute set attgenerated = ', '''''', '''s''', format('(attrelid, attnum) = (%%s, %%s)', attrelid, attnum)
+            from tables, pg_attribute where attrelid = id and attgenerated = 's'
+              and columns = (select count(*) from pg_attribute where attrelid = id and attnum > 0 and not attisdropped and attgenerated <> 'v')"""),
+    /** A published table refuses DELETE unless it has a replica identity. */
+    PUBLICATION_RESTRAINTS(SINCE_12, """
+            union all
+            select true, 'pg_class set relreplident = ', '''f''', quote_literal(relreplident::text), 'oid = ' || oid::text from pg_class
+            where oid = any (array(select id from tables)) and relkind = 'r' and relreplident <> 'f' and exists (select from pg_publication)
+              and pg_get_replica_identity_index(oid) is null"""),
+
+    // Publications
+    VIA_ROOT_OPTION(SINCE_13, "', publish_via_partition_root = ' || pubviaroot::text", "''"),
+    /** A published table's column list and row filter. Takes what follows them. */
+    PUBLISHED_PART(SINCE_15, """
+            || coalesce((select ' (' || string_agg(quote_ident(attname), ', ' order by attnum) || ')' from pg_attribute
+                where attrelid = prrelid and attnum = any (prattrs::int2[])), '')
+            || coalesce(' where (' || pg_get_expr(prqual, prrelid) || ')', '') || %s"""),
+    PUBLISHED_SCHEMAS(SINCE_15, """
+            select pubname::text, format('alter publication %%I add tables in schema %%s', pubname, pnnspid::regnamespace)
+            from pg_publication_namespace join pg_publication p on p.oid = pnpubid order by 1, 2""");
+
+    final Servers servers;
+    final String theirs;
+    final String others;
+
+    Piece(Servers servers, String theirs) {
+        this(servers, theirs, "");
+    }
+
+    Piece(Servers servers, String theirs, String others) {
+        this.servers = servers;
+        this.theirs = theirs;
+        this.others = others;
+    }
+}

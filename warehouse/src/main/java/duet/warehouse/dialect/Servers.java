@@ -1,0 +1,13 @@
+package duet.warehouse.dialect;
+
+/** The servers that share a trait. A version is that of the PostgreSQL inside. */
+enum Servers {
+    POSTGRESQL,
+    GREENPLUM,
+    GREENPLUM_6,
+    SINCE_12,
+    SINCE_13,
+    SINCE_14,
+    SINCE_15,
+    SINCE_17
+}

@@ -1,0 +1,5 @@
+/** All that differs between engines and their versions. Callers ask for a piece of SQL or for a capability, by name. */
+@NullMarked
+package duet.warehouse.dialect;
+
+import org.jspecify.annotations.NullMarked;
