@@ -32,6 +32,10 @@ public record Located(long oid, TableName root, Form form) {
         UNLOCKABLE
     }
 
+    public boolean lockable() {
+        return form != Form.UNLOCKABLE;
+    }
+
     public boolean partitioned() {
         return form == Form.PARTITIONED;
     }
@@ -67,7 +71,7 @@ public record Located(long oid, TableName root, Form form) {
     /** Locks tables with their partitions, but not their inheritance children, which are tables of their own. */
     public static void lock(Session session, Map<TableName, Located> tables, String mode) {
         String targets = tables.entrySet().stream()
-                .filter(table -> table.getValue().form() != Form.UNLOCKABLE)
+                .filter(table -> table.getValue().lockable())
                 .map(table -> (table.getValue().partitioned() ? "" : "only ")
                         + table.getKey().sql())
                 .collect(joining(", "));
