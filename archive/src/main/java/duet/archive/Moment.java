@@ -3,33 +3,38 @@ package duet.archive;
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNullElse;
 
-import com.google.common.collect.Multimaps;
+import com.google.common.base.Suppliers;
+import com.google.common.collect.Comparators;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.MapMaker;
+import com.google.common.collect.MultimapBuilder;
+import com.google.common.collect.Streams;
 import duet.archive.host.Archive;
 import duet.archive.host.ArchiveLayout;
 import duet.archive.host.IndexEntry;
+import duet.archive.host.Orders;
 import duet.archive.host.RestorePoint;
 import duet.archive.host.SideBySide;
-import duet.model.Chunk;
+import duet.archive.host.scratch.Scratch;
+import duet.archive.host.scratch.Sorted;
 import duet.model.Folder;
 import duet.model.Manifest;
 import duet.model.Problem;
 import duet.model.TableName;
-import duet.model.Units;
 import java.io.IOException;
 import java.time.Instant;
-import java.util.Collection;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Queue;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The tables and the schema that an archive has for one time, or for one restore point. */
@@ -37,7 +42,9 @@ public final class Moment {
     private final Archive archive;
     private final Instant time;
     private final @Nullable RestorePoint point;
-    private final Map<Folder, Manifest> manifests = new ConcurrentHashMap<>();
+
+    /** So that the tables of a group share one. */
+    private final Map<Folder, Manifest> manifests = new MapMaker().weakValues().makeMap();
 
     private Moment(Archive archive, Instant time, @Nullable RestorePoint point) {
         this.archive = archive;
@@ -62,50 +69,71 @@ public final class Moment {
                 "the archive has no restore point named " + name + ". See: duet archive list --points");
     }
 
+    /** The moment of a table's first version from a time on. */
+    public static Optional<Moment> ofFirst(Archive archive, TableName table, Instant since) throws IOException {
+        AtomicReference<Instant> first = new AtomicReference<>(Instant.MAX);
+        archive.entries(IndexEntry.hashOf(table), entry -> {
+            if (!entry.dropped() && !entry.snapshotAt().isBefore(since)) {
+                first.accumulateAndGet(entry.snapshotAt(), Comparators::min);
+            }
+        });
+        return Optional.ofNullable(first.get()).filter(Instant.MAX::isAfter).map(time -> at(archive, time));
+    }
+
     public Archived table(TableName name) throws IOException {
+        String hash = IndexEntry.hashOf(name);
         if (point != null) {
             Folder version = point.tables().get(name.toString());
             if (version == null) {
                 throw Problem.FAILED.error(name, "restore point " + point.name() + " does not hold it");
             }
-            return find(version, IndexEntry.hashOf(name));
+            return find(version, hash);
         }
-        List<IndexEntry> history = archive.entries(name);
-        IndexEntry entry = latest(history)
-                .orElseThrow(() -> Problem.FAILED.error(
-                        name,
-                        history.isEmpty()
-                                ? "the archive has no version of it"
-                                : "its oldest version in the archive is of "
-                                        + Collections.min(history, IndexEntry.OLDEST_FIRST)
-                                                .snapshotAt() + ", later than " + time));
-        if (entry.dropped()) {
-            throw Problem.FAILED.error(
-                    name, "it was dropped as of " + entry.snapshotAt() + ". Give an earlier time with --at.");
+        try (Scratch scratch = new Scratch()) {
+            Sorted<IndexEntry> history = historyOf(hash, scratch);
+            IndexEntry entry = latest(history)
+                    .orElseThrow(() -> Problem.FAILED.error(
+                            name,
+                            Iterables.isEmpty(history)
+                                    ? "the archive has no version of it"
+                                    : "its oldest version in the archive is of "
+                                            + Iterables.getLast(history).snapshotAt() + ", later than " + time));
+            if (entry.dropped()) {
+                throw Problem.FAILED.error(
+                        name, "it was dropped as of " + entry.snapshotAt() + ". Give an earlier time with --at.");
+            }
+            return find(entry.version(), hash);
         }
-        return find(entry.version(), entry.table());
     }
 
     /** All that existed then, by name. */
     public List<Archived> tables(Predicate<TableName> wanted) throws IOException {
-        Map<String, Folder> versions = new ConcurrentHashMap<>();
+        ListMultimap<Folder, String> byVersion =
+                MultimapBuilder.hashKeys().arrayListValues(1).build();
         if (point != null) {
-            point.tables().forEach((name, version) -> versions.put(IndexEntry.hashOf(TableName.parse(name)), version));
+            point.tables().forEach((name, version) -> byVersion.put(version, IndexEntry.hashOf(TableName.parse(name))));
         } else {
-            SideBySide.forEach(
-                    Multimaps.index(archive.entries(), IndexEntry::table)
-                            .asMap()
-                            .values(),
-                    history -> latest(history)
-                            .filter(entry -> !entry.dropped())
-                            .ifPresent(entry -> versions.put(entry.table(), entry.version())));
+            eachLatest(entry -> byVersion.put(entry.version(), entry.table()));
         }
+        Shelf shelf = new Shelf();
         Queue<Archived> found = new ConcurrentLinkedQueue<>();
-        SideBySide.forEach(versions.entrySet(), entry -> found.add(find(entry.getValue(), entry.getKey())));
-        return found.stream()
-                .filter(table -> wanted.test(table.name()))
-                .sorted(comparing(Archived::name))
-                .toList();
+        archive.eachManifest(byVersion.keySet(), version -> {
+            List<String> hashes = byVersion.get(version.folder());
+            if (!isSetAside(version)) {
+                shelve(version, hashes, wanted, shelf, found);
+                return;
+            }
+            for (String hash : hashes) {
+                try (Scratch scratch = new Scratch()) {
+                    Optional<IndexEntry> entry =
+                            latest(historyOf(hash, scratch)).filter(last -> !last.dropped());
+                    if (entry.isPresent()) {
+                        shelve(manifest(entry.get().version()), List.of(hash), wanted, shelf, found);
+                    }
+                }
+            }
+        });
+        return found.stream().sorted(comparing(Archived::name)).toList();
     }
 
     /** The last schema filed by then or, for a time before them all, the first. */
@@ -120,17 +148,17 @@ public final class Moment {
 
     /** Throws unless each chunk of these tables is there and has the right size. */
     public void requireChunks(List<Archived> tables) throws IOException {
-        Map<Chunk, TableName> owners = new HashMap<>();
-        tables.forEach(table -> table.table().chunks().forEach(chunk -> owners.put(chunk, table.name())));
-        Set<String> missing = new ConcurrentSkipListSet<>();
-        SideBySide.forEach(owners.entrySet(), chunk -> {
-            if (!archive.has(chunk.getKey())) {
-                missing.add(chunk.getKey().key() + " of " + chunk.getValue());
-            }
-        });
+        Faults missing = new Faults();
+        SideBySide.forEach(
+                tables,
+                table -> archive.eachChunk(table.table(), chunk -> {
+                    if (!archive.has(chunk)) {
+                        missing.add(chunk.key() + " of " + table.name());
+                    }
+                }));
         if (!missing.isEmpty()) {
-            throw Problem.DAMAGED.error("nothing was changed. The archive lacks, or has only part of, chunk "
-                    + Units.some(missing) + ". See: duet archive verify");
+            throw Problem.DAMAGED.error("nothing was changed. The archive lacks, or has only part of, chunk " + missing
+                    + ". See: duet archive verify");
         }
     }
 
@@ -139,19 +167,39 @@ public final class Moment {
     }
 
     /** The rows that a restore set aside are not "the newest", or repeating that restore would bring them back. */
-    private Optional<IndexEntry> latest(Collection<IndexEntry> history) throws IOException {
-        List<IndexEntry> newestFirst = history.stream()
-                .filter(this::isInTime)
-                .sorted(IndexEntry.OLDEST_FIRST.reversed())
-                .toList();
+    private boolean isSetAside(Manifest version) {
+        return time.equals(Instant.MAX) && version.requests().contains(Manifest.BEFORE_RESTORE);
+    }
+
+    private Sorted<IndexEntry> historyOf(String table, Scratch scratch) throws IOException {
+        Sorted<IndexEntry> history = scratch.sorted(Orders.HISTORIES);
+        archive.entries(table, history::add);
+        return history;
+    }
+
+    private Optional<IndexEntry> latest(Sorted<IndexEntry> history) throws IOException {
+        Iterable<IndexEntry> newestFirst = Iterables.filter(history, this::isInTime);
         for (IndexEntry entry : newestFirst) {
-            if (!time.equals(Instant.MAX)
-                    || entry.dropped()
-                    || !manifest(entry.version()).requests().contains(Manifest.BEFORE_RESTORE)) {
+            if (entry.dropped() || !isSetAside(manifest(entry.version()))) {
                 return Optional.of(entry);
             }
         }
-        return newestFirst.stream().findFirst();
+        return Streams.stream(newestFirst).findFirst();
+    }
+
+    /** Visits each table's last entry by then, unless that drops it. */
+    private void eachLatest(Consumer<IndexEntry> visitor) throws IOException {
+        try (Scratch scratch = new Scratch()) {
+            Sorted<IndexEntry> histories = scratch.sorted(Orders.HISTORIES);
+            archive.entries(histories::add);
+            String table = "";
+            for (IndexEntry entry : Iterables.filter(histories, this::isInTime)) {
+                if (!entry.table().equals(table) && !entry.dropped()) {
+                    visitor.accept(entry);
+                }
+                table = entry.table();
+            }
+        }
     }
 
     private Manifest manifest(Folder folder) throws IOException {
@@ -163,11 +211,30 @@ public final class Moment {
 
     private Archived find(Folder folder, String hash) throws IOException {
         Manifest version = manifest(folder);
-        return version.tables().stream()
-                .filter(table -> IndexEntry.hashOf(table.name()).equals(hash))
-                .map(table -> new Archived(version, table))
-                .findFirst()
-                .orElseThrow(() -> Problem.DAMAGED.error(
-                        ArchiveLayout.manifestOf(folder) + " lacks a table that the index says it has"));
+        return new Archived(
+                version, version.tables().get(placesOf(version, List.of(hash)).get(0)));
+    }
+
+    private static void shelve(
+            Manifest version, List<String> hashes, Predicate<TableName> wanted, Shelf shelf, Queue<Archived> found) {
+        Supplier<Supplier<Manifest>> shelved = Suppliers.memoize(() -> shelf.put(version));
+        for (int place : placesOf(version, hashes)) {
+            if (wanted.test(version.tables().get(place).name())) {
+                found.add(new Archived(version, place, shelved.get()));
+            }
+        }
+    }
+
+    /** Where these tables are among a version's. */
+    private static List<Integer> placesOf(Manifest version, List<String> hashes) {
+        Map<String, Integer> places = new HashMap<>();
+        for (int i = 0; i < version.tables().size(); i++) {
+            places.putIfAbsent(IndexEntry.hashOf(version.tables().get(i).name()), i);
+        }
+        if (!places.keySet().containsAll(hashes)) {
+            throw Problem.DAMAGED.error(
+                    ArchiveLayout.manifestOf(version.folder()) + " lacks a table that the index says it has");
+        }
+        return hashes.stream().map(places::get).toList();
     }
 }

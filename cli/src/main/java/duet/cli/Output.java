@@ -1,6 +1,10 @@
 package duet.cli;
 
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.google.common.io.CharStreams;
 import duet.model.Json;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import picocli.CommandLine.Option;
 
 /** The --json option, and the two ways of printing a result. */
@@ -19,7 +23,16 @@ public final class Output {
 
     public void print(Object result, Runnable forPeople) {
         if (json) {
-            System.out.println(Json.write(result));
+            try {
+                // A result may be read from a file as it is printed.
+                Json.MAPPER
+                        .writer()
+                        .without(JsonGenerator.Feature.AUTO_CLOSE_TARGET)
+                        .writeValue(CharStreams.asWriter(System.out), result);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+            System.out.println();
         } else {
             forPeople.run();
         }

@@ -117,11 +117,11 @@ final class ArchiveChores {
     }
 
     private void expire() {
-        Expired expired = care.expire(false);
+        Expired expired = care.expire(false, version -> {});
         LOG.info(
                 "{}: expired {} and freed {}",
                 archive,
-                Units.count(expired.versions().size(), "version"),
+                Units.count(expired.versions(), "version"),
                 Units.bytes(expired.freedBytes()));
         measure();
     }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import duet.archive.Moment;
 import duet.archive.host.Archive;
 import duet.archive.host.ArchiveLocation;
-import duet.archive.host.IndexEntry;
 import duet.config.Config;
 import duet.model.DuetException;
 import duet.model.Problem;
@@ -55,13 +54,10 @@ record Purge(Config config, Site site) implements Runnable {
     private boolean isArchived(Quarantine.Kept kept) throws IOException {
         for (ArchiveLocation location : config.archives().byName().values()) {
             try (Archive archive = new Archive(location)) {
-                Optional<IndexEntry> last = archive.entries(kept.table()).stream()
-                        .filter(entry -> !entry.dropped()
-                                && !entry.snapshotAt().isBefore(requireNonNullElse(kept.snapshotAt(), Instant.MIN)))
-                        .min(IndexEntry.OLDEST_FIRST);
-                if (last.isPresent()) {
-                    Moment moment = Moment.at(archive, last.get().snapshotAt());
-                    moment.requireChunks(List.of(moment.table(kept.table())));
+                Optional<Moment> moment =
+                        Moment.ofFirst(archive, kept.table(), requireNonNullElse(kept.snapshotAt(), Instant.MIN));
+                if (moment.isPresent()) {
+                    moment.get().requireChunks(List.of(moment.get().table(kept.table())));
                     return true;
                 }
             }

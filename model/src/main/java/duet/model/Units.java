@@ -9,6 +9,9 @@ import java.util.Locale;
 
 /** Sizes, counts and durations as people read them. */
 public final class Units {
+    /** How many items {@link #some} shows. */
+    public static final int SOME = 3;
+
     private static final List<String> SIZES = List.of("B", "kB", "MB", "GB", "TB", "PB");
 
     private Units() {}
@@ -42,7 +45,12 @@ public final class Units {
 
     /** The first few of a list that may be long. */
     public static String some(Collection<?> items) {
-        String shown = items.stream().limit(3).map(String::valueOf).collect(joining(", "));
-        return items.size() > 3 ? shown + " and " + count(items.size() - 3L) + " more" : shown;
+        return some(items, items.size());
+    }
+
+    /** The same, of a list of which only the start is at hand. */
+    public static String some(Collection<?> first, long total) {
+        String shown = first.stream().limit(SOME).map(String::valueOf).collect(joining(", "));
+        return total > SOME ? shown + " and " + count(total - SOME) + " more" : shown;
     }
 }

@@ -9,6 +9,7 @@ import duet.archive.host.RestorePoint;
 import duet.config.Config;
 import duet.model.Folder;
 import duet.model.TableName;
+import duet.model.VersionId;
 import duet.transport.Job;
 import duet.transport.rpc.Call;
 import duet.warehouse.UserTables;
@@ -20,6 +21,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -65,8 +67,15 @@ public final class ArchiveCare {
                 archive, name != null ? name : "daily-" + LocalDate.ofInstant(at, ZoneId.systemDefault()), at, tables));
     }
 
-    public Expired expire(boolean dryRun) {
-        return call(new ArchiveCalls.Expire(archive, dryRun));
+    /** Tells {@code removed} of each version that goes, oldest first. */
+    public Expired expire(boolean dryRun, Consumer<VersionId> removed) {
+        Expired expired = call(new ArchiveCalls.Expire(archive, dryRun));
+        for (long told = 0; told < expired.versions(); ) {
+            List<VersionId> page = call(new ArchiveCalls.NameExpired(archive)).versions();
+            page.forEach(removed);
+            told += page.size();
+        }
+        return expired;
     }
 
     public ArchiveCalls.Size measure() {

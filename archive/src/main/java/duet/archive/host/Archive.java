@@ -1,9 +1,9 @@
 package duet.archive.host;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Comparator.comparing;
-import static java.util.stream.Collectors.toCollection;
+import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
 import duet.archive.host.store.EncryptedStore;
 import duet.archive.host.store.Keyring;
 import duet.model.Chunk;
@@ -15,20 +15,30 @@ import duet.model.Manifest;
 import duet.model.Problem;
 import duet.model.Secret;
 import duet.model.Store;
+import duet.model.TableDump;
 import duet.model.TableName;
+import java.io.ByteArrayInputStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.NoSuchFileException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.Semaphore;
+import java.util.function.BiConsumer;
+import java.util.function.BinaryOperator;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An open archive: its files, decrypted if need be, as versions, restore points and schemas. */
@@ -36,6 +46,8 @@ public final class Archive implements Closeable {
     private static final Pattern MANIFEST =
             Pattern.compile(ArchiveLayout.MANIFESTS + "/(" + ArchiveLayout.FOLDER_PATTERN + ")\\.json");
     private static final Pattern DATED = Pattern.compile("\\w+/(" + ArchiveLayout.TIME_PATTERN + ")\\.json");
+
+    private static final int LARGE_MANIFEST_BYTES = 256 << 10;
 
     private final ArchiveLocation location;
     private final Store plain;
@@ -65,6 +77,8 @@ public final class Archive implements Closeable {
             return work.on(archive);
         } catch (IOException e) {
             throw location.failure("read", e);
+        } catch (UncheckedIOException e) {
+            throw location.failure("read", requireNonNull(e.getCause()));
         }
     }
 
@@ -143,17 +157,52 @@ public final class Archive implements Closeable {
     }
 
     public Manifest manifest(Folder version) throws IOException {
-        String key = ArchiveLayout.manifestOf(version);
-        Manifest manifest;
-        try (InputStream in = open(key)) {
-            manifest = Manifest.read(in);
-        } catch (DuetException e) {
-            throw e.getMessage().startsWith(key) ? e : e.problem().error(key + ": " + e.getMessage(), e);
-        }
-        if (!manifest.folder().equals(version)) {
-            throw Problem.DAMAGED.error(key + " describes " + manifest.folder());
-        }
-        return manifest;
+        return parse(version, manifestBytes(version, Manifest.MOST_BYTES + 1));
+    }
+
+    /** For an archive that must be whole. */
+    public void eachManifest(Iterable<Folder> versions, SideBySide.Step<Manifest> step) throws IOException {
+        eachManifest(versions, step, (version, damage) -> {
+            throw damage;
+        });
+    }
+
+    /** Reads manifests side by side, in no particular order, but holds only one large one at a time. */
+    public void eachManifest(
+            Iterable<Folder> versions, SideBySide.Step<Manifest> step, BiConsumer<Folder, DuetException> unreadable)
+            throws IOException {
+        Semaphore large = new Semaphore(1);
+        SideBySide.forEach(versions, version -> {
+            Manifest manifest;
+            boolean alone = false;
+            try {
+                try {
+                    byte[] start = manifestBytes(version, LARGE_MANIFEST_BYTES);
+                    if (start.length == LARGE_MANIFEST_BYTES) {
+                        large.acquireUninterruptibly();
+                        alone = true;
+                    }
+                    manifest = alone ? manifest(version) : parse(version, start);
+                } catch (DuetException e) {
+                    unreadable.accept(version, e);
+                    return;
+                }
+                step.on(manifest);
+            } finally {
+                if (alone) {
+                    large.release();
+                }
+            }
+        });
+    }
+
+    /** Works on each chunk of a table, side by side. */
+    public void eachChunk(TableDump table, SideBySide.Step<Chunk> step) throws IOException {
+        SideBySide.forEach(table.chunks().toList(), step);
+    }
+
+    public void eachChunk(Manifest version, SideBySide.Step<Chunk> step) throws IOException {
+        SideBySide.forEach(version.chunks().toList(), step);
     }
 
     /** The index comes last and goes first, so an entry without a manifest always means damage. */
@@ -168,28 +217,39 @@ public final class Archive implements Closeable {
         }
     }
 
-    /** All that have a manifest, oldest first. */
-    public List<Folder> versions() throws IOException {
-        return matches(ArchiveLayout.MANIFESTS, MANIFEST)
-                .map(Folder::parse)
-                .sorted(comparing(Folder::version))
-                .toList();
+    /** Visits all that have a manifest, in no particular order. */
+    public void versions(Consumer<Folder> visitor) throws IOException {
+        matches(ArchiveLayout.MANIFESTS, MANIFEST, folder -> visitor.accept(Folder.parse(folder)));
     }
 
-    /** The whole index, in no particular order. */
-    public List<IndexEntry> entries() throws IOException {
-        return entriesIn(ArchiveLayout.TABLES);
+    /** Visits the whole index, in no particular order. */
+    public void entries(Consumer<IndexEntry> visitor) throws IOException {
+        entriesIn(ArchiveLayout.TABLES, visitor);
     }
 
-    public List<IndexEntry> entries(TableName table) throws IOException {
-        return entriesIn(ArchiveLayout.TABLES + "/" + IndexEntry.hashOf(table));
+    /** Visits the entries of the table that has this {@linkplain IndexEntry#hashOf hash}. */
+    public void entries(String table, Consumer<IndexEntry> visitor) throws IOException {
+        entriesIn(ArchiveLayout.TABLES + "/" + table, visitor);
+    }
+
+    /** The newest entry of each of these tables that has one. */
+    public Map<TableName, IndexEntry> newest(Collection<TableName> tables) throws IOException {
+        Map<String, TableName> byHash = Maps.uniqueIndex(Set.copyOf(tables), IndexEntry::hashOf);
+        Map<TableName, IndexEntry> newest = new HashMap<>();
+        entries(entry -> {
+            TableName table = byHash.get(entry.table());
+            if (table != null) {
+                newest.merge(table, entry, BinaryOperator.maxBy(IndexEntry.OLDEST_FIRST));
+            }
+        });
+        return newest;
     }
 
     /** The times of the restore points, the schemas or the lists of garbage, oldest first. */
     public NavigableSet<Instant> times(String folder) throws IOException {
-        return matches(folder, DATED)
-                .map(time -> ArchiveLayout.TIME.parse(time, Instant::from))
-                .collect(toCollection(TreeSet::new));
+        NavigableSet<Instant> times = new TreeSet<>();
+        matches(folder, DATED, time -> times.add(ArchiveLayout.TIME.parse(time, Instant::from)));
+        return times;
     }
 
     public RestorePoint point(Instant time) throws IOException {
@@ -211,17 +271,37 @@ public final class Archive implements Closeable {
         files.close();
     }
 
-    private List<IndexEntry> entriesIn(String folder) throws IOException {
-        List<IndexEntry> entries = new ArrayList<>();
-        plain.list(folder, file -> IndexEntry.parse(file.key()).ifPresent(entries::add));
-        return entries;
+    private byte[] manifestBytes(Folder version, int most) throws IOException {
+        try (InputStream in = open(ArchiveLayout.manifestOf(version))) {
+            return in.readNBytes(most);
+        }
     }
 
-    private Stream<String> matches(String folder, Pattern pattern) throws IOException {
-        return keysIn(folder).stream()
-                .map(pattern::matcher)
-                .filter(Matcher::matches)
-                .map(key -> key.group(1));
+    private static Manifest parse(Folder version, byte[] json) throws IOException {
+        String key = ArchiveLayout.manifestOf(version);
+        Manifest manifest;
+        try {
+            manifest = Manifest.read(new ByteArrayInputStream(json));
+        } catch (DuetException e) {
+            throw e.problem().error(key + ": " + e.getMessage(), e);
+        }
+        if (!manifest.folder().equals(version)) {
+            throw Problem.DAMAGED.error(key + " describes " + manifest.folder());
+        }
+        return manifest;
+    }
+
+    private void entriesIn(String folder, Consumer<IndexEntry> visitor) throws IOException {
+        plain.list(folder, file -> IndexEntry.parse(file.key()).ifPresent(visitor));
+    }
+
+    private void matches(String folder, Pattern pattern, Consumer<String> visitor) throws IOException {
+        plain.list(folder, file -> {
+            Matcher key = pattern.matcher(file.key());
+            if (key.matches()) {
+                visitor.accept(key.group(1));
+            }
+        });
     }
 
     private List<String> keysIn(String folder) throws IOException {

@@ -1,11 +1,10 @@
 package duet.archive.host;
 
-import static java.util.stream.Collectors.toMap;
-
 import duet.model.Folder;
 import duet.model.Json;
 import duet.model.Secret;
 import duet.model.TableName;
+import duet.model.VersionId;
 import duet.transport.rpc.Call;
 import duet.transport.rpc.Handlers;
 import java.io.IOException;
@@ -16,7 +15,6 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Looks after an archive as a whole. It runs in an agent, so that all files have the same owner. */
@@ -40,6 +38,17 @@ public final class ArchiveCalls {
             return Expired.class;
         }
     }
+
+    /** The next of the versions that the last {@link Expire} counted, oldest first. They may be too many for one reply. */
+    public record NameExpired(String archive) implements Call<Versions> {
+        @Override
+        public Class<Versions> replyType() {
+            return Versions.class;
+        }
+    }
+
+    /** At least one. */
+    public record Versions(List<VersionId> versions) {}
 
     /** Proves that the archive can be written, and adds up its files. */
     public record Measure(String archive) implements Call<Size> {
@@ -66,22 +75,20 @@ public final class ArchiveCalls {
                                 ArchiveLayout.dated(ArchiveLayout.SCHEMAS, order.at()),
                                 order.schema().value())));
         handlers.answer(RecordPoint.class, call -> archives.write(call.archive(), archive -> record(archive, call)));
-        handlers.answer(
-                Expire.class,
-                call -> archives.write(
-                        call.archive(), archive -> new Expiry(archive, Instant.now(), call.dryRun()).run()));
+        Expiries expiries = new Expiries();
+        handlers.answer(Expire.class, call -> archives.write(call.archive(), archive -> expiries.run(archive, call)));
+        handlers.answer(NameExpired.class, expiries::name);
         handlers.answer(Measure.class, call -> archives.write(call.archive(), ArchiveCalls::measure));
         handlers.obey(Probe.class, order -> archives.change(order.archive(), Archive::probe));
         Mender.serve(handlers, archives);
     }
 
     private static RestorePoint record(Archive archive, RecordPoint call) throws IOException {
-        Map<String, IndexEntry> newest = archive.entries().stream()
-                .collect(toMap(IndexEntry::table, entry -> entry, BinaryOperator.maxBy(IndexEntry.OLDEST_FIRST)));
+        Map<TableName, IndexEntry> newest = archive.newest(call.tables());
         SortedMap<String, Folder> held = new TreeMap<>();
         List<TableName> lacking = new ArrayList<>();
         for (TableName table : call.tables()) {
-            IndexEntry entry = newest.get(IndexEntry.hashOf(table));
+            IndexEntry entry = newest.get(table);
             if (entry == null || entry.dropped()) {
                 lacking.add(table);
             } else {

@@ -1,19 +1,19 @@
 package duet.archive.host;
 
-import static java.util.stream.Collectors.toSet;
-
-import com.google.common.collect.Lists;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
-import duet.model.DuetException;
+import duet.archive.host.scratch.Scratch;
+import duet.archive.host.scratch.Sorted;
 import duet.model.Folder;
 import duet.model.Manifest;
 import java.io.IOException;
 import java.time.Instant;
-import java.util.HashSet;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
 
 /**
  * Removes what the retention does not keep. Whatever refers to a file is deleted before that file, so the archive is whole
@@ -32,60 +32,72 @@ public final class Expiry {
         this.dryRun = dryRun;
     }
 
-    public Expired run() throws IOException {
-        List<IndexEntry> index = archive.entries();
-        List<Folder> versions = archive.versions();
-        NavigableSet<Instant> points = archive.times(ArchiveLayout.POINTS);
-        Set<Instant> keptPoints = retention.points(points, now);
-        Set<Folder> kept = keptVersions(index, versions, keptPoints);
-        Garbage garbage = new Garbage(archive, kept, now);
+    /** Tells {@code removed} of each version that goes, oldest first. */
+    public Expired run(Consumer<Folder> removed) throws IOException {
+        try (Scratch scratch = new Scratch()) {
+            Sorted<IndexEntry> index = scratch.sorted(Orders.ENTRIES);
+            archive.entries(index::add);
+            Sorted<Folder> versions = scratch.sorted(Orders.VERSIONS);
+            archive.versions(versions::add);
+            NavigableSet<Instant> points = archive.times(ArchiveLayout.POINTS);
+            Set<Instant> keptPoints = retention.points(points, now);
+            Sorted<Folder> kept = scratch.sorted(Orders.VERSIONS);
+            keepVersions(index, versions, kept);
+            for (Instant point : keptPoints) {
+                archive.point(point).tables().values().forEach(kept::add);
+            }
+            Garbage garbage = new Garbage(archive, scratch, kept, now);
 
-        List<Instant> oldPoints = List.copyOf(Sets.difference(points, keptPoints));
-        List<Folder> oldVersions =
-                versions.stream().filter(version -> !kept.contains(version)).toList();
-        NavigableSet<Instant> schemas = archive.times(ArchiveLayout.SCHEMAS);
-        delete(oldPoints.stream().map(time -> ArchiveLayout.dated(ArchiveLayout.POINTS, time)));
-        delete(Sets.difference(schemas, Sets.union(keptPoints, retention.inForce(schemas, now))).stream()
-                .map(time -> ArchiveLayout.dated(ArchiveLayout.SCHEMAS, time)));
-        delete(index.stream().filter(entry -> !kept.contains(entry.version())).map(IndexEntry::key));
-        delete(oldVersions.stream().map(ArchiveLayout::manifestOf));
-        if (!dryRun) {
-            garbage.sweep(versions);
+            List<Instant> oldPoints = List.copyOf(Sets.difference(points, keptPoints));
+            NavigableSet<Instant> schemas = archive.times(ArchiveLayout.SCHEMAS);
+            delete(oldPoints, time -> ArchiveLayout.dated(ArchiveLayout.POINTS, time));
+            delete(
+                    Sets.difference(schemas, Sets.union(keptPoints, retention.inForce(schemas, now))),
+                    time -> ArchiveLayout.dated(ArchiveLayout.SCHEMAS, time));
+            Predicate<Folder> isKept = kept.lookup();
+            delete(Iterables.filter(index, entry -> !isKept.test(entry.version())), IndexEntry::key);
+            delete(versions.without(kept), ArchiveLayout::manifestOf);
+            Garbage.Bytes bytes = dryRun ? garbage.measure() : garbage.sweep(versions);
+            long count = 0;
+            for (Folder version : versions.without(kept)) {
+                removed.accept(version);
+                count++;
+            }
+            return new Expired(count, oldPoints, bytes.due(), bytes.waiting());
         }
-        return new Expired(
-                Lists.transform(oldVersions, Folder::version), oldPoints, garbage.dueBytes(), garbage.waitingBytes());
     }
 
-    private Set<Folder> keptVersions(List<IndexEntry> index, List<Folder> versions, Set<Instant> points)
+    private void keepVersions(Sorted<IndexEntry> index, Sorted<Folder> versions, Sorted<Folder> kept)
             throws IOException {
-        Set<Folder> kept = retention.versions(index, now);
-        // A version that the index lacks is being filed, or was being expired. It must not displace one that it has.
-        Set<Folder> indexed = index.stream().map(IndexEntry::version).collect(toSet());
-        Set<IndexEntry> all = new HashSet<>(index);
-        for (Folder version : versions) {
-            try {
-                Manifest manifest = archive.manifest(version);
-                all.addAll(IndexEntry.of(manifest));
+        try (Scratch scratch = new Scratch()) {
+            Sorted<IndexEntry> histories = scratch.sorted(Orders.HISTORIES);
+            Sorted<Folder> indexed = scratch.sorted(Orders.VERSIONS);
+            for (IndexEntry entry : index) {
+                histories.add(entry);
+                indexed.add(entry.version());
+            }
+            // A version that the index lacks is being filed, or was being expired. It must not displace one that it
+            // has.
+            retention.versions(histories, now, kept::add);
+            SideBySide.Step<Manifest> note = manifest -> {
+                IndexEntry.of(manifest).forEach(histories::add);
                 // Only a rejoin files a version that nobody requested, and it is the only copy of those rows.
                 if (manifest.requests().isEmpty()) {
-                    kept.add(version);
+                    kept.add(manifest.folder());
                 }
-            } catch (DuetException e) {
-                if (!indexed.contains(version)) {
-                    throw Garbage.blocked(e);
-                }
-            }
+            };
+            archive.eachManifest(versions.without(indexed), note, (version, damage) -> {
+                throw Garbage.blocked(damage);
+            });
+            // The index tells whether an unreadable one is kept. If so, it blocks the search for garbage.
+            archive.eachManifest(versions.within(indexed), note, (version, damage) -> {});
+            retention.versions(histories, now, kept::add);
         }
-        kept.addAll(retention.versions(all, now));
-        for (Instant point : points) {
-            kept.addAll(archive.point(point).tables().values());
-        }
-        return kept;
     }
 
-    private void delete(Stream<String> keys) throws IOException {
+    private <T> void delete(Iterable<T> things, Function<T, String> key) throws IOException {
         if (!dryRun) {
-            SideBySide.forEach(keys.toList(), archive.files()::delete);
+            SideBySide.forEach(things, thing -> archive.files().delete(key.apply(thing)));
         }
     }
 }

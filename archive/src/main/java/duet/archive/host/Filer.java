@@ -58,7 +58,7 @@ public final class Filer {
 
     private static void file(Archive archive, Manifest manifest) throws IOException {
         for (TableDump table : manifest.tables()) {
-            SideBySide.forEach(table.chunks().toList(), chunk -> {
+            archive.eachChunk(table, chunk -> {
                 if (!archive.has(chunk)) {
                     throw chunk.folder().equals(manifest.folder())
                             ? Problem.UNAVAILABLE.error(

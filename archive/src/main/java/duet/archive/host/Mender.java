@@ -43,7 +43,7 @@ public final class Mender {
         Manifest manifest = from.files().size(ArchiveLayout.manifestOf(version)).isPresent()
                 ? from.manifest(version)
                 : archive.manifest(version);
-        SideBySide.forEach(manifest.chunks().toList(), chunk -> {
+        archive.eachChunk(manifest, chunk -> {
             try {
                 archive.copy(chunk, OutputStream.nullOutputStream());
             } catch (DuetException damaged) {

@@ -1,11 +1,14 @@
 package duet.archive.host;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import duet.model.Chunk;
 import duet.model.DuetException;
 import duet.model.Problem;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -44,6 +47,8 @@ public final class OpenArchives {
             return work.on(archive);
         } catch (IOException e) {
             throw archive.location().failure("write to", e);
+        } catch (UncheckedIOException e) {
+            throw archive.location().failure("write to", requireNonNull(e.getCause()));
         } catch (DuetException e) {
             // Versions wait for the right key file as they would for a mount.
             throw e.problem() == Problem.USAGE ? Problem.UNAVAILABLE.error(e.getMessage(), e) : e;

@@ -1,9 +1,7 @@
 package duet.archive.host;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toCollection;
 
-import com.google.common.collect.Multimaps;
 import duet.model.Folder;
 import java.time.DayOfWeek;
 import java.time.Duration;
@@ -16,9 +14,8 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Set;
-import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,19 +45,30 @@ public record Retention(@Nullable Duration window, int daily, int weekly, int mo
         return kept;
     }
 
-    /** Of each table: the versions in force, and its last rows even if it has been dropped since. */
-    Set<Folder> versions(Collection<IndexEntry> entries, Instant now) {
-        Set<Folder> kept = new HashSet<>();
-        for (Collection<IndexEntry> history :
-                Multimaps.index(entries, IndexEntry::table).asMap().values()) {
-            Set<Instant> times =
-                    inForce(history.stream().map(IndexEntry::snapshotAt).collect(toCollection(TreeSet::new)), now);
-            Stream.concat(
-                            history.stream().filter(entry -> times.contains(entry.snapshotAt())),
-                            history.stream().filter(entry -> !entry.dropped()).max(IndexEntry.OLDEST_FIRST).stream())
-                    .forEach(entry -> kept.add(entry.version()));
+    /**
+     * Keeps of each table the versions in force, and its last rows even if it has been dropped since.
+     *
+     * @param entries in the order of {@link Orders#HISTORIES}
+     */
+    void versions(Iterable<IndexEntry> entries, Instant now, Consumer<Folder> keep) {
+        Instant start = start(now);
+        String table = "";
+        Instant lastBefore = null;
+        boolean hasRows = false;
+        for (IndexEntry entry : entries) {
+            if (!entry.table().equals(table)) {
+                table = entry.table();
+                lastBefore = null;
+                hasRows = false;
+            }
+            if (lastBefore == null && !entry.snapshotAt().isAfter(start)) {
+                lastBefore = entry.snapshotAt();
+            }
+            if (lastBefore == null || lastBefore.equals(entry.snapshotAt()) || !(hasRows || entry.dropped())) {
+                keep.accept(entry.version());
+            }
+            hasRows |= !entry.dropped();
         }
-        return kept;
     }
 
     /** Periods without a point do not count, so a long outage expires nothing. */

@@ -3,11 +3,14 @@ package duet.archive.host;
 import static java.util.stream.Collectors.toCollection;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import duet.archive.host.scratch.Scratch;
+import duet.archive.host.scratch.Sorted;
 import duet.model.Folder;
 import duet.model.JobId;
 import duet.model.VersionId;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.TreeSet;
@@ -27,10 +30,10 @@ class RetentionTest {
                 entry("b", 60, false),
                 entry("b", 50, false),
                 entry("b", 40, true));
-        assertThat(WEEK.versions(all, NOW))
+        assertThat(kept(WEEK, all))
                 .extracting(folder -> folder.version().sequence())
                 .containsExactlyInAnyOrder(9L, 2L, 50L, 40L);
-        assertThat(Retention.FOR_EVER.versions(all, NOW)).hasSameSizeAs(all);
+        assertThat(kept(Retention.FOR_EVER, all)).hasSameSizeAs(all);
     }
 
     @Test
@@ -41,6 +44,16 @@ class RetentionTest {
         assertThat(WEEK.points(daily, NOW))
                 .extracting(time -> Duration.between(time, NOW).toDays())
                 .containsExactlyInAnyOrder(0L, 1L, 2L, 3L, 4L, 5L, 6L, 7L, 8L, 9L, 10L, 17L, 45L);
+    }
+
+    private static List<Folder> kept(Retention retention, List<IndexEntry> entries) {
+        try (Scratch scratch = new Scratch()) {
+            Sorted<IndexEntry> histories = scratch.sorted(Orders.HISTORIES);
+            entries.forEach(histories::add);
+            List<Folder> kept = new ArrayList<>();
+            retention.versions(histories, NOW, kept::add);
+            return kept;
+        }
     }
 
     private static IndexEntry entry(String table, int days, boolean dropped) {

@@ -1,9 +1,13 @@
 package duet.cli.archive;
 
+import com.google.common.collect.Iterables;
 import duet.archive.host.Archive;
 import duet.archive.host.ArchiveLayout;
 import duet.archive.host.ArchiveLocation;
-import duet.archive.host.SideBySide;
+import duet.archive.host.IndexEntry;
+import duet.archive.host.Orders;
+import duet.archive.host.scratch.Scratch;
+import duet.archive.host.scratch.Sorted;
 import duet.cli.ConfiguredCommand;
 import duet.cli.ExitStatus;
 import duet.config.Config;
@@ -13,9 +17,7 @@ import duet.model.TableName;
 import duet.model.Units;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -49,22 +51,26 @@ final class ArchiveDecryptCommand extends ConfiguredCommand {
 
     /** The schemas stay behind, because they hold password hashes. */
     private int copy(Archive from) throws IOException {
-        Set<Folder> versions = new HashSet<>(tables.isEmpty() ? from.versions() : List.of());
-        for (TableName table : tables) {
-            from.entries(table).forEach(entry -> versions.add(entry.version()));
-        }
-        try (Archive to = new Archive(ArchiveLocation.plain(into.toAbsolutePath()))) {
+        try (Scratch scratch = new Scratch();
+                Archive to = new Archive(ArchiveLocation.plain(into.toAbsolutePath()))) {
+            Sorted<Folder> versions = scratch.sorted(Orders.VERSIONS);
+            if (tables.isEmpty()) {
+                from.versions(versions::add);
+            }
+            for (TableName table : tables) {
+                from.entries(IndexEntry.hashOf(table), entry -> versions.add(entry.version()));
+            }
             to.create();
             for (Folder folder : versions) {
                 Manifest version = from.manifest(folder);
-                SideBySide.forEach(version.chunks().toList(), chunk -> {
+                from.eachChunk(version, chunk -> {
                     if (!to.has(chunk)) {
                         to.files().put(ArchiveLayout.keyOf(chunk), out -> from.copy(chunk, out));
                     }
                 });
                 to.file(version);
             }
+            return Iterables.size(versions);
         }
-        return versions.size();
     }
 }

@@ -2,15 +2,20 @@ package duet.cli.archive;
 
 import com.google.common.collect.Maps;
 import duet.archive.host.Expired;
+import duet.archive.host.scratch.Ranked;
+import duet.archive.host.scratch.Scratch;
 import duet.cli.ConfiguredCommand;
 import duet.cli.Confirmation;
 import duet.cli.ExitStatus;
 import duet.cli.Output;
 import duet.config.Config;
 import duet.model.Units;
+import duet.model.VersionId;
 import duet.sites.ArchiveCare;
 import duet.sites.Site;
 import duet.sites.Sites;
+import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
@@ -30,16 +35,22 @@ final class ArchiveExpireCommand extends ConfiguredCommand {
     @Mixin
     private Output output;
 
+    record Report(Ranked<VersionId> versions, List<Instant> points, long freedBytes, long waitingBytes) {}
+
     @Override
     protected int run(Config config) {
-        try (Sites sites = openSites(config)) {
+        try (Sites sites = openSites(config);
+                Scratch scratch = new Scratch()) {
             Site primary = sites.roles().primary();
             Set<String> names = archives.all(config).keySet();
-            Function<Boolean, Map<String, Expired>> expire =
-                    dryRun -> Maps.toMap(names, name -> new ArchiveCare(config, primary, name).expire(dryRun));
-            Map<String, Expired> plan = expire.apply(true);
-            int versions = plan.values().stream()
-                    .mapToInt(one -> one.versions().size())
+            Function<Boolean, Map<String, Report>> expire = dryRun -> Maps.toMap(names, name -> {
+                Ranked<VersionId> versions = scratch.ranked(VersionId.class);
+                Expired expired = new ArchiveCare(config, primary, name).expire(dryRun, versions::add);
+                return new Report(versions, expired.points(), expired.freedBytes(), expired.waitingBytes());
+            });
+            Map<String, Report> plan = expire.apply(true);
+            long versions = plan.values().stream()
+                    .mapToLong(one -> one.versions().size())
                     .sum();
             int points =
                     plan.values().stream().mapToInt(one -> one.points().size()).sum();
@@ -47,7 +58,7 @@ final class ArchiveExpireCommand extends ConfiguredCommand {
                     ? !confirmation.isDryRun()
                     : confirmation.allows("This removes " + Units.count(versions, "version") + " and "
                             + Units.count(points, "restore point") + " for good. Go ahead?");
-            Map<String, Expired> result = allowed ? expire.apply(false) : plan;
+            Map<String, Report> result = allowed ? expire.apply(false) : plan;
             output.print(
                     result,
                     () -> result.forEach(

@@ -1,11 +1,16 @@
 package duet.cli.archive;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import duet.archive.Archived;
 import duet.archive.host.Archive;
 import duet.archive.host.ArchiveLayout;
 import duet.archive.host.IndexEntry;
+import duet.archive.host.Orders;
 import duet.archive.host.RestorePoint;
+import duet.archive.host.scratch.Ranked;
+import duet.archive.host.scratch.Scratch;
+import duet.archive.host.scratch.Sorted;
 import duet.cli.ConfiguredCommand;
 import duet.cli.ExitStatus;
 import duet.cli.Grid;
@@ -22,6 +27,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -50,7 +56,8 @@ final class ArchiveListCommand extends ConfiguredCommand {
     @Mixin
     private Output output;
 
-    private final List<String> damaged = new ArrayList<>();
+    private final Scratch scratch = new Scratch();
+    private final Ranked<String> damaged = scratch.ranked(String.class);
 
     /** One table in one version. Versions that it {@code missed} were evicted before the archive had them. */
     record Line(
@@ -70,43 +77,46 @@ final class ArchiveListCommand extends ConfiguredCommand {
 
     @Override
     protected int run(Config config) {
-        if (points) {
-            List<PointLine> lines = new ArrayList<>();
-            archives.all(config)
-                    .forEach((name, location) ->
-                            lines.addAll(Archive.read(location, archive -> pointsIn(name, archive))));
-            output.print(lines, () -> PointLine.print(lines));
-        } else {
-            List<Line> lines = new ArrayList<>();
-            archives.all(config)
-                    .forEach((name, location) ->
-                            lines.addAll(Archive.read(location, archive -> versionsIn(name, archive))));
-            output.print(lines, () -> print(lines));
+        try (scratch) {
+            if (points) {
+                List<PointLine> lines = new ArrayList<>();
+                archives.all(config)
+                        .forEach((name, location) ->
+                                lines.addAll(Archive.read(location, archive -> pointsIn(name, archive))));
+                output.print(lines, () -> PointLine.print(lines));
+            } else {
+                Iterable<Line> lines = Iterables.concat(archives.all(config).entrySet().stream()
+                        .map(one -> Archive.read(one.getValue(), archive -> versionsIn(one.getKey(), archive)))
+                        .toList());
+                output.print(lines.iterator(), () -> print(lines));
+            }
+            damaged.forEach(message -> Output.say("duet: " + message));
+            return damaged.size() == 0 ? ExitStatus.DONE : ExitStatus.DIFFERENCE;
         }
-        damaged.forEach(message -> Output.say("duet: " + message));
-        return damaged.isEmpty() ? ExitStatus.DONE : ExitStatus.DIFFERENCE;
     }
 
-    private List<Line> versionsIn(String name, Archive archive) throws IOException {
-        List<IndexEntry> entries = tables.isEmpty() ? archive.entries() : new ArrayList<>();
-        for (TableName table : tables) {
-            entries.addAll(archive.entries(table));
-        }
-        List<Line> lines = new ArrayList<>();
-        for (Folder version : entries.stream()
-                .filter(entry -> isInRange(entry.snapshotAt()))
-                .sorted(IndexEntry.OLDEST_FIRST)
-                .map(IndexEntry::version)
-                .distinct()
-                .toList()) {
-            try {
-                linesOf(name, archive.manifest(version))
-                        .filter(line -> tables.isEmpty() || tables.contains(line.table()))
-                        .forEach(lines::add);
-            } catch (DuetException e) {
-                damaged.add(e.getMessage());
+    private Iterable<Line> versionsIn(String name, Archive archive) throws IOException {
+        Sorted<Folder> versions = scratch.sorted(Orders.VERSIONS);
+        Consumer<IndexEntry> note = entry -> {
+            if (isInRange(entry.snapshotAt())) {
+                versions.add(entry.version());
             }
+        };
+        if (tables.isEmpty()) {
+            archive.entries(note);
         }
+        for (TableName table : tables) {
+            archive.entries(IndexEntry.hashOf(table), note);
+        }
+        Ranked<Line> lines = scratch.ranked(Line.class);
+        Ranked<String> unreadable = scratch.ranked(String.class);
+        archive.eachManifest(
+                versions,
+                version -> linesOf(name, version)
+                        .filter(line -> tables.isEmpty() || tables.contains(line.table()))
+                        .forEach(line -> lines.add(Orders.rankOf(version), line)),
+                (version, damage) -> unreadable.add(Orders.VERSIONS.write().apply(version), damage.getMessage()));
+        unreadable.forEach(damaged::add);
         return lines;
     }
 
@@ -129,18 +139,19 @@ final class ArchiveListCommand extends ConfiguredCommand {
         return !time.isBefore(since) && !time.isAfter(until);
     }
 
-    private static void print(List<Line> lines) {
+    private static void print(Iterable<Line> lines) {
         Grid grid = new Grid("ARCHIVE", "TABLE", "VERSION", "SNAPSHOT", "ROWS", "SIZE", "");
-        lines.forEach(line -> grid.add(
-                line.archive(),
-                line.table(),
-                line.version(),
-                Grid.time(roundedUp(line.snapshotAt())),
-                line.rows(),
-                Units.bytes(line.bytes()),
-                (line.dropped() ? "dropped " : "")
-                        + (line.missed().isEmpty() ? "" : "gap: never got " + Units.some(line.missed()))));
-        grid.print();
+        grid.print(
+                lines,
+                line -> List.of(
+                        line.archive(),
+                        line.table(),
+                        line.version(),
+                        Grid.time(roundedUp(line.snapshotAt())),
+                        line.rows(),
+                        Units.bytes(line.bytes()),
+                        (line.dropped() ? "dropped " : "")
+                                + (line.missed().isEmpty() ? "" : "gap: never got " + Units.some(line.missed()))));
     }
 
     /** So that a time that is pasted into --at does not pick the version before. */

@@ -202,15 +202,16 @@ final class ArchiveRestoreCommand extends ConfiguredCommand {
 
     private static void print(List<Line> lines) {
         Grid grid = new Grid("TABLE", "AS", "VERSION", "SNAPSHOT", "ROWS", "SIZE", "");
-        lines.forEach(line -> grid.add(
-                line.table(),
-                line.as(),
-                line.version(),
-                Grid.time(line.snapshotAt()),
-                line.rows(),
-                Units.bytes(line.bytes()),
-                line.replaces() ? "replaces" : "new"));
-        grid.print();
+        grid.print(
+                lines,
+                line -> List.of(
+                        line.table(),
+                        line.as(),
+                        line.version(),
+                        Grid.time(line.snapshotAt()),
+                        line.rows(),
+                        Units.bytes(line.bytes()),
+                        line.replaces() ? "replaces" : "new"));
     }
 
     private void print(RestoreOutcome outcome) {

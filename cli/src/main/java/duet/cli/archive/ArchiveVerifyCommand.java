@@ -1,8 +1,11 @@
 package duet.cli.archive;
 
+import com.google.common.collect.Streams;
 import duet.archive.Damage;
 import duet.archive.Verification;
 import duet.archive.host.Archive;
+import duet.archive.host.scratch.Ranked;
+import duet.archive.host.scratch.Scratch;
 import duet.cli.ConfiguredCommand;
 import duet.cli.ExitStatus;
 import duet.cli.Grid;
@@ -16,7 +19,6 @@ import duet.model.Units;
 import duet.model.VersionId;
 import duet.sites.ArchiveCare;
 import duet.sites.Sites;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -68,35 +70,39 @@ final class ArchiveVerifyCommand extends ConfiguredCommand {
         if (from != null) {
             Archive.read(config.archives().get(from), archive -> archive);
         }
-        List<Line> lines = new ArrayList<>();
-        archives.all(config).forEach((name, location) -> {
-            List<Damage> found;
-            try (ProgressBar bar = new ProgressBar()) {
-                found = Archive.read(
-                        location,
-                        archive -> Verification.of(archive, (done, total) -> bar.show(done, total, "versions")));
-            }
-            if (from == null || found.isEmpty()) {
-                found.forEach(damage -> lines.add(Line.of(name, damage, "", false)));
-            } else {
-                lines.addAll(repair(config, name, from, found));
-            }
-        });
+        try (Scratch scratch = new Scratch()) {
+            Ranked<Line> lines = scratch.ranked(Line.class);
+            archives.all(config).forEach((name, location) -> {
+                Ranked<Damage> found = scratch.ranked(Damage.class);
+                try (ProgressBar bar = new ProgressBar()) {
+                    Archive.read(location, archive -> {
+                        Verification.run(archive, (done, total) -> bar.show(done, total, "versions"), found::add);
+                        return found;
+                    });
+                }
+                if (from == null || found.size() == 0) {
+                    found.forEach(damage -> lines.add(Line.of(name, damage, "", false)));
+                } else {
+                    repair(config, name, from, found, lines);
+                }
+            });
+            return report(lines);
+        }
+    }
+
+    private int report(Ranked<Line> lines) {
+        long repaired = Streams.stream(lines).filter(Line::repaired).count();
         output.print(lines, () -> {
             lines.forEach(line -> System.out.println(Grid.printable((line.repaired() ? "repaired" : "DAMAGED") + " in "
                     + line.archive() + ": " + (line.version() == null ? line.key() : "version " + line.version())
                     + (line.tables().isEmpty() ? "" : " of " + Units.some(line.tables())) + ": " + line.reason())));
             System.out.println(
-                    lines.isEmpty()
-                            ? "No damage."
-                            : lines.size() + " damaged, "
-                                    + lines.stream().filter(Line::repaired).count() + " repaired.");
+                    lines.size() == 0 ? "No damage." : lines.size() + " damaged, " + repaired + " repaired.");
         });
-        return lines.stream().allMatch(Line::repaired) ? ExitStatus.DONE : ExitStatus.DIFFERENCE;
+        return repaired == lines.size() ? ExitStatus.DONE : ExitStatus.DIFFERENCE;
     }
 
-    private List<Line> repair(Config config, String name, String source, List<Damage> found) {
-        List<Line> lines = new ArrayList<>();
+    private void repair(Config config, String name, String source, Iterable<Damage> found, Ranked<Line> lines) {
         try (Sites sites = openSites(config)) {
             ArchiveCare upkeep = new ArchiveCare(config, sites.roles().primary(), name);
             for (Damage damage : found) {
@@ -108,6 +114,5 @@ final class ArchiveVerifyCommand extends ConfiguredCommand {
                 }
             }
         }
-        return lines;
     }
 }

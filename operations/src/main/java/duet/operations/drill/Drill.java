@@ -1,11 +1,8 @@
 package duet.operations.drill;
 
-import static java.util.stream.Collectors.toSet;
-
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import duet.archive.host.Archive;
-import duet.archive.host.IndexEntry;
 import duet.config.Config;
 import duet.model.Problem;
 import duet.model.TableName;
@@ -131,9 +128,6 @@ public final class Drill {
     /** Of the primary's tables that hold rows of their own. On a standby, where there is one, to spare the primary. */
     private String restoreSample(String archive) {
         Site site = roles.standbys().stream().findFirst().orElse(roles.primary());
-        Set<String> archived = Archive.read(config.archives().get(archive), Archive::entries).stream()
-                .map(IndexEntry::table)
-                .collect(toSet());
         List<TableName> tables = roles
                 .primary()
                 .sessions()
@@ -143,9 +137,9 @@ public final class Drill {
                 .filter(config.tables()::matches)
                 .filter(table -> !table.equals(TableName.LARGE_OBJECTS))
                 .toList();
-        List<TableName> present = tables.stream()
-                .filter(table -> archived.contains(IndexEntry.hashOf(table)))
-                .toList();
+        Set<TableName> archived = Archive.read(config.archives().get(archive), open -> open.newest(tables))
+                .keySet();
+        List<TableName> present = tables.stream().filter(archived::contains).toList();
         for (TableName table : sample(present)) {
             checks.run(
                     "restore",

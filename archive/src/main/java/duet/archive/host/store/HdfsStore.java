@@ -60,7 +60,7 @@ public final class HdfsStore implements Store {
     @Override
     public void list(String folder, Consumer<Entry> visitor) throws IOException {
         String last = "";
-        Set<String> seen = new HashSet<>();
+        Set<String> seen = Set.of();
         JsonNode page;
         do {
             try {
@@ -72,9 +72,12 @@ public final class HdfsStore implements Store {
             } catch (NoSuchFileException e) {
                 return;
             }
+            // A gateway that ignores startafter would send the same page for ever.
+            Set<String> before = seen;
+            seen = new HashSet<>();
             for (JsonNode file : page.requiredAt("/partialListing/FileStatuses/FileStatus")) {
                 String name = file.path("pathSuffix").asText();
-                if (!seen.add(name)) {
+                if (!seen.add(name) || before.contains(name)) {
                     throw new IOException("the listing of " + folder + " repeats " + name);
                 }
                 last = name;
