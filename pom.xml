@@ -104,11 +104,6 @@
         <version>4.2.40</version>
       </dependency>
       <dependency>
-        <groupId>org.apache.commons</groupId>
-        <artifactId>commons-exec</artifactId>
-        <version>1.6.0</version>
-      </dependency>
-      <dependency>
         <groupId>org.flywaydb</groupId>
         <artifactId>flyway-database-postgresql</artifactId>
         <version>13.13.0</version>

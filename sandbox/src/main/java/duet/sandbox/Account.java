@@ -22,7 +22,7 @@ final class Account {
             return command;
         }
         return ImmutableList.<String>builder()
-                .add(Programs.find("setpriv", "util-linux"), "--reuid", NAME, "--regid", NAME, "--clear-groups")
+                .add(Tools.find("setpriv", "util-linux"), "--reuid", NAME, "--regid", NAME, "--clear-groups")
                 .addAll(command)
                 .build();
     }
@@ -44,7 +44,7 @@ final class Account {
 
     /** Fails early, and more clearly than a server would, on a folder or program that lies out of this user's reach. */
     static void mustReach(Path path) {
-        if (ROOT && Programs.status(command(List.of("test", "-x", path.toString()))) != 0) {
+        if (ROOT && Tools.status(command(List.of("test", "-x", path.toString()))) != 0) {
             throw Problem.USAGE.error("The servers run as " + NAME + ", who cannot reach " + path
                     + ". Choose a place that every user may enter, such as /tmp.");
         }

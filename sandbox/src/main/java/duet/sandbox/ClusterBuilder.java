@@ -33,7 +33,7 @@ final class ClusterBuilder {
         }
         ClusterPlan first = plans.get(0);
         Path seed = first.coordinator().data();
-        Programs.run(List.of(
+        Tools.run(List.of(
                 first.program("initdb"),
                 "--pgdata=" + seed,
                 "--username=" + Superuser.NAME,
@@ -109,7 +109,7 @@ final class ClusterBuilder {
             command.addAll(List.of("--gp_dbid=" + node.dbid(), "--gp_contentid=" + node.content()));
         }
         command.add("postgres");
-        Programs.run(command, statements + "\n");
+        Tools.run(command, statements + "\n");
     }
 
     private static boolean mirrorsInSync(ClusterPlan plan) {

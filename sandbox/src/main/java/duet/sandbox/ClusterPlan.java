@@ -88,7 +88,7 @@ record ClusterPlan(Engine engine, Path bin, int major, Path folder, String datab
     }
 
     private static int majorVersion(Path bin) {
-        String version = Programs.run(List.of(bin.resolve("postgres").toString(), "--version"));
+        String version = Tools.run(List.of(bin.resolve("postgres").toString(), "--version"));
         Matcher major = VERSION.matcher(version);
         if (!major.find()) {
             throw Problem.USAGE.error("cannot tell the version of " + bin + "/postgres from: " + version);

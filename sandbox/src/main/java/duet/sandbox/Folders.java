@@ -71,7 +71,7 @@ final class Folders {
     }
 
     static void copy(Path from, Path to) {
-        Programs.run(List.of("cp", "-a", "--reflink=auto", from.toString(), to.toString()));
+        Tools.run(List.of("cp", "-a", "--reflink=auto", from.toString(), to.toString()));
     }
 
     static void delete(Path path) {

@@ -72,7 +72,7 @@ public final class Graphite implements AutoCloseable {
                 "carbon",
                 folder,
                 port,
-                Programs.find("carbon-cache", "graphite-carbon"),
+                Tools.find("carbon-cache", "graphite-carbon"),
                 "--config=" + config,
                 "--nodaemon",
                 "start");
@@ -95,7 +95,7 @@ public final class Graphite implements AutoCloseable {
                 folder,
                 port,
                 List.of(
-                        Programs.find("graphite-manage", "graphite-web"),
+                        Tools.find("graphite-manage", "graphite-web"),
                         "runserver",
                         "--noreload",
                         Loopback.ADDRESS + ":" + port),

@@ -41,7 +41,7 @@ final class NodeSettings {
     private static void keepInterconnectOnLoopback(ClusterPlan plan, Node node) {
         String setting = "gp_interconnect_address_type";
         List<String> show = List.of(plan.program("postgres"), "-D", node.data().toString(), "-C", setting);
-        if (Programs.status(Account.command(show)) == 0) {
+        if (Tools.status(Account.command(show)) == 0) {
             set(node, "postgresql.conf", setting + " = unicast");
         }
     }

@@ -53,7 +53,7 @@ final class ProcessFamily {
     static void signal(String signal, List<ProcessHandle> processes) {
         if (!processes.isEmpty()) {
             String ids = processes.stream().map(process -> " " + process.pid()).collect(joining());
-            Programs.status(List.of("sh", "-c", "kill -s " + signal + ids));
+            Tools.status(List.of("sh", "-c", "kill -s " + signal + ids));
         }
     }
 

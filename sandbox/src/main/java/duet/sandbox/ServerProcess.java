@@ -115,7 +115,7 @@ public final class ServerProcess {
 
     private void spawn() {
         // In a session of its own, the server is safe from the terminal's Ctrl-C.
-        List<String> command = new ArrayList<>(List.of(Programs.find("setsid", "util-linux")));
+        List<String> command = new ArrayList<>(List.of(Tools.find("setsid", "util-linux")));
         command.addAll(Account.command(launch.command()));
         ProcessBuilder builder = new ProcessBuilder(command)
                 .directory(launch.folder().toFile())
@@ -124,7 +124,7 @@ public final class ServerProcess {
                         Folders.append(log(), "").toFile()))
                 .redirectErrorStream(true);
         builder.environment().clear();
-        builder.environment().putAll(Programs.ENVIRONMENT);
+        builder.environment().putAll(Tools.ENVIRONMENT);
         builder.environment().putAll(launch.environment());
         builder.environment().put(ProcessFamily.MARK, launch.folder().toString());
         try {
@@ -135,7 +135,6 @@ public final class ServerProcess {
     }
 
     private boolean ready() {
-        return Loopback.answers(port())
-                && (launch.probe().isEmpty() || READY.contains(Programs.status(launch.probe())));
+        return Loopback.answers(port()) && (launch.probe().isEmpty() || READY.contains(Tools.status(launch.probe())));
     }
 }

@@ -8,14 +8,13 @@ import java.util.List;
 /** One OpenSSH server. It runs as the servers' user, and so can let nobody else in. */
 record Sshd(String name, Path folder, String program, List<String> addresses, int port) {
     static Sshd of(Path dir, String name, List<String> addresses) {
-        return new Sshd(
-                name, dir.resolve(name), Programs.find("sshd", "openssh-server"), addresses, Loopback.freePort());
+        return new Sshd(name, dir.resolve(name), Tools.find("sshd", "openssh-server"), addresses, Loopback.freePort());
     }
 
     /** Writes a new key pair, and returns the public half. */
     static String generateKey(Path file) {
-        Programs.run(List.of(
-                Programs.find("ssh-keygen", "openssh-client"),
+        Tools.run(List.of(
+                Tools.find("ssh-keygen", "openssh-client"),
                 "-q",
                 "-t",
                 "ed25519",

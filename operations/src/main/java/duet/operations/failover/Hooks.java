@@ -1,28 +1,22 @@
 package duet.operations.failover;
 
 import duet.config.FailoverConfig;
+import duet.model.DuetException;
+import duet.model.Programs;
 import duet.model.Units;
-import java.io.IOException;
-import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
-import org.apache.commons.exec.DefaultExecutor;
-import org.apache.commons.exec.ProcessDestroyer;
-import org.apache.commons.exec.PumpStreamHandler;
-import org.jspecify.annotations.Nullable;
+import java.util.OptionalInt;
 
 /** Runs the operator's programs on this host, with no shell between. Their output goes to stderr. */
 final class Hooks {
     private final FailoverConfig config;
-    private final Map<String, String> environment = new HashMap<>(System.getenv());
+    private final Map<String, String> variables;
 
     Hooks(FailoverConfig config, boolean planned, String oldPrimary, String newPrimary, long epoch) {
         this.config = config;
-        environment.putAll(Map.of(
+        variables = Map.of(
                 "DUET_EVENT",
                 planned ? "switchover" : "failover",
                 "DUET_OLD_PRIMARY",
@@ -30,7 +24,7 @@ final class Hooks {
                 "DUET_NEW_PRIMARY",
                 newPrimary,
                 "DUET_EPOCH",
-                Long.toString(epoch)));
+                Long.toString(epoch));
     }
 
     /** Returns what went wrong, if anything. */
@@ -46,62 +40,18 @@ final class Hooks {
         if (words.isEmpty()) {
             return Optional.empty();
         }
-        org.apache.commons.exec.CommandLine command = new org.apache.commons.exec.CommandLine(words.get(0));
-        words.stream().skip(1).forEach(argument -> command.addArgument(argument, false));
-        PumpStreamHandler streams = new PumpStreamHandler(System.err);
-        // A child that the hook leaves running keeps the streams open.
-        streams.setStopTimeout(Duration.ofMillis(100));
-        DefaultExecutor executor =
-                DefaultExecutor.builder().setExecuteStreamHandler(streams).get();
-        Deadline deadline = new Deadline(config.hookTimeout());
-        executor.setProcessDestroyer(deadline);
+        ProcessBuilder hook = new ProcessBuilder(words);
+        hook.environment().putAll(variables);
         try {
-            executor.execute(command, environment);
-            return Optional.empty();
-        } catch (IOException e) {
-            return deadline.passed
-                    ? Optional.of(name + " was ended after " + Units.duration(config.hookTimeout()))
-                    : deadline.succeeded() ? Optional.empty() : Optional.of(name + " failed: " + e.getMessage());
-        }
-    }
-
-    /** Commons Exec's own watchdog only asks the one process to end, which a script and its children can ignore. */
-    private static final class Deadline implements ProcessDestroyer {
-        private final Duration limit;
-        private volatile boolean passed;
-        private @Nullable Process hook;
-
-        Deadline(Duration limit) {
-            this.limit = limit;
-        }
-
-        boolean succeeded() {
-            return hook != null && !hook.isAlive() && hook.exitValue() == 0;
-        }
-
-        @Override
-        public boolean add(Process process) {
-            hook = process;
-            CompletableFuture.delayedExecutor(limit.toMillis(), TimeUnit.MILLISECONDS)
-                    .execute(() -> {
-                        if (process.isAlive()) {
-                            passed = true;
-                            List<ProcessHandle> children = process.descendants().toList();
-                            process.toHandle().destroyForcibly();
-                            children.forEach(ProcessHandle::destroyForcibly);
-                        }
-                    });
-            return true;
-        }
-
-        @Override
-        public boolean remove(Process process) {
-            return true;
-        }
-
-        @Override
-        public int size() {
-            return hook == null ? 0 : 1;
+            OptionalInt status = Programs.relay(hook, config.hookTimeout());
+            if (status.isEmpty()) {
+                return Optional.of(name + " was ended after " + Units.duration(config.hookTimeout()));
+            }
+            return status.getAsInt() == 0
+                    ? Optional.empty()
+                    : Optional.of(name + " failed with status " + status.getAsInt());
+        } catch (DuetException e) {
+            return Optional.of(name + " failed: " + e.getMessage());
         }
     }
 }

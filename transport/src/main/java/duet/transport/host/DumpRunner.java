@@ -2,6 +2,7 @@ package duet.transport.host;
 
 import com.google.common.collect.Maps;
 import duet.model.Problem;
+import duet.model.Programs;
 import duet.model.Secret;
 import duet.transport.rpc.Call;
 import duet.transport.rpc.Handlers;
@@ -42,8 +43,9 @@ public final class DumpRunner {
                 // Greenplum's programs find their libraries only through its environment script.
                 variables.put("LD_LIBRARY_PATH", bin + "/../lib");
             }
-            return new Output(Programs.run(Path.of(bin).resolve(call.program()).toString(), call.arguments(), variables)
-                    .toString(call.charset()));
+            return new Output(
+                    Programs.outputOf(Path.of(bin).resolve(call.program()).toString(), call.arguments(), variables)
+                            .toString(call.charset()));
         });
     }
 }

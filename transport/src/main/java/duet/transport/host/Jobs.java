@@ -9,6 +9,7 @@ import com.google.common.collect.Maps;
 import com.google.common.collect.Multimaps;
 import com.google.common.io.MoreFiles;
 import duet.model.JobId;
+import duet.model.Programs;
 import duet.transport.rpc.Call;
 import duet.transport.rpc.Handlers;
 import java.io.Closeable;
@@ -107,7 +108,7 @@ public final class Jobs {
         for (List<Pipe> some : Lists.partition(wanted, PIPES_PER_COMMAND)) {
             List<String> arguments = new ArrayList<>(List.of("-m", "600"));
             some.forEach(pipe -> arguments.add(pipes.resolve(pipe.fileName()).toString()));
-            Programs.run("mkfifo", arguments, Map.of());
+            Programs.outputOf("mkfifo", arguments, Map.of());
         }
     }
 
