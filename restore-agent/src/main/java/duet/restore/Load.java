@@ -1,5 +1,7 @@
 package duet.restore;
 
+import duet.warehouse.load.OlderSnapshots;
+
 /**
  * What one attempt at a load works with, beside its session.
  *

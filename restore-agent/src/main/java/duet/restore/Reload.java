@@ -9,6 +9,7 @@ import duet.model.TableName;
 import duet.model.shape.SequenceValue;
 import duet.transport.Job;
 import duet.warehouse.Session;
+import duet.warehouse.load.ForeignKeys;
 import duet.warehouse.shape.ShapeReader;
 import duet.warehouse.site.Ledger;
 import duet.warehouse.site.LedgerEntry;

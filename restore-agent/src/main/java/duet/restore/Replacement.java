@@ -24,6 +24,7 @@ import duet.warehouse.change.Compaction;
 import duet.warehouse.change.Fingerprints;
 import duet.warehouse.change.Physical;
 import duet.warehouse.change.TypeStamps;
+import duet.warehouse.load.OlderSnapshots;
 import duet.warehouse.shape.Reshaping;
 import duet.warehouse.site.LedgerEntry;
 import java.util.ArrayList;

@@ -26,6 +26,7 @@ import duet.warehouse.SqlErrors;
 import duet.warehouse.Topologies;
 import duet.warehouse.Turns;
 import duet.warehouse.code.Confinement;
+import duet.warehouse.load.OlderSnapshots;
 import duet.warehouse.shape.ReshapeOutcome;
 import duet.warehouse.shape.Reshaper;
 import duet.warehouse.shape.Reshaping;

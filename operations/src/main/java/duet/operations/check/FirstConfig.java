@@ -9,10 +9,10 @@ import duet.model.Json;
 import duet.model.Problem;
 import duet.model.Units;
 import duet.warehouse.Database;
+import duet.warehouse.ServerFacts;
 import duet.warehouse.Session;
 import duet.warehouse.Topologies;
 import java.net.URLDecoder;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeSet;
@@ -73,12 +73,7 @@ public final class FirstConfig {
 
     private static String site(String name, Database database) {
         try (Session session = database.connect("duet init")) {
-            // The program's parent, the shell's, is the server process.
-            session.execute("begin; create temp table host_facts (n serial, line text);"
-                    + " copy host_facts (line) from program 'id -un; dirname \"$(readlink /proc/$PPID/exe)\"; echo ~'");
-            List<String> facts =
-                    session.list("select line from pg_temp.host_facts order by n", row -> row.getString(1));
-            session.rollback();
+            ServerFacts.Installation facts = ServerFacts.installation(session);
             SetMultimap<Integer, String> hosts = Topologies.possibleHosts(session);
             return """
                     %s:
@@ -93,14 +88,14 @@ public final class FirstConfig {
                       spool: {path: %s}
                     """.formatted(
                             name,
-                            session.dialect().hasSegments()
+                            hosts.keySet().size() > 1
                                     ? Units.count(hosts.keySet().size() - 1L, "segment")
                                     : "PostgreSQL",
                             String.join(" ", new TreeSet<>(hosts.values())),
                             yaml(database),
-                            Json.write(facts.get(0)),
-                            Json.write(facts.get(1)),
-                            Json.write(facts.get(2) + "/duet-spool-" + name))
+                            Json.write(facts.user()),
+                            Json.write(facts.bin()),
+                            Json.write(facts.home() + "/duet-spool-" + name))
                     .indent(2);
         }
     }

@@ -10,6 +10,7 @@ import duet.sites.SchemaCarrier;
 import duet.sites.Site;
 import duet.transport.Job;
 import duet.transport.host.SpoolCalls;
+import duet.warehouse.ServerFacts;
 import duet.warehouse.Topologies;
 import java.util.List;
 import java.util.Set;
@@ -28,7 +29,7 @@ record SiteChecks(ArchiveLocations archives, Site site, Checks checks) {
                         + ", give it a password_file or an entry in ~/.pgpass, and let this host in through pg_hba.conf",
                 () -> site.sessions().call(session -> {
                     String user = site.config().database().user();
-                    if (!session.one("select current_setting('is_superuser')::boolean", row -> row.getBoolean(1))) {
+                    if (!ServerFacts.isSuperuser(session)) {
                         throw Problem.REFUSED.error(
                                 user + " is no superuser, which COPY with a program needs. Run: alter role "
                                         + Sql.identifier(user) + " superuser");

@@ -1,4 +1,4 @@
-package duet.restore;
+package duet.warehouse.load;
 
 import static java.util.stream.Collectors.joining;
 
@@ -8,13 +8,14 @@ import duet.model.Sql;
 import duet.model.TableName;
 import duet.warehouse.Session;
 import duet.warehouse.SqlErrors;
+import duet.warehouse.dialect.Capability;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Tests the foreign keys from and to tables that a restore has replaced. Greenplum never enforces one. */
-final class ForeignKeys {
+/** Tests the foreign keys from and to tables that a restore has replaced. */
+public final class ForeignKeys {
     private static final String VIOLATION = "23503";
     // A partitioned table's key is tested through its leaves' keys, and a hidden twin through the key that it belongs
     // to.
@@ -43,8 +44,8 @@ final class ForeignKeys {
      * Refuses if the rows of a table that stays would no longer match. Tables that are restored together have nothing better
      * to go back to, so a key between them is left NOT VALID, and the returned notes say so.
      */
-    static List<String> check(Session session, Set<TableName> restored) {
-        if (session.dialect().hasSegments()) {
+    public static List<String> check(Session session, Set<TableName> restored) {
+        if (!session.has(Capability.ENFORCED_FOREIGN_KEYS)) {
             return List.of();
         }
         List<Key> broken = session

@@ -1,4 +1,4 @@
-package duet.restore;
+package duet.warehouse.load;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.base.Strings;
@@ -10,6 +10,8 @@ import duet.model.Threads;
 import duet.warehouse.Blocker;
 import duet.warehouse.Session;
 import duet.warehouse.SessionPool;
+import duet.warehouse.dialect.Capability;
+import duet.warehouse.dialect.Piece;
 import duet.warehouse.site.SiteClock;
 import java.time.Duration;
 import java.util.Collection;
@@ -21,7 +23,7 @@ import java.util.TreeSet;
  * Commits a load that would show an older snapshot a table empty, or a mixture of two versions. Such snapshots are waited
  * for as a lock is. A reader that is itself waiting for the load cannot be, so it is cancelled if it keeps its snapshot.
  */
-final class OlderSnapshots {
+public final class OlderSnapshots {
     private static final Duration PATIENCE = Duration.ofMillis(250);
     private static final Duration LONGEST_PATIENCE = Duration.ofSeconds(30);
     private static final Duration PAUSE = Duration.ofMillis(5);
@@ -41,32 +43,32 @@ final class OlderSnapshots {
     private boolean ignored;
 
     /** If one of the {@code overdue} tables is exposed, the sessions in its way are ended. */
-    OlderSnapshots(Session session, SessionPool sessions, Set<TableName> overdue) {
+    public OlderSnapshots(Session session, SessionPool sessions, Set<TableName> overdue) {
         this.session = session;
         this.sessions = sessions;
         this.overdue = overdue;
     }
 
     /** For a restore that acts as a user's own statements would. */
-    void ignore() {
+    public void ignore() {
         ignored = true;
     }
 
     /** Throws now rather than after the rows, if a snapshot is in the way already. */
-    void expose(Collection<TableName> tables) {
+    public void expose(Collection<TableName> tables) {
         if (!ignored && exposed.addAll(tables)) {
             awaitNone(PATIENCE);
         }
     }
 
-    void commit() {
+    public void commit() {
         if (exposed.isEmpty() || !anyone(users())) {
             commitAndSweep(Duration.ZERO);
             return;
         }
         awaitNone(Comparators.min(
                 LONGEST_PATIENCE, PATIENCE.plus(sinceStart.elapsed().dividedBy(10))));
-        if (session.dialect().hasSegments()) {
+        if (session.has(Capability.SEGMENTS)) {
             SegmentGate.keepShut(sessions, session, () -> commitAndSweep(PATIENCE));
         } else {
             session.execute("select pg_cancel_backend(pid) " + users() + " and " + WAITS_FOR_THIS_LOAD);
@@ -134,6 +136,6 @@ final class OlderSnapshots {
     }
 
     private String users() {
-        return USERS + (session.server().atLeast(12) ? " and backend_type = 'client backend'" : "");
+        return USERS + " and " + session.sql(Piece.IS_CLIENT);
     }
 }

@@ -1,4 +1,4 @@
-package duet.restore;
+package duet.warehouse.load;
 
 import com.google.common.base.Stopwatch;
 import duet.model.Problem;
