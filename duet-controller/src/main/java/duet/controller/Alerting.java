@@ -52,16 +52,17 @@ final class Alerting {
             Notifier notifier = notifier(channel, records.toldTo(channel.name()));
             AtomicReference<Set<Alert.Key>> stored = new AtomicReference<>(notifier.told());
             chores.every(look, Topic.CHANNEL.about(channel.name()), () -> {
+                Instant now = state.clock().instant();
                 Status status = new Reports(state).status(config);
-                List<Alert> open = Conditions.of(status, records.ofTasks(), notifier.told(), Instant.now());
-                notifier.update(Instant.now(), open);
+                List<Alert> open = Conditions.of(status, records.ofTasks(), notifier.told(), now);
+                notifier.update(now, open);
                 if (!notifier.told().equals(stored.get())) {
                     records.remember(channel.name(), notifier.told());
                     stored.set(notifier.told());
                 }
                 String summary = "summary by " + channel.name();
                 if (alerts.summaryAt()
-                        .filter(time -> timetable.isDue(summary, Chores.since(time)))
+                        .filter(time -> timetable.isDue(summary, timetable.since(time)))
                         .isPresent()) {
                     channel.send(Message.plain("daily summary", Conditions.summary(status, records.lastDay(), open)));
                     timetable.ran(summary);

@@ -69,7 +69,7 @@ final class ArchiveChores {
                         whenDue(chores, Topic.ARCHIVED_SCHEMA.about(archive), () -> period, care::fileSchema));
         LocalTime pointAt = location.pointAt();
         if (pointAt != null) {
-            whenDue(chores, Topic.POINT.about(archive), () -> Chores.since(pointAt), this::recordPoint);
+            whenDue(chores, Topic.POINT.about(archive), () -> timetable.since(pointAt), this::recordPoint);
         }
         if (location.retention().window() != null) {
             whenDue(chores, Topic.EXPIRY.about(archive), () -> Duration.ofDays(1), this::expire);

@@ -10,9 +10,6 @@ import duet.state.Notices;
 import duet.state.Subject;
 import duet.state.Topic;
 import java.time.Duration;
-import java.time.LocalTime;
-import java.time.ZoneId;
-import java.time.ZonedDateTime;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
@@ -111,11 +108,4 @@ final class Chores implements AutoCloseable {
     }
 
     private record Shown(@Nullable String trouble) {}
-
-    /** How long ago the clock last showed this time. */
-    static Duration since(LocalTime time) {
-        ZonedDateTime now = ZonedDateTime.now(ZoneId.systemDefault());
-        ZonedDateTime today = now.with(time);
-        return Duration.between(today.isAfter(now) ? today.minusDays(1) : today, now);
-    }
 }

@@ -47,7 +47,7 @@ final class Coverage implements Runnable {
     @Override
     public void run() {
 
-        Instant now = seenAt.isEmpty() ? Instant.MIN : Instant.now();
+        Instant now = seenAt.isEmpty() ? Instant.MIN : state.clock().instant();
         Chores.unlessAway(() -> seenAt = Maps.toMap(
                         roles.primary().sessions().call(UserTables::list), table -> seenAt.getOrDefault(table, now)))
                 .run();
@@ -79,7 +79,7 @@ final class Coverage implements Runnable {
     }
 
     private void judge(Deadline deadline, Collection<TableName> due, Site standby, Map<Subject, String> missed) {
-        Instant time = deadline.lastBefore(Instant.now());
+        Instant time = deadline.lastBefore(state.clock().instant());
         Map<TableName, Instant> held = heldBy(standby);
         Set<TableName> owed = new Debts(state).enqueuedBefore(standby.name(), time);
         List<TableName> late = due.stream()

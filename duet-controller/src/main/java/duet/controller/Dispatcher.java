@@ -20,6 +20,7 @@ import duet.schedule.Task;
 import duet.state.StateDatabase;
 import duet.state.Tasks;
 import duet.transport.Job;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -45,6 +46,7 @@ final class Dispatcher implements Runnable, AutoCloseable {
     private static final Duration BETWEEN_PROBES = Duration.ofSeconds(1);
 
     private final Config config;
+    private final Clock clock;
     private final Tasks tasks;
     private final List<PooledLane> lines;
     private final StageWork work;
@@ -63,6 +65,7 @@ final class Dispatcher implements Runnable, AutoCloseable {
 
     Dispatcher(Config config, StateDatabase state, List<Lane> lanes, StageWork work, Setbacks setbacks) {
         this.config = config;
+        clock = state.clock();
         this.tasks = new Tasks(state, new Planner(Backup.BATCH_BYTES));
         lines = lanes.stream()
                 .flatMap(lane -> config.pools().stream().map(pool -> new PooledLane(lane, pool)))
@@ -171,7 +174,7 @@ final class Dispatcher implements Runnable, AutoCloseable {
 
     private int slotsFor(PooledLane line) {
         Instant nextProbe = ailing.get(line.lane());
-        int share = nextProbe == null ? shareOf(line) : Instant.now().isBefore(nextProbe) ? 0 : 1;
+        int share = nextProbe == null ? shareOf(line) : clock.instant().isBefore(nextProbe) ? 0 : 1;
         return Math.min(
                 threadsOf(line) - count(other -> other.line().sharesThreadsWith(line)),
                 share - count(other -> other.line().equals(line)));
@@ -195,7 +198,7 @@ final class Dispatcher implements Runnable, AutoCloseable {
             } catch (RuntimeException e) {
                 DuetException failure = DuetException.from(e);
                 if (failure.problem() == Problem.UNAVAILABLE || failure.problem() == Problem.SPOOL_FULL) {
-                    ailing.put(batch.lane(), Instant.now().plus(BETWEEN_PROBES));
+                    ailing.put(batch.lane(), clock.instant().plus(BETWEEN_PROBES));
                 } else {
                     ailing.remove(batch.lane());
                 }

@@ -24,6 +24,7 @@ import duet.warehouse.schema.SchemaReport;
 import duet.warehouse.schema.SchemaSync;
 import duet.warehouse.schema.SyncOptions;
 import duet.warehouse.site.RequestQueue;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -45,6 +46,7 @@ final class ScheduledSyncs {
     private final Timetable timetable;
     private final Notices notices;
     private final Backlog backlog;
+    private final Clock clock;
     private final Set<String> lacking = ConcurrentHashMap.newKeySet();
     private final Map<String, Instant> lastSyncBegan = new ConcurrentHashMap<>();
 
@@ -54,6 +56,7 @@ final class ScheduledSyncs {
         timetable = new Timetable(state);
         notices = new Notices(state);
         backlog = new Backlog(state);
+        clock = state.clock();
     }
 
     /** A load found a role, a type or the like missing. */
@@ -68,7 +71,7 @@ final class ScheduledSyncs {
         }
         // Noted first: a sync that keeps failing must not keep both sites dumping their catalogs.
         timetable.ran(chore);
-        Instant began = Instant.now();
+        Instant began = clock.instant();
         try {
             syncSchema(standby);
         } finally {
@@ -78,7 +81,7 @@ final class ScheduledSyncs {
 
     /** How long ago the last sync that has ended, well or not, began. */
     Duration sinceLastSync(String standby) {
-        return Duration.between(lastSyncBegan.getOrDefault(standby, Instant.EPOCH), Instant.now());
+        return Duration.between(lastSyncBegan.getOrDefault(standby, Instant.EPOCH), clock.instant());
     }
 
     private void syncSchema(Site standby) {

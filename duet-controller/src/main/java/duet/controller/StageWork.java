@@ -58,7 +58,7 @@ final class StageWork {
         overlaps = new Overlaps(roles);
         versions = new Versions(state, config.archives().names());
         shrinkGuard = new ShrinkGuard(config.policies(), state, versions);
-        outcomes = new Outcomes(state, config.retries().attempts());
+        outcomes = new Outcomes(state);
     }
 
     void perform(Job job, Batch batch) {

@@ -6,6 +6,7 @@ import duet.config.Config;
 import duet.config.Policies;
 import duet.model.Units;
 import duet.schedule.Lane;
+import duet.schedule.RetryPolicy;
 import duet.sites.Roles;
 import duet.sites.Site;
 import duet.state.Audit;
@@ -53,7 +54,13 @@ final class Term {
         ScheduledSyncs schedules = new ScheduledSyncs(config, roles, state);
         Recovery recovery =
                 new Recovery(roles, new Versions(state, config.archives().names()));
-        Setbacks setbacks = new Setbacks(config, state, roles, schedules);
+        Setbacks setbacks = new Setbacks(
+                state,
+                new RetryPolicy(
+                        config.retries().attempts(),
+                        config.retries().firstDelay(),
+                        config.retries().longestDelay()),
+                new SiteRemedies(config, state, roles, schedules));
         try (state;
                 Dispatcher dispatcher = new Dispatcher(
                         config, state, destinations.lanes(), new StageWork(config, roles, state), setbacks);
@@ -85,6 +92,7 @@ final class Term {
             chores.every(SECOND, Topic.RECOVERY.subject(), () -> {
                 if (!recovered.get()) {
                     recovery.adoptSealedVersions();
+                    setbacks.recordLastControllersDeath();
                     recovered.set(true);
                     startWork(chores, dispatcher, destinations, schedules);
                 }

@@ -120,9 +120,7 @@ public final class Planner {
             long sharedBytes = openBytes.getOrDefault(requester, 0L);
             long bytes = unit.stream().mapToLong(Task::bytes).sum();
             boolean large = bytes > batchBytes;
-            boolean alone = bytes > batchBytes / 4
-                    || unit.stream()
-                            .anyMatch(task -> task.solo() || task.troubles().attempts() > 0);
+            boolean alone = bytes > batchBytes / 4 || unit.stream().anyMatch(Task::needsItsOwnJob);
             if (!alone && shared != null && shared.size() < MOST_UNITS && sharedBytes + bytes <= batchBytes) {
                 shared.add(unit);
                 openBytes.put(requester, sharedBytes + bytes);

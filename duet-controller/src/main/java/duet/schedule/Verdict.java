@@ -11,12 +11,20 @@ public sealed interface Verdict {
     /** Use up an attempt, and try again from a stage. */
     record Retry(Stage from, Duration delay) implements Verdict {}
 
-    /** The version is of no use to this destination: dump the tables again. */
-    record Redump() implements Verdict {}
+    /** A process died under it. Use up an attempt, and try again alone. */
+    record Suspect(Duration delay) implements Verdict {}
 
-    /** Dump the tables again if that has not been tried, since the version may be older than a type that it needs. Else give up. */
-    record LastTry() implements Verdict {}
+    /** Dump the tables again. */
+    enum Redump implements Verdict {
+        /** The version is of no use to this destination. */
+        IN_FULL,
+        /** As a new request would, for instance because the version may be older than a type that it needs. */
+        AFRESH
+    }
 
     /** Stop until an operator, or a new request, says otherwise. */
-    record GiveUp() implements Verdict {}
+    enum GiveUp implements Verdict {
+        AS_IT_IS,
+        AFTER_REDUMPS
+    }
 }

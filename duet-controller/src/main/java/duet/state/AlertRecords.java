@@ -60,7 +60,7 @@ public final class AlertRecords {
     public List<String> lastDay() {
         return state.read(db -> db.createQuery("""
                         select destination, count(*), sum(bytes) from step
-                        where stage in ('RESTORE', 'ARCHIVE') and outcome = 'DONE' and finished_at > now() - interval '1 day'
+                        where stage in ('RESTORE', 'ARCHIVE') and outcome = 'DONE' and finished_at > state_now() - interval '1 day'
                         group by 1 order by 1""")
                 .map((row, context) -> row.getString(1) + " got " + Units.count(row.getLong(2), "version") + " with "
                         + Units.bytes(row.getLong(3)) + " of rows.")

@@ -3,6 +3,7 @@ package duet.state;
 import duet.model.Stage;
 import duet.model.TableName;
 import duet.schedule.TaskState;
+import duet.schedule.Verdict;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,7 +30,7 @@ public final class Backlog {
     public List<Affected> retry(Collection<TableName> tables) {
         return state.change(db -> {
             Map<Long, Affected> chosen =
-                    find(db, "(state = 'FAILED' or state = 'WAITING' and not_before > now())", tables);
+                    find(db, "(state = 'FAILED' or state = 'WAITING' and not_before > state_now())", tables);
             List<Long> ids = List.copyOf(chosen.keySet());
             db.createUpdate(
                             "update request set redumps = 0 where id in (select request from need where task = any (:ids))")
@@ -44,9 +45,8 @@ public final class Backlog {
                             .list(),
                     TaskState.SUPERSEDED,
                     "retried by an operator",
-                    false);
-            Moves.to(db, TaskState.WAITING, ids, "attempts = 0, deferrals = 0, not_before = now(), held_for = null")
-                    .execute();
+                    Verdict.Redump.AFRESH);
+            Moves.startOver(db, ids);
             return List.copyOf(chosen.values());
         });
     }
@@ -84,14 +84,11 @@ public final class Backlog {
                         .mapTo(Long.class)
                         .list();
                 String reason = "evicted from the full spool; it will be dumped again when " + destination + " is back";
-                Moves.to(
-                                db,
-                                TaskState.WAITING,
-                                Moves.redump(db, evicted, TaskState.EVICTED, reason, false),
-                                "held_for = :destination, not_before = 'infinity', error = array_to_string(tables, ', ') || ': ' || :reason")
-                        .bind("destination", destination)
-                        .bind("reason", reason)
-                        .execute();
+                Moves.holdFor(
+                        db,
+                        Moves.redump(db, evicted, TaskState.EVICTED, reason, Verdict.Redump.AFRESH),
+                        destination,
+                        reason);
             });
             return slowest;
         });
@@ -108,7 +105,7 @@ public final class Backlog {
     /** Ends the back-off of the loads that lacked something. */
     public void prerequisitesArrived(String standby) {
         state.write(db -> db.execute(
-                "update task set not_before = now() where destination = ? and problem = 'MISSING_PREREQUISITE'",
+                "update task set not_before = state_now() where destination = ? and problem = 'MISSING_PREREQUISITE'",
                 standby));
     }
 
@@ -122,7 +119,7 @@ public final class Backlog {
 
     public void welcomeBack(String destination) {
         state.write(db -> db.createUpdate(
-                        "update task set held_for = null, error = null, not_before = now() where held_for = :destination")
+                        "update task set held_for = null, error = null, not_before = state_now() where held_for = :destination")
                 .bind("destination", destination)
                 .execute());
     }

@@ -2,7 +2,7 @@ package duet.state;
 
 /** Forgets old history, and the versions that nothing refers to. */
 public final class DistantPast {
-    private static final String LONG_AGO = "now() - interval '35 days'";
+    private static final String LONG_AGO = "state_now() - interval '35 days'";
     private static final int AT_ONCE = 10_000;
 
     private final StateDatabase state;

@@ -41,7 +41,7 @@ public final class Holds {
     /** Lets just these versions go on. A later one is judged anew. */
     public void release(Set<Long> ids) {
         state.write(db -> db.createUpdate(
-                        "update task set released = true, not_before = now(), problem = null, error = null where id = any (:ids)")
+                        "update task set released = true, not_before = state_now(), problem = null, error = null where id = any (:ids)")
                 .bindArray("ids", Long.class, ids)
                 .execute());
     }

@@ -3,20 +3,33 @@ package duet.state;
 import duet.model.Problem;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
+import java.util.UUID;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.JdbiException;
 import org.slf4j.LoggerFactory;
 
-/** Makes one controller the leader. It is a matter of economy: the ledgers and epochs keep two leaders from doing harm. */
+/**
+ * Makes one controller the leader. It is a matter of economy: the ledgers and epochs keep two leaders from doing harm.
+ * Controllers run on different hosts, so a heartbeat is always judged by the database's own clock.
+ */
 public final class Leadership implements AutoCloseable {
     /** The start of every controller session's application name. The run's id follows. */
     public static final String APPLICATION = "duet controller ";
 
+    private static final String THIS_PROCESS = UUID.randomUUID().toString();
+
     private final StateDatabase state;
     private final String run;
+    private final String process;
     private final Handle lockHolder;
 
     public Leadership(StateDatabase state, String run) {
+        this(state, run, THIS_PROCESS);
+    }
+
+    /** A process that has lost the state database comes back as another run, and has not died. */
+    public Leadership(StateDatabase state, String run, String process) {
+        this.process = process;
         this.state = state;
         this.run = run;
         try {
@@ -46,7 +59,10 @@ public final class Leadership implements AutoCloseable {
                 return false;
             }
             lockHolder
-                    .createUpdate("update controller set run = :run, host = :host, pid = :pid, heartbeat_at = now()")
+                    .createUpdate("""
+                    update controller set run = :run, process = :process, host = :host, pid = :pid, heartbeat_at = now(),
+                           died = case when run is not null and process is distinct from :process then host || ', pid ' || pid else died end""")
+                    .bind("process", process)
                     .bind("run", run)
                     .bind("host", hostName())
                     .bind("pid", ProcessHandle.current().pid())

@@ -26,20 +26,20 @@ public final class Reports {
                          count(*) filter (where state <> 'FAILED' and error is not null) as retrying,
                          count(*) filter (where state = 'FAILED') as failed,
                          (select count(distinct job) from task where state = 'RUNNING' and stage = :stage) as busy,
-                         extract(epoch from now() - min(ready_at) filter (where state = 'WAITING')) as oldest
+                         extract(epoch from state_now() - min(ready_at) filter (where state = 'WAITING')) as oldest
                   from task where stage = :stage) open,
                  (select extract(epoch from avg(started_at - ready_at)) as wait, extract(epoch from avg(finished_at - started_at)) as duration
                   from (select * from step where stage = :stage and outcome = 'DONE' order by id desc limit 10) s) recent
             left join total on total.stage = :stage""";
 
     private static final String DESTINATION = """
-            select count(*) as pending, count(*) filter (where due_at < now()) as overdue,
-                   extract(epoch from now() - min(enqueued_at)) as lag,
+            select count(*) as pending, count(*) filter (where due_at < state_now()) as overdue,
+                   extract(epoch from state_now() - min(enqueued_at)) as lag,
                    (select bytes from archive_size where archive = :name),
                    count(distinct task) * (
-                       select extract(epoch from now() - min(started_at))::float8 / count(*)
+                       select extract(epoch from state_now() - min(started_at))::float8 / count(*)
                        from (select * from step where stage = :stage and outcome = 'DONE' order by id desc limit 1000) recent
-                       where destination = :name and finished_at > now() - interval '5 min'
+                       where destination = :name and finished_at > state_now() - interval '5 min'
                          and not exists (select from pause where destination in ('', :name))) as eta
             from need where destination = :name""";
 
@@ -48,7 +48,7 @@ public final class Reports {
                    (select (array_agg(extract(epoch from finished_at - started_at)::float8 order by id desc))[1]
                     from (select * from step where tables @> array[j.tables[1]] offset 0) s
                     where (s.stage, s.destination, s.outcome) = (j.stage, j.destination, 'DONE') and bytes > 0) as usual
-            from (select array_agg(distinct name) as tables, stage, destination, extract(epoch from now() - min(started_at)) as seconds
+            from (select array_agg(distinct name) as tables, stage, destination, extract(epoch from state_now() - min(started_at)) as seconds
                   from task, unnest(tables) name where state = 'RUNNING' group by job, stage, destination) j
             order by seconds desc""";
 

@@ -93,7 +93,7 @@ public final class Requests {
     }
 
     public void markPolled() {
-        state.write(db -> db.execute("update controller set polled_at = now()"));
+        state.write(db -> db.execute("update controller set polled_at = state_now()"));
     }
 
     public Progress progress(Collection<UUID> ids, Collection<String> standbys) {
@@ -128,7 +128,7 @@ public final class Requests {
                 joined as (
                     update task t set state = 'WAITING', priority = greatest(t.priority, w.priority), since = least(t.since, w.since),
                            requester = case t.requester when w.requester then t.requester else '' end,
-                           pool = w.pool, not_before = now(), held_for = null, attempts = case when t.state = 'FAILED' then 0 else t.attempts end
+                           pool = w.pool, not_before = state_now(), held_for = null, attempts = case when t.state = 'FAILED' then 0 else t.attempts end
                     from wanted w where t.id = w.existing returning t.id, w.requests),
                 made as (
                     insert into task (stage, tables, priority, since, pool, requester)

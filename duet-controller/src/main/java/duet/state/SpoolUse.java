@@ -21,7 +21,7 @@ public final class SpoolUse {
      * On the primary a manifest outlives its chunks until its requests have left the queue: it is their only record outside the state.
      */
     public SpoolCalls.Contents dead(String site, SpoolCalls.Contents listed) {
-        Instant now = Instant.now();
+        Instant now = state.clock().instant();
         Predicate<Folder> known = folder -> !folder.job().isKeptAt(now);
         return state.read(db -> db.createQuery("""
                 select array(select f from unnest(:chunks) f

@@ -1,6 +1,7 @@
 package duet.state;
 
-import com.google.common.base.Strings;
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.common.base.Throwables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.zaxxer.hikari.HikariConfig;
@@ -13,8 +14,12 @@ import duet.model.TableName;
 import duet.schedule.TaskState;
 import duet.warehouse.Database;
 import java.sql.SQLException;
+import java.time.Clock;
+import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jdbi.v3.core.ConnectionException;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
@@ -29,15 +34,27 @@ public final class StateDatabase implements AutoCloseable {
     private static final String SETTINGS = "-c search_path=" + SCHEMA + " -c synchronous_commit=off -c jit=off"
             + " -c enable_seqscan=off -c enable_mergejoin=off -c plan_cache_mode=force_custom_plan -c lock_timeout=30s";
 
+    /** A table, a column or a function. */
+    private static final Set<String> UNDEFINED = Set.of("42P01", "42703", "42883");
+    /** The link, a deadlock, resources, a shutdown or cancel, I/O, a lock's time-out, and a server that is in recovery. */
+    private static final List<String> PASSING = List.of("08", "40", "53", "57", "58", "55P03", "25006");
+
     private final Database database;
 
     private final Jdbi jdbi;
     private final @Nullable String run;
+    private final @Nullable Clock clock;
     private final Runnable onClose;
     private volatile boolean closed;
 
     /** With a controller's {@code run}, changes are made only while that run leads. */
     public StateDatabase(Database database, String applicationName, @Nullable String run) {
+        this(database, applicationName, run, null);
+    }
+
+    /** Without a {@code clock}, stored times are the database's, which every host then agrees on. */
+    public StateDatabase(Database database, String applicationName, @Nullable String run, @Nullable Clock clock) {
+        this.clock = clock;
         this.database = database;
         this.run = run;
         org.postgresql.ds.PGSimpleDataSource source = database.dataSource(applicationName);
@@ -68,6 +85,7 @@ public final class StateDatabase implements AutoCloseable {
         database = lender.database;
         jdbi = lender.jdbi;
         run = lender.run;
+        clock = lender.clock;
         onClose = () -> {};
     }
 
@@ -76,8 +94,20 @@ public final class StateDatabase implements AutoCloseable {
         return new StateDatabase(this);
     }
 
+    /** For the times that are not stored. */
+    public Clock clock() {
+        return requireNonNullElse(clock, Clock.systemDefaultZone());
+    }
+
     <T> T read(Function<Handle, T> query) {
         try (Handle handle = open()) {
+            if (clock != null) {
+                handle.select(
+                                "select set_config('duet.now', ?, false)",
+                                clock.instant().toString())
+                        .mapTo(String.class)
+                        .one();
+            }
             return query.apply(handle);
         } catch (JdbiException e) {
             throw translate(e);
@@ -113,17 +143,28 @@ public final class StateDatabase implements AutoCloseable {
         return jdbi.open();
     }
 
+    /** Only what passes by itself is an outage. Any other error uses up attempts. */
     DuetException translate(JdbiException failure) {
-        String state = failure.getCause() instanceof SQLException sql ? Strings.nullToEmpty(sql.getSQLState()) : "";
-        if (state.equals("42P01")) {
-            return Problem.USAGE.error("the state database is not set up. Run: duet init", failure);
+        if (failure instanceof ConnectionException) {
+            return database.unreachable(failure);
         }
-        return failure instanceof ConnectionException
-                ? database.unreachable(failure)
-                : Problem.UNAVAILABLE.error(
-                        "the state database: "
-                                + Throwables.getRootCause(failure).getMessage(),
-                        failure);
+        // The pool gives no code for a session that it has closed.
+        String code = Throwables.getCausalChain(failure).stream()
+                .flatMap(cause -> cause instanceof SQLException sql
+                        ? Stream.of(requireNonNullElse(sql.getSQLState(), "08"))
+                        : Stream.empty())
+                .findFirst()
+                .orElse("");
+        String message =
+                "the state database: " + Throwables.getRootCause(failure).getMessage();
+        if (UNDEFINED.contains(code)) {
+            // A controller has migrated it, so its work must not wait for ever for somebody to do that.
+            return run == null
+                    ? Problem.USAGE.error("the state database is not set up. Run: duet init", failure)
+                    : Problem.FAILED.error(message, failure);
+        }
+        return (PASSING.stream().anyMatch(code::startsWith) ? Problem.UNAVAILABLE : Problem.FAILED)
+                .error(message, failure);
     }
 
     @Override

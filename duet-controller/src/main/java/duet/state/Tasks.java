@@ -2,7 +2,6 @@ package duet.state;
 
 import static java.util.stream.Collectors.toSet;
 
-import com.google.common.base.Preconditions;
 import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.collect.Lists;
 import duet.backup.Backup;
@@ -35,10 +34,13 @@ import org.jspecify.annotations.Nullable;
 public final class Tasks {
     private static final int WINDOW = 4 * Planner.MOST_UNITS;
     private static final String SELECT = """
-            select id, stage, state, folder, tables, bytes, not_before <= now() as due, solo, requester, attempts, deferrals, problem,
-                   coalesce(extract(epoch from now() - problem_since) * 1000, 0)::bigint as lasting
+            select id, job, stage, destination, state, folder, tables, bytes, not_before <= state_now() as due, solo, requester, attempts, deferrals, deaths, problem,
+                   coalesce(extract(epoch from state_now() - problem_since) * 1000, 0)::bigint as lasting
             from task
             """;
+
+    private static final String PRIME_SUSPECT =
+            "select from task where state = 'RUNNING' and deaths >= " + Task.SUSPICIOUS_DEATHS;
 
     private final StateDatabase state;
     private final Planner planner;
@@ -51,10 +53,10 @@ public final class Tasks {
     /** Of these lines, the ones that are not paused and have a task that is due, with how long the first one has waited. */
     public Map<PooledLane, Duration> linesWithWork(List<PooledLane> lines) {
         return state.read(db -> db.createQuery("""
-   select l.stage, l.destination, l.pool, (extract(epoch from now() - ready_at) * 1000)::bigint
+   select l.stage, l.destination, l.pool, (extract(epoch from state_now() - ready_at) * 1000)::bigint
    from unnest(:stages, :destinations, :pools) l (stage, destination, pool),
         lateral (select ready_at from task t
-                 where state = 'WAITING' and (t.stage, t.destination, t.pool) = (l.stage, l.destination, l.pool) and not_before <= now()
+                 where state = 'WAITING' and (t.stage, t.destination, t.pool) = (l.stage, l.destination, l.pool) and not_before <= state_now()
                  order by priority desc, since, id limit 1) due
    where not exists (select from pause p where (p.stage, p.destination) = (l.stage, l.destination))""")
                 .bindArray(
@@ -89,13 +91,11 @@ public final class Tasks {
             };
             Map<JobId, Batch> claimed = new LinkedHashMap<>();
             for (Batch batch : planner.plan(lane, candidates, neighbours, slots, largeSlots)) {
-                JobId job = JobId.random();
-                List<Long> ids = Lists.transform(batch.tasks(), Task::id);
-                int moved = Moves.to(db, TaskState.RUNNING, ids, "job = :job, started_at = clock_timestamp()")
-                        .bind("job", job.value())
-                        .execute();
-                Preconditions.checkState(moved == ids.size(), "a planned task was not waiting");
-                claimed.put(job, batch);
+                if (batch.tasks().stream().noneMatch(Task::isPrimeSuspect) || !primeSuspectRuns(db)) {
+                    JobId job = JobId.random();
+                    Moves.start(db, Lists.transform(batch.tasks(), Task::id), job);
+                    claimed.put(job, batch);
+                }
             }
             return claimed;
         });
@@ -103,22 +103,43 @@ public final class Tasks {
 
     /** Frees the tasks that are marked as running but belong to none of these jobs. */
     public void releaseAllBut(Collection<JobId> alive) {
-        state.write(db -> Moves.to(
-                        db,
-                        TaskState.WAITING,
-                        db.createQuery("select id from task where state = 'RUNNING' and job <> all (:alive)")
-                                .bindArray("alive", JobId.class, alive)
-                                .mapTo(Long.class)
-                                .list(),
-                        "job = null")
-                .execute());
+        state.write(db -> Moves.release(
+                db,
+                db.createQuery("select id from task where state = 'RUNNING' and job <> all (:alive)")
+                        .bindArray("alive", JobId.class, alive)
+                        .mapTo(Long.class)
+                        .list(),
+                Task.Sharing.ALLOWED));
+    }
+
+    /** The jobs that are marked as running, each as one unit. */
+    static Map<JobId, Batch> running(Handle db) {
+        return db.createQuery(SELECT + "where state = 'RUNNING' order by id")
+                .reduceResultSet(new LinkedHashMap<JobId, Batch>(), (jobs, row, context) -> {
+                    Task task = task(row, context);
+                    Lane lane = new Lane(task.stage(), row.getString("destination"));
+                    jobs.computeIfAbsent(
+                                    new JobId(row.getString("job")),
+                                    job -> new Batch(lane, List.of(new ArrayList<>()), false))
+                            .units()
+                            .get(0)
+                            .add(task);
+                    return jobs;
+                });
+    }
+
+    private static boolean primeSuspectRuns(Handle db) {
+        return db.select("select exists (" + PRIME_SUSPECT + ")")
+                .mapTo(Boolean.class)
+                .one();
     }
 
     private static List<Task> candidates(Handle db, PooledLane line, long mostBytes, @Nullable String notFor) {
         return db.createQuery(SELECT + """
-                where state = 'WAITING' and stage = :stage and destination = :destination and pool = :pool and not_before <= now()
+                where state = 'WAITING' and stage = :stage and destination = :destination and pool = :pool and not_before <= state_now()
                   and bytes <= :mostBytes and (:notFor::text is null or requester < :notFor or requester > :notFor)
-                order by priority desc, since, id limit :most""")
+                  and (deaths < %d or not exists (%s))
+                order by priority desc, since, id limit :most""".formatted(Task.SUSPICIOUS_DEATHS, PRIME_SUSPECT))
                 .bind("stage", line.lane().stage().name())
                 .bind("destination", line.lane().destination())
                 .bind("pool", line.pool())
@@ -167,11 +188,12 @@ public final class Tasks {
                         .collect(ImmutableSortedSet.toImmutableSortedSet(Comparator.naturalOrder())),
                 row.getLong("bytes"),
                 row.getBoolean("due"),
-                row.getBoolean("solo"),
+                row.getBoolean("solo") ? Task.Sharing.SOLO : Task.Sharing.ALLOWED,
                 row.getString("requester"),
                 new Task.Troubles(
                         row.getInt("attempts"),
                         row.getInt("deferrals"),
+                        row.getInt("deaths"),
                         problem == null ? null : Problem.valueOf(problem),
                         Duration.ofMillis(row.getLong("lasting"))));
     }

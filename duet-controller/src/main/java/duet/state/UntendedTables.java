@@ -30,7 +30,7 @@ public final class UntendedTables {
         return state.change(db -> db.createQuery("""
                 delete from upkeep where site = :site and table_name = (
                     select table_name from upkeep
-                    where site = :site and since < now() - case when exists (
+                    where site = :site and since < state_now() - case when exists (
                         select from task where state = 'RUNNING' and destination in ('', :site)) then interval '10 min' else interval '5 s' end
                     limit 1)
                 returning table_name, vacuum""")

@@ -29,3 +29,20 @@ create table former_primary (
     site text primary key
 );
 insert into former_primary select about from notice where kind = 'FORMER_PRIMARY';
+
+-- The time by which work is scheduled. It is the database's, so that all hosts agree, unless the session was given a clock.
+create function state_now() returns timestamptz stable language sql as
+    $$select coalesce(nullif(current_setting('duet.now', true), '')::timestamptz, statement_timestamp())$$;
+alter table task alter not_before set default state_now(), alter ready_at set default state_now();
+alter table step alter finished_at set default state_now();
+alter table notice alter since set default state_now();
+alter table pause alter since set default state_now();
+alter table upkeep alter since set default state_now();
+
+-- How often a process died while the task ran in its present stage.
+alter table task add deaths int not null default 0;
+
+-- The leader's process, and an earlier one that died and whose jobs have not been accounted for.
+alter table controller
+    add process text,
+    add died text;

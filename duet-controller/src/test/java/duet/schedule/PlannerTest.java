@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class PlannerTest {
-    private static final Task.Troubles NO_TROUBLES = new Task.Troubles(0, 0, null, Duration.ZERO);
+    private static final Task.Troubles NO_TROUBLES = new Task.Troubles(0, 0, 0, null, Duration.ZERO);
     private static final JobId JOB = JobId.random();
     private static final long BATCH_BYTES = 1000;
 
@@ -50,9 +50,27 @@ class PlannerTest {
     @Test
     void aLargeTableOrOneThatHasFailedSharesItsJobWithNoOther() {
         Task large = new Task(
-                1, Stage.ARCHIVE, TaskState.WAITING, null, Set.of(table(1)), BATCH_BYTES, true, false, "", NO_TROUBLES);
-        Task solo =
-                new Task(2, Stage.ARCHIVE, TaskState.WAITING, null, Set.of(table(2)), 1, true, true, "", NO_TROUBLES);
+                1,
+                Stage.ARCHIVE,
+                TaskState.WAITING,
+                null,
+                Set.of(table(1)),
+                BATCH_BYTES,
+                true,
+                Task.Sharing.ALLOWED,
+                "",
+                NO_TROUBLES);
+        Task solo = new Task(
+                2,
+                Stage.ARCHIVE,
+                TaskState.WAITING,
+                null,
+                Set.of(table(2)),
+                1,
+                true,
+                Task.Sharing.SOLO,
+                "",
+                NO_TROUBLES);
         List<Task> small = LongStream.of(3, 4)
                 .mapToObj(id -> task(id, Stage.ARCHIVE, TaskState.WAITING, Set.of(table((int) id)), true))
                 .toList();
@@ -77,7 +95,7 @@ class PlannerTest {
                         Set.of(table(id)),
                         id < 10 ? 2 * BATCH_BYTES : 1,
                         true,
-                        false,
+                        Task.Sharing.ALLOWED,
                         "",
                         NO_TROUBLES))
                 .toList();
@@ -104,9 +122,9 @@ class PlannerTest {
                                 Set.of(),
                                 0,
                                 true,
-                                false,
+                                Task.Sharing.ALLOWED,
                                 "",
-                                new Task.Troubles(attempts, deferrals, problem, Duration.ZERO)),
+                                new Task.Troubles(attempts, deferrals, 0, problem, Duration.ZERO)),
                         problem);
                 if (Set.of(Problem.BUSY, Problem.UNAVAILABLE, Problem.SPOOL_FULL)
                         .contains(problem)) {
@@ -186,9 +204,9 @@ class PlannerTest {
                 tables,
                 10,
                 due,
-                false,
+                Task.Sharing.ALLOWED,
                 "",
-                new Task.Troubles(0, 0, due ? null : Problem.BUSY, Duration.ZERO));
+                new Task.Troubles(0, 0, 0, due ? null : Problem.BUSY, Duration.ZERO));
     }
 
     private static TableName table(int number) {

@@ -22,6 +22,8 @@ public enum Problem {
     MISSING_PREREQUISITE,
     /** A version shrank by more than its policy allows, and waits for an operator. */
     HELD,
+    /** A process died under the work, which may be the cause. Tried again alone, a limited number of times. */
+    CRASHED,
     /** Trying again cannot help. */
     REFUSED,
     /** Anything else. Tried again with back-off, a limited number of times. */

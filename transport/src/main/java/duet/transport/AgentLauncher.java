@@ -32,6 +32,9 @@ public final class AgentLauncher {
     private static final Duration START_LIMIT = Duration.ofSeconds(60);
     private static final int MOST_BANNER_BYTES = 1 << 16;
     private static final int JAR_DIFFERS = 42;
+    /** The status with which ExitOnOutOfMemoryError ends a JVM. */
+    private static final int OUT_OF_MEMORY = 3;
+
     private static final String JVM_OPTIONS =
             "-Xmx256m -XX:+UseSerialGC -XX:-UsePerfData -XX:+ExitOnOutOfMemoryError -XX:+DisplayVMOutputToStderr -Xlog:disable";
 
@@ -70,7 +73,13 @@ public final class AgentLauncher {
         Watchdog watchdog = new Watchdog(START_LIMIT, connection::close);
         try (watchdog) {
             RemoteCommand agent = start(connection, site, install(connection, site, watchdog), host);
-            Peer peer = Peer.open(label, agent.output(), agent.input(), handlers, patience);
+            Peer peer = Peer.open(
+                    label,
+                    agent.output(),
+                    agent.input(),
+                    handlers,
+                    patience,
+                    () -> agent.exitStatus() == OUT_OF_MEMORY);
             peer.ended().thenRunAsync(connection::close, work -> Threads.start("hang-up", work));
             return peer;
         } catch (IOException e) {

@@ -25,6 +25,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 
 /** The other end of a pair of streams. Either end may call the other, and gives it up when it falls silent. */
 public final class Peer implements AutoCloseable {
@@ -33,6 +34,7 @@ public final class Peer implements AutoCloseable {
 
     private final String label;
     private final Handlers handlers;
+    private final BooleanSupplier ranOutOfMemory;
     private final Watchdog watchdog;
     private final AtomicLong lastId = new AtomicLong();
     private final Map<Long, CompletableFuture<String>> awaited = new ConcurrentHashMap<>();
@@ -40,14 +42,26 @@ public final class Peer implements AutoCloseable {
     private final BlockingQueue<Frame> outbox = new LinkedBlockingQueue<>();
     private final CompletableFuture<DuetException> ended = new CompletableFuture<>();
 
-    private Peer(String label, Handlers handlers, Duration patience) {
+    private Peer(String label, Handlers handlers, Duration patience, BooleanSupplier ranOutOfMemory) {
+        this.ranOutOfMemory = ranOutOfMemory;
         this.label = label;
         this.handlers = handlers;
         watchdog = new Watchdog(patience, () -> end("silent for " + Units.duration(patience)));
     }
 
     public static Peer open(String label, InputStream in, OutputStream out, Handlers handlers, Duration patience) {
-        Peer peer = new Peer(label, handlers, patience);
+        return open(label, in, out, handlers, patience, () -> false);
+    }
+
+    /** {@code ranOutOfMemory} is asked when a stream has ended. */
+    public static Peer open(
+            String label,
+            InputStream in,
+            OutputStream out,
+            Handlers handlers,
+            Duration patience,
+            BooleanSupplier ranOutOfMemory) {
+        Peer peer = new Peer(label, handlers, patience, ranOutOfMemory);
         Threads.start("from " + label, () -> peer.receive(in));
         Threads.start("to " + label, () -> peer.send(out));
         return peer;
@@ -82,7 +96,7 @@ public final class Peer implements AutoCloseable {
                 dispatch(Frame.read(in));
             }
         } catch (IOException e) {
-            end("the connection ended");
+            streamEnded();
         } catch (RuntimeException e) {
             end(DuetException.from(e).getMessage());
         }
@@ -122,8 +136,15 @@ public final class Peer implements AutoCloseable {
                 }
             }
         } catch (IOException | InterruptedException e) {
-            end("the connection ended");
+            streamEnded();
         }
+    }
+
+    private void streamEnded() {
+        if (!ended.isDone() && ranOutOfMemory.getAsBoolean()) {
+            ended.complete(Problem.CRASHED.error("the agent on " + label + " ran out of memory"));
+        }
+        end("the connection ended");
     }
 
     private void end(String reason) {

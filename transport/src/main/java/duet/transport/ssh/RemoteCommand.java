@@ -54,6 +54,11 @@ public final class RemoteCommand implements AutoCloseable {
             input.close();
         }
         ByteStreams.exhaust(output);
+        return exitStatus();
+    }
+
+    /** Waits for it, or returns -1 if the connection closes first. */
+    public int exitStatus() {
         // JSch offers no way to wait for the status, which follows the end of the output closely.
         while (channel.getExitStatus() < 0 && channel.isConnected()) {
             Threads.sleep(Duration.ofMillis(1));
