@@ -21,9 +21,5 @@
       <artifactId>transport</artifactId>
       <version>${project.version}</version>
     </dependency>
-    <dependency>
-      <groupId>com.github.luben</groupId>
-      <artifactId>zstd-jni</artifactId>
-    </dependency>
   </dependencies>
 </project>

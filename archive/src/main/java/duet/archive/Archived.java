@@ -1,7 +1,7 @@
 package duet.archive;
 
-import duet.model.Chunk;
 import duet.model.Manifest;
+import duet.model.Piece;
 import duet.model.TableDump;
 import duet.model.TableName;
 import java.util.function.Supplier;
@@ -38,6 +38,6 @@ public final class Archived {
     }
 
     public long bytes() {
-        return table().chunks().mapToLong(Chunk::bytes).sum();
+        return table().pieces().mapToLong(Piece::bytes).sum();
     }
 }

@@ -2,6 +2,9 @@ package duet.backup;
 
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
+import duet.formats.Formats;
+import duet.formats.Workplace;
+import duet.formats.rows.Rehearsal;
 import duet.model.Drop;
 import duet.model.DuetException;
 import duet.model.Manifest;
@@ -17,7 +20,6 @@ import duet.warehouse.Located;
 import duet.warehouse.Ownership;
 import duet.warehouse.Session;
 import duet.warehouse.SessionPool;
-import duet.warehouse.Topologies;
 import duet.warehouse.Turns;
 import duet.warehouse.Unreadable;
 import duet.warehouse.change.Snapshot;
@@ -25,7 +27,6 @@ import duet.warehouse.site.SiteRecord;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -50,7 +51,8 @@ public final class Backup {
         List<TableName> copies =
                 orders.stream().flatMap(order -> order.copies().stream()).toList();
         try {
-            return guarded(job, (session, topology) -> dump(session, job, topology, orders, copies, onlooker));
+            return Workplace.open(
+                    sessions, job, agents, smallTableBytes, place -> dump(place, orders, copies, onlooker));
         } catch (DuetException e) {
             throw e.problem() == Problem.BUSY && e.table().isEmpty() ? blame(copies, e) : e;
         }
@@ -58,28 +60,16 @@ public final class Backup {
 
     /** Dumps empty temporary tables, which shows that the server's processes reach the agents on every host. */
     public void rehearse(Job job) {
-        guarded(job, (session, topology) -> {
-            Rehearsal.run(session, sessions, job, agents, topology);
-            return topology;
-        });
-    }
-
-    private <T> T guarded(Job job, BiFunction<Session, Topology, T> work) {
-        return sessions.call(session -> {
-            Topology topology = Topologies.read(session);
-            job.engage(agents, topology.hosts());
-            return job.guard(
-                    agents, topology, session.backendPid(), session::abort, () -> work.apply(session, topology));
+        Workplace.open(sessions, job, agents, smallTableBytes, place -> {
+            Rehearsal.run(place);
+            return place;
         });
     }
 
     private DumpResult dump(
-            Session session,
-            Job job,
-            Topology topology,
-            List<DumpOrder> orders,
-            List<TableName> copies,
-            @Nullable Onlooker onlooker) {
+            Workplace place, List<DumpOrder> orders, List<TableName> copies, @Nullable Onlooker onlooker) {
+        Session session = place.session();
+        Topology topology = place.topology();
         Map<TableName, Located> located = Located.find(session, copies);
         for (TableName missing : Sets.difference(Set.copyOf(copies), located.keySet())) {
             throw Unreadable.isStandIn(missing)
@@ -105,10 +95,9 @@ public final class Backup {
             throw Problem.UNAVAILABLE.error(session.label() + " is no longer the primary");
         }
         session.allowTimeFor(snapshot.bytes());
-        List<Manifest> manifests = new VersionWriter(
-                        session, snapshot, new RowDump(session, sessions, job, agents, topology, smallTableBytes))
+        List<Manifest> manifests = new VersionWriter(session, snapshot, Formats.dumper(place))
                 .write(
-                        job.id(),
+                        place.job().id(),
                         site.ledEpoch(),
                         orders,
                         new Source(
@@ -116,9 +105,9 @@ public final class Backup {
                                 snapshot.takenAt(),
                                 topology.segments(),
                                 session.server().encoding(),
-                                Source.COPY_TEXT),
+                                List.copyOf(topology.hosts())),
                         onlooker);
-        job.call(agents, topology.coordinator(), SpoolCalls.Seal.of(manifests));
+        place.callCoordinator(SpoolCalls.Seal.of(manifests));
         return new DumpResult.Sealed(manifests);
     }
 

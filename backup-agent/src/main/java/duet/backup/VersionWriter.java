@@ -4,19 +4,22 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Streams;
+import duet.formats.Dumper;
 import duet.model.Cut;
 import duet.model.Folder;
 import duet.model.JobId;
 import duet.model.Manifest;
 import duet.model.Part;
+import duet.model.PartChange;
+import duet.model.Piece;
 import duet.model.Problem;
-import duet.model.Slice;
 import duet.model.Source;
 import duet.model.TableDump;
 import duet.model.TableName;
 import duet.model.VersionId;
 import duet.model.shape.Relation;
 import duet.model.shape.Shape;
+import duet.model.shape.StoredTable;
 import duet.warehouse.Session;
 import duet.warehouse.Turns;
 import duet.warehouse.change.Fingerprints;
@@ -38,13 +41,13 @@ import org.jspecify.annotations.Nullable;
 final class VersionWriter {
     private final Session session;
     private final Snapshot snapshot;
-    private final RowDump rows;
-    private final Map<TableName, Map<Integer, List<String>>> marks = new HashMap<>();
-    private final Map<TableName, String> makeUps = new HashMap<>();
-    private final TypeStamps types;
-    private final Map<TableName, Part> reused = new HashMap<>();
+    private final Dumper rows;
 
-    VersionWriter(Session session, Snapshot snapshot, RowDump rows) {
+    private final TypeStamps types;
+    /** Each part as it is before its new pieces are added. */
+    private final Map<TableName, Part> parts = new HashMap<>();
+
+    VersionWriter(Session session, Snapshot snapshot, Dumper rows) {
         this.session = session;
         this.snapshot = snapshot;
         this.rows = rows;
@@ -56,63 +59,69 @@ final class VersionWriter {
                 "select nextval('duet.version_sequence') from generate_series(1, ?)",
                 row -> new Folder(new VersionId(epoch, row.getLong(1)), job),
                 orders.size());
-        Map<TableName, String> fingerprints =
-                Fingerprints.of(session, snapshot.stored().values());
-        Streams.forEachPair(orders.stream(), folders.stream(), (order, folder) -> plan(order, folder, fingerprints));
+        Fingerprints.Measured evidence =
+                Fingerprints.measuring(session, snapshot.stored().values());
+        Streams.forEachPair(orders.stream(), folders.stream(), (order, folder) -> plan(order, folder, evidence));
         Consumer<Cut> onCut = null;
-        if (onlooker != null && rows.isWorthAnnouncing()) {
-            onlooker.planned(describe(orders.get(0), folders.get(0), source, fingerprints, rows.outline()));
+        Optional<ListMultimap<TableName, Piece>> outline = onlooker == null ? Optional.empty() : rows.outline();
+        if (onlooker != null && outline.isPresent()) {
+            onlooker.planned(describe(orders.get(0), folders.get(0), source, outline.get()));
             onCut = onlooker::cut;
         }
         refuseHalfBuilt(orders, rows.copy(onCut));
         session.commit();
         Turns.release(session);
 
-        ListMultimap<TableName, Slice> slices = rows.slices();
+        ListMultimap<TableName, Piece> slices = rows.pieces();
         // Most tables have no views, which one query for all of them shows.
         boolean anyViews = orders.size() == 1
                 || !DependentViews.read(session, snapshot.shapes().keySet()).isEmpty();
         return Streams.zip(
                         orders.stream(),
                         folders.stream(),
-                        (order, folder) -> describe(order, folder, source, fingerprints, slices)
+                        (order, folder) -> describe(order, folder, source, slices)
                                 .withViews(anyViews ? DependentViews.read(session, order.copies()) : List.of()))
                 .toList();
     }
 
-    private void plan(DumpOrder order, Folder folder, Map<TableName, String> fingerprints) {
+    private void plan(DumpOrder order, Folder folder, Fingerprints.Measured evidence) {
         for (TableName table : order.copies()) {
-            snapshot.partsOf(table)
-                    .forEach(part -> plan(
-                            order,
-                            table,
-                            part,
-                            folder,
-                            fingerprints.get(part.table().name())));
+            List<Physical> stored = snapshot.partsOf(table);
+            for (Physical part : stored) {
+                TableName name = part.table().name();
+                parts.put(
+                        name,
+                        plan(
+                                new Dumper.Order(
+                                        table,
+                                        stored.size(),
+                                        part,
+                                        evidence.fingerprints().get(name),
+                                        evidence.mostTextBytes().get(name),
+                                        folder,
+                                        order.mayAppend() ? order.reusable().values() : List.of()),
+                                order.reusable()));
+            }
         }
     }
 
-    private void plan(DumpOrder order, TableName table, Physical part, Folder folder, @Nullable String fingerprint) {
-        TableName name = part.table().name();
-        Optional.ofNullable(types.makeUpOf(part)).ifPresent(digest -> makeUps.put(name, digest));
-        Part unchanged = fingerprint == null ? null : order.reusable().get(fingerprint);
-        if (unchanged != null) {
-            reused.put(name, unchanged);
-            Optional.ofNullable(unchanged.marks()).ifPresent(earlier -> marks.put(name, earlier));
-            return;
-        }
-        Optional<Appends.Scan> scan = fingerprint == null
-                        || !rows.goesOnSegments(part)
-                        || part.reader().hasCode()
-                ? Optional.empty()
-                : Appends.scan(
-                        session,
-                        part,
-                        fingerprint,
-                        order.mayAppend() ? order.reusable().values() : List.of());
-        scan.ifPresent(found -> marks.put(name, found.marks()));
-        scan.map(Appends.Scan::base).ifPresent(base -> reused.put(name, base));
-        rows.add(table, part, folder, scan.map(Appends.Scan::filter).orElse(null));
+    private Part plan(Dumper.Order order, Map<String, Part> reusable) {
+        Part unchanged = order.fingerprint() == null ? null : reusable.get(order.fingerprint());
+        Dumper.Plan plan = unchanged != null ? new Dumper.Plan(unchanged.format(), unchanged) : rows.plan(order);
+        Part base = plan.base();
+        StoredTable table = order.source().table();
+        return new Part(
+                table.name(),
+                table.columns(),
+                order.fingerprint(),
+                types.makeUpOf(order.source()),
+                plan.format(),
+                unchanged != null
+                        ? new PartChange.Unchanged()
+                        : base == null
+                                ? new PartChange.Replaced()
+                                : new PartChange.Appended(base.slices().size()),
+                base == null ? List.of() : base.slices());
     }
 
     /** An empty table that was truncated or replaced after its newest request is the next ETL job's work in progress. */
@@ -120,9 +129,9 @@ final class VersionWriter {
         List<TableName> empty = orders.stream()
                 .flatMap(order -> order.awaitingRefill().stream())
                 .filter(table -> {
-                    List<Physical> parts = snapshot.partsOf(table);
-                    return !parts.isEmpty()
-                            && parts.stream()
+                    List<Physical> stored = snapshot.partsOf(table);
+                    return !stored.isEmpty()
+                            && stored.stream()
                                     .allMatch(part -> rowsOf(part.table().name(), counted) == 0);
                 })
                 .toList();
@@ -144,48 +153,27 @@ final class VersionWriter {
     }
 
     private long rowsOf(TableName part, Map<TableName, Long> counted) {
-        Part earlier = reused.get(part);
-        return counted.getOrDefault(part, 0L) + (earlier == null ? 0 : earlier.rows());
+        return counted.getOrDefault(part, 0L) + requireNonNull(parts.get(part)).rows();
     }
 
-    private Manifest describe(
-            DumpOrder order,
-            Folder folder,
-            Source source,
-            Map<TableName, String> fingerprints,
-            ListMultimap<TableName, Slice> slices) {
+    private Manifest describe(DumpOrder order, Folder folder, Source source, ListMultimap<TableName, Piece> slices) {
         return new Manifest(
-                Manifest.FORMAT,
                 folder,
                 source,
                 order.requests(),
-                order.copies().stream()
-                        .map(table -> describe(table, fingerprints, slices))
-                        .toList(),
+                order.copies().stream().map(table -> describe(table, slices)).toList(),
                 order.drops(),
                 List.of(),
                 order.missed());
     }
 
-    private TableDump describe(
-            TableName table, Map<TableName, String> fingerprints, ListMultimap<TableName, Slice> slices) {
+    private TableDump describe(TableName table, ListMultimap<TableName, Piece> slices) {
         Shape shape = snapshot.shapeOf(table);
         return new TableDump(
                 shape,
-                shape.storedTables().stream()
-                        .map(stored -> {
-                            TableName name = stored.name();
-                            Stream<Slice> earlier =
-                                    Stream.ofNullable(reused.get(name)).flatMap(part -> part.slices().stream());
-                            return new Part(
-                                    name,
-                                    stored.columns(),
-                                    fingerprints.get(name),
-                                    makeUps.get(name),
-                                    marks.get(name),
-                                    Stream.concat(earlier, slices.get(name).stream())
-                                            .toList());
-                        })
+                shape.relations().stream()
+                        .filter(Relation::holdsRows)
+                        .map(leaf -> requireNonNull(parts.get(leaf.name())).plus(slices.get(leaf.name())))
                         .toList(),
                 requireNonNull(snapshot.located().get(table)).oid());
     }

@@ -1,16 +1,17 @@
 package duet.controller;
 
 import com.google.common.collect.Queues;
+import duet.formats.Inflow;
 import duet.model.Cut;
 import duet.model.DuetException;
 import duet.model.Folder;
 import duet.model.Manifest;
+import duet.model.Piece;
 import duet.model.Problem;
 import duet.model.Slice;
 import duet.model.Topology;
 import duet.model.Units;
 import duet.model.shape.Shape;
-import duet.restore.Inflow;
 import duet.restore.Restored;
 import duet.sites.Site;
 import duet.transport.Job;
@@ -20,6 +21,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -89,8 +91,7 @@ final class Overlap {
     private boolean send() {
         try {
             Topology topology = standby.topology();
-            long openSlices =
-                    outline.slices().filter(slice -> slice.chunks().isEmpty()).count();
+            long openSlices = outline.fresh().filter(Piece::isOpen).count();
             while (openSlices > 0) {
                 List<Cut> cuts = new ArrayList<>();
                 Queues.drainUninterruptibly(dumped, cuts, 1, Duration.ofMillis(200));
@@ -119,7 +120,7 @@ final class Overlap {
             throw Problem.REFUSED.error("the sites differ in width");
         }
         List<Shape> views = primary.sessions().call(session -> DependentViews.read(session, outline.names()));
-        return standby.restore().applyEarly(loading, outline.withViews(views), inflow);
+        return standby.restore().apply(loading, List.of(outline.withViews(views)), Set.of(), inflow);
     }
 
     private <T> CompletableFuture<Optional<T>> attempt(Job job, Supplier<T> work) {

@@ -84,9 +84,7 @@ final class SiteRemedies implements Setbacks.Remedies {
         try {
             Set<String> acting = roles.primary().topology().hosts();
             return versions.of(List.of(task)).stream()
-                    .anyMatch(version -> version.slices()
-                            .anyMatch(slice -> !acting.contains(slice.host())
-                                    && !version.freshChunks(slice).isEmpty()));
+                    .anyMatch(version -> !acting.containsAll(version.hosts()));
         } catch (DuetException e) {
             return false;
         }

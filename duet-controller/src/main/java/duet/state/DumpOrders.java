@@ -13,7 +13,6 @@ import com.google.common.collect.Streams;
 import duet.backup.Backup;
 import duet.backup.DumpOrder;
 import duet.model.Drop;
-import duet.model.Json;
 import duet.model.Manifest;
 import duet.model.Part;
 import duet.model.Problem;
@@ -189,7 +188,7 @@ public final class DumpOrders {
                 .bind("epoch", epoch)
                 .reduceResultSet(delivered, (found, row, context) -> {
                     Map<String, TableDump> dumps = Maps.uniqueIndex(
-                            Json.read(row.getString(1), Manifest.class).tables(),
+                            Manifest.parse(row.getString(1)).tables(),
                             table -> table.name().toString());
                     Streams.forEachPair(
                             Columns.texts(row, "tables").stream(),

@@ -2,7 +2,6 @@ package duet.state;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
-import duet.model.Chunk;
 import duet.model.Folder;
 import duet.model.JobId;
 import duet.model.Json;
@@ -20,6 +19,9 @@ import org.jdbi.v3.core.Handle;
 
 /** The versions that were dumped, and the tasks that take them to their destinations. */
 public final class Versions {
+    /** A job holds its manifests, so each byte of one counts as this many bytes of rows towards the size of a batch. */
+    private static final int MANIFEST_WEIGHT = 32;
+
     private final StateDatabase state;
     private final Collection<String> archives;
 
@@ -44,7 +46,7 @@ public final class Versions {
                     version.requests(),
                     version.source().snapshotAt(),
                     version.rows(),
-                    version.freshChunks().mapToLong(Chunk::rawBytes).sum(),
+                    version.freshBytes(),
                     version.toJson());
         }
     }
@@ -98,7 +100,7 @@ public final class Versions {
 
     public List<Folder> unknown(Collection<Folder> folders) {
         return state.read(db -> db.createQuery(
-                        "select f from unnest(:folders) f where not exists (select from version where folder = f)")
+                        "select f from unnest(:folders) with ordinality u (f, place) where not exists (select from version where folder = f) order by place")
                 .bindArray("folders", Folder.class, folders)
                 .map((row, context) -> Folder.parse(row.getString(1)))
                 .list());
@@ -112,7 +114,7 @@ public final class Versions {
         return state.read(db -> db.createQuery(
                         "select manifest from version where folder = any (:folders) order by epoch, sequence")
                 .bindArray("folders", Folder.class, folders)
-                .map((row, context) -> Json.read(row.getString(1), Manifest.class))
+                .map((row, context) -> Manifest.parse(row.getString(1)))
                 .list());
     }
 
@@ -130,7 +132,7 @@ public final class Versions {
         db.createUpdate("""
                 with added as (
                     insert into version select * from json_populate_recordset(null::version, :json::json)
-                    returning folder, sequence, tables, bytes, requests),
+                    returning folder, sequence, tables, greatest(bytes, :weight * octet_length(manifest)::bigint) as bytes, requests),
                 wanted as (
                     select v.folder, n.request, n.destination, t.since, t.priority, t.pool, t.requester, t.missed
                     from (select folder, unnest(requests) as request from added) v
@@ -146,6 +148,7 @@ public final class Versions {
                     returning id, folder, destination)
                 update need n set task = made.id from wanted w join made using (folder, destination)
                 where n.request = w.request and n.destination = w.destination""")
+                .bind("weight", MANIFEST_WEIGHT)
                 .bind("json", Json.write(Lists.transform(manifests, Row::of)))
                 .bindArray("archives", String.class, archives)
                 .execute();

@@ -6,7 +6,6 @@ import com.google.common.collect.Iterables;
 import duet.archive.host.ArchiveLayout;
 import duet.archive.host.IndexEntry;
 import duet.model.JobId;
-import duet.model.Json;
 import duet.model.Manifest;
 import duet.model.Sql;
 import duet.model.TextFiles;
@@ -79,7 +78,7 @@ final class ArchiveBench {
             String json = model.toString()
                     .replace("big.tiny", "big.other" + i / 100)
                     .replaceFirst(Pattern.quote(model.get("folder").asText()), "1." + (100 + i) + "-" + JobId.random());
-            Manifest version = Json.read(json, Manifest.class);
+            Manifest version = Manifest.parse(json);
             Files.writeString(archive.resolve(ArchiveLayout.manifestOf(version.folder())), json);
             Path entry = archive.resolve(IndexEntry.of(version).get(0).key());
             Files.createDirectories(entry.getParent());

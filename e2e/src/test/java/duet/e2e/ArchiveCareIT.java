@@ -4,13 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Iterables;
-import duet.sandbox.Endpoint;
 import duet.sandbox.Engine;
 import duet.sandbox.SandboxOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -130,17 +128,7 @@ class ArchiveCareIT {
         Path opened = duet.sandbox.dir().resolve("opened");
         duet.duet("archive", "decrypt", "--archive", "vault", "--into", opened.toString())
                 .ok();
-        String script = Files.readString(Path.of("../docs/archive-format.md"))
-                .split("```sh\n")[1]
-                .split("```")[0];
-
-        Endpoint site = duet.sandbox.state();
-        ProcessBuilder shell = new ProcessBuilder("sh", "-ec", script).directory(opened.toFile());
-        shell.environment().putAll(site.environment());
-        shell.environment()
-                .putAll(Map.of(
-                        "TABLE", "public.sales", "URL", site.url(), "PATH", site.bin() + ":" + System.getenv("PATH")));
-        Cli.run(shell).ok();
+        Oracle.restoreByHand(opened, "public.sales", duet.sandbox.state());
         assertThat(duet.askState("select * from public.restored order by id")).isEqualTo(duet.askMain(ROWS));
     }
 

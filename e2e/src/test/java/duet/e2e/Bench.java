@@ -56,6 +56,7 @@ final class Bench {
             case "small" -> small();
             case "catalog" -> catalog();
             case "leaves" -> leaves();
+            case "wide-leaves" -> wideLeaves();
             default -> throw new IllegalArgumentException("no workload " + workload);
         }
     }
@@ -137,15 +138,8 @@ final class Bench {
     }
 
     private void createLeaves(int leaves, int rows) {
-        duet.onMain("create schema leaves; create table leaves.t (id int, k int) "
-                + (duet.engine == Engine.GREENPLUM
-                        ? "distributed by (id) partition by range (k) (start (0) end (" + leaves + ") every (1))"
-                        : "partition by list (k);"
-                                + IntStream.range(0, leaves)
-                                        .mapToObj(k ->
-                                                "create table leaves.p%1$d partition of leaves.t for values in (%1$d)"
-                                                        .formatted(k))
-                                        .collect(joining(";"))));
+        duet.onMain("create schema leaves");
+        BenchSite.createLeaves(duet, "leaves.t", leaves, 0);
         duet.onMain("insert into leaves.t select n, n % " + leaves + " from generate_series(1, " + rows + ") n");
     }
 
@@ -155,6 +149,16 @@ final class Bench {
         duet.onMain("insert into leaves.t values (0, 0)");
         report("one leaf changed", "%.1f s", site.timeDuet("leaves.t", false));
         check("leaves");
+    }
+
+    private void wideLeaves() {
+        duet.onMain("create schema several; create schema one");
+        IntStream.range(0, 40).forEach(n -> BenchSite.createLeaves(duet, "several.t" + n, 50, 397));
+        report("40 tables of 50 leaves and 400 columns", "%.1f s", site.timeDuet("several.%", true));
+        BenchSite.createLeaves(duet, "one.t", 2000, 397);
+        report("one of 2,000 such leaves", "%.1f s", site.timeDuet("one.t", true));
+        report("duet verify", "%.1f s", BenchSite.time(() -> duet.duet("verify").ok()));
+        assertArrived("one");
     }
 
     private void link() {

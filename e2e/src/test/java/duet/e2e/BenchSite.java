@@ -225,4 +225,24 @@ final class BenchSite implements AutoCloseable {
                         + " where relkind in ('r', 'p') and not " + (roots ? isLeaf : "relhassubclass")
                         + ") t where name like '" + pattern + "' order by 1");
     }
+
+    /** With a row in each leaf. */
+    static void createLeaves(Installation duet, String table, int leaves, int moreColumns) {
+        try (Db db = duet.main()) {
+            db.run("create table " + table + " (id int, k int, filler text"
+                    + IntStream.range(0, moreColumns)
+                            .mapToObj(n -> ", column_" + n + " int")
+                            .collect(joining()) + ") "
+                    + (duet.engine == Engine.GREENPLUM
+                            ? "distributed by (id) partition by range (k) (start (0) end (" + leaves + ") every (1))"
+                            : "partition by list (k)"));
+            if (duet.engine == Engine.POSTGRESQL) {
+                db.run(IntStream.range(0, leaves)
+                        .mapToObj(k ->
+                                "create table %1$s_%2$d partition of %1$s for values in (%2$d)".formatted(table, k))
+                        .collect(joining(";")));
+            }
+            db.run("insert into " + table + " (id, k) select n, n from generate_series(0, " + (leaves - 1) + ") n");
+        }
+    }
 }

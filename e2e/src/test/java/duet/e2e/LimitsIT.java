@@ -4,7 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import duet.sandbox.Engine;
 import duet.sandbox.SandboxOptions;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Sizes that a 256 MB heap must bear. */
 class LimitsIT {
@@ -22,6 +25,39 @@ class LimitsIT {
                     .containsOnly("100000");
             duet.duet("enqueue", "public.t", "--wait", "--timeout", "60s").ok();
             assertThat(controller.isAlive()).isTrue();
+        }
+    }
+
+    /** A fifth of the columns that 256 MB must bear, under a quarter of that heap. The large leaf has too many chunks for the manifest. */
+    @ParameterizedTest
+    @EnumSource(Engine.class)
+    void aTableOfManyWideLeavesTravelsInBoundedMemory(Engine engine) {
+        try (Installation duet = new Installation(SandboxOptions.of(engine))) {
+            duet.onMain("create schema wide");
+            BenchSite.createLeaves(duet, "wide.t", 1030, 150);
+            duet.onMain(
+                    "insert into wide.t (id, k, filler) select n, 0, repeat(md5(n::text), 40) from generate_series(1, 30000) n");
+            duet.startController(Map.of("_JAVA_OPTIONS", "-Xmx64m"));
+            duet.duet("enqueue", "wide.t", "--wait", "--timeout", "4m").ok();
+            duet.onMain("insert into wide.t (id, k) values (-1, 7)");
+            duet.replicate("wide.t");
+
+            String rows = "select count(*), sum(id), sum(hashtext(filler)) from ";
+            assertThat(duet.askReserve(rows + "wide.t")).isEqualTo(duet.askMain(rows + "wide.t"));
+            assertThat(Oracle.manifests(duet.sandbox.archive()))
+                    .hasSize(2)
+                    .allSatisfy(
+                            manifest -> assertThat(manifest.findValues("list")).hasSize(1));
+            duet.duet("archive", "verify").ok();
+            duet.duet("archive", "restore", "wide.t", "--to", "reserve", "--as", "public.copy")
+                    .ok();
+            assertThat(duet.askReserve(rows + "public.copy")).isEqualTo(duet.askMain(rows + "wide.t"));
+            if (engine == Engine.POSTGRESQL) {
+                duet.onMain("delete from wide.t where k > 7");
+                duet.replicate("wide.t");
+                Oracle.restoreByHand(duet.sandbox.archive(), "wide.t", duet.sandbox.state());
+                assertThat(duet.askState(rows + "public.restored")).isEqualTo(duet.askMain(rows + "wide.t"));
+            }
         }
     }
 }

@@ -13,6 +13,7 @@ import com.google.common.io.Resources;
 import duet.sandbox.Endpoint;
 import duet.sandbox.Engine;
 import java.io.File;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -120,6 +121,18 @@ final class Oracle {
         return site.engine() == Engine.GREENPLUM ? table : "(select * from only " + table + ")";
     }
 
+    /** Follows the manual, and leaves the rows in public.restored. */
+    static void restoreByHand(Path archive, String table, Endpoint site) {
+        String script = Unchecked.get(() -> Files.readString(Path.of("../docs/archive-format.md")))
+                .split("```sh\n")[1]
+                .split("```")[0];
+        ProcessBuilder shell = new ProcessBuilder("sh", "-ec", script).directory(archive.toFile());
+        shell.environment().putAll(site.environment());
+        shell.environment()
+                .putAll(Map.of("TABLE", table, "URL", site.url(), "PATH", site.bin() + ":" + System.getenv("PATH")));
+        Cli.run(shell).ok();
+    }
+
     /** Oldest first. */
     static List<JsonNode> manifests(Path archive) {
         File[] files = archive.resolve("manifests").toFile().listFiles((folder, name) -> name.endsWith(".json"));
@@ -140,18 +153,26 @@ final class Oracle {
                 .resolve(chunk.get("file").asText());
     }
 
-    private static String unpack(Path archive, JsonNode part) {
+    private static String unpack(Path archive, JsonNode holder) {
         StringBuilder rows = new StringBuilder();
-        part.get("slices")
-                .forEach(slice -> slice.get("chunks").forEach(chunk -> {
-                    Path file = archive.resolve("chunks")
-                            .resolve(chunk.get("folder").asText())
-                            .resolve(chunk.get("file").asText());
-                    assertThat(file).hasDigest("SHA-256", chunk.get("sha256").asText());
-                    rows.append(Cli.run(new ProcessBuilder("zstd", "-dc", file.toString()))
-                            .ok());
-                }));
+        for (JsonNode slice : holder.get("slices")) {
+            if (slice.has("list")) {
+                rows.append(unpack(
+                        archive,
+                        Unchecked.get(() -> new ObjectMapper().readTree(contentOf(archive, slice.get("list"))))));
+            } else {
+                slice.get("chunks").forEach(chunk -> rows.append(contentOf(archive, chunk)));
+            }
+        }
         return rows.toString();
+    }
+
+    private static String contentOf(Path archive, JsonNode chunk) {
+        Path file = archive.resolve("chunks")
+                .resolve(chunk.get("folder").asText())
+                .resolve(chunk.get("file").asText());
+        assertThat(file).hasDigest("SHA-256", chunk.get("sha256").asText());
+        return Cli.run(new ProcessBuilder("zstd", "-dc", file.toString())).ok();
     }
 
     private static String digest(String rows) {

@@ -2,6 +2,7 @@ package duet.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** The sizes at which rows take a quicker way: small tables go through files, and a large one's stages overlap. */
@@ -17,6 +18,29 @@ class ShortcutsIT extends OnBothEngines {
         duet.replicate(table("odd"), table("empty"), table("copies"));
         duet.onMain(sql("update @.odd set t = null where n % 2 = 0"));
         duet.replicate(table("odd"));
+        duet.assertSettled(schema);
+    }
+
+    @Test
+    void aSmallTableThatPrintsLargeStaysWithinTheQuota() {
+        reconfigure(text -> text.replace("spool: {", "spool: {quota: 30MB, "));
+        duet.onMain(sql("""
+                create table @.packed as select n, repeat('x', 1500000) t from generate_series(1, 25) n;
+                create table @.huge as select n, 1e131000 + n - n as x from generate_series(1, 300) n;
+                create table @.plain as select n, 1.5 * n as x from generate_series(1, 300) n"""));
+        for (String name : List.of("packed", "huge", "plain")) {
+            try (Wire.Pause dump = duet.wiring.toMain.pauseBefore("copy \"" + schema + "\".\"" + name, "commit")) {
+                duet.enqueue(table(name));
+                dump.awaitReached();
+                assertThat(Leftovers.spooled(duet.sandbox.main()).stream()
+                                .filter(path -> path.getParent().endsWith("pipes"))
+                                .mapToLong(path -> path.toFile().length())
+                                .sum())
+                        .as("the bytes of %s in plain files", name)
+                        .isBetween(name.equals("plain") ? 1L : 0L, 30L << 20);
+            }
+            duet.awaitDelivery();
+        }
         duet.assertSettled(schema);
     }
 

@@ -10,6 +10,7 @@ import duet.formats.rows.host.SliceDumper;
 import duet.formats.rows.host.SliceFeeder;
 import duet.model.Json;
 import duet.transport.host.AgentSettings;
+import duet.transport.host.ChunkLists;
 import duet.transport.host.ChunkReceiver;
 import duet.transport.host.ChunkSender;
 import duet.transport.host.DumpRunner;
@@ -48,6 +49,7 @@ public final class AgentMain {
         new ChunkSender(spool, jobs, controller::join).serve(handlers);
         ChunkReceiver.serve(handlers, spool, jobs, settings.patience());
         new SliceFeeder(spool, archives::open, jobs).serve(handlers);
+        ChunkLists.serve(handlers, spool, archives::open);
         new Filer(spool, archives).serve(handlers);
         ArchiveCalls.serve(handlers, archives);
 

@@ -2,24 +2,28 @@ package duet.model;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.google.common.base.Utf8;
 import duet.model.shape.Shape;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 
 /**
- * Describes one version, whole. Its chunks may lie in the folders of earlier versions.
+ * Describes one version. Its chunks may lie in the folders of earlier versions.
  *
  * @param requests the requests that it satisfies
  * @param views the views that depended on its tables, as the source defined them
  * @param missed earlier versions of its tables that were evicted from the spool before an archive had them
  */
+@JsonIgnoreProperties(value = "format", allowGetters = true)
 public record Manifest(
-        int format,
         Folder folder,
         Source source,
         List<UUID> requests,
@@ -27,16 +31,13 @@ public record Manifest(
         List<Drop> drops,
         List<Shape> views,
         List<VersionId> missed) {
-    public static final int FORMAT = 1;
+    private static final int FORMAT = 2;
     /** The only request of a version that holds the rows which a restore was about to replace. */
     public static final UUID BEFORE_RESTORE = new UUID(0, 0);
 
     public static final int MOST_BYTES = 32 << 20;
 
     public Manifest {
-        if (format != FORMAT) {
-            throw Problem.REFUSED.error("this release of Duet reads manifests of format " + FORMAT + ", not " + format);
-        }
         requireNonNull(folder, "folder");
         requireNonNull(source, "source");
         requests = List.copyOf(requests);
@@ -49,7 +50,27 @@ public record Manifest(
     public static Manifest read(InputStream in) throws IOException {
         byte[] json = in.readNBytes(MOST_BYTES + 1);
         checkSize(json.length);
-        return Json.read(new String(json, UTF_8), Manifest.class);
+        return parse(new String(json, UTF_8));
+    }
+
+    /** Reads any format that was ever released. */
+    public static Manifest parse(String json) {
+        int format = Json.read(json, Header.class).format();
+        return switch (format) {
+            case 1 -> Json.read(json, FirstManifest.class).upgraded();
+            case FORMAT -> Json.read(json, Manifest.class);
+            default ->
+                throw Problem.REFUSED.error(
+                        "this release of Duet reads manifests of formats 1 to " + FORMAT + ", not " + format);
+        };
+    }
+
+    @JsonIgnoreProperties(ignoreUnknown = true)
+    private record Header(int format) {}
+
+    @JsonProperty
+    int format() {
+        return FORMAT;
     }
 
     public String toJson() {
@@ -63,7 +84,7 @@ public record Manifest(
     }
 
     public Manifest withViews(List<Shape> dependent) {
-        return new Manifest(format, folder, source, requests, tables, drops, dependent, missed);
+        return new Manifest(folder, source, requests, tables, drops, dependent, missed);
     }
 
     /** Every table that it copies or drops. */
@@ -74,26 +95,30 @@ public record Manifest(
                 .toList();
     }
 
-    public Stream<Slice> slices() {
-        return tables.stream().flatMap(table -> table.parts().stream()).flatMap(part -> part.slices().stream());
+    public Stream<Piece> pieces() {
+        return tables.stream().flatMap(TableDump::pieces);
     }
 
-    /** The chunks that this version wrote itself, which are the ones in the spool. */
-    public List<Chunk> freshChunks(Slice slice) {
-        return slice.chunks().stream()
-                .filter(chunk -> chunk.folder().equals(folder))
-                .toList();
+    /** The pieces that this version wrote itself, which are the ones in the spool. */
+    public Stream<Piece> fresh() {
+        return tables.stream().flatMap(table -> table.parts().stream()).flatMap(part -> part.fresh().stream());
     }
 
-    public Stream<Chunk> freshChunks() {
-        return slices().flatMap(slice -> freshChunks(slice).stream());
+    /** The hosts whose spools have those. */
+    public Set<String> hosts() {
+        return fresh().flatMap(
+                        piece -> piece instanceof Slice slice ? Stream.of(slice.host()) : source.hosts().stream())
+                .collect(toSet());
+    }
+
+    /** The size of the rows that it wrote itself. */
+    public long freshBytes() {
+        return fresh().mapToLong(Piece::rawBytes).sum();
     }
 
     /** The size of the rows that it takes from earlier versions. */
     public long reusedBytes() {
-        return chunks().filter(chunk -> !chunk.folder().equals(folder))
-                .mapToLong(Chunk::rawBytes)
-                .sum();
+        return pieces().mapToLong(Piece::rawBytes).sum() - freshBytes();
     }
 
     public long rows() {
@@ -104,9 +129,5 @@ public record Manifest(
         if (bytes > MOST_BYTES) {
             throw Problem.REFUSED.error("a manifest may take at most " + (MOST_BYTES >> 20) + " MB");
         }
-    }
-
-    public Stream<Chunk> chunks() {
-        return tables.stream().flatMap(TableDump::chunks);
     }
 }

@@ -2,8 +2,10 @@ package duet.model;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Preconditions;
+import com.google.common.collect.Interner;
+import com.google.common.collect.Interners;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -12,26 +14,46 @@ import org.jspecify.annotations.Nullable;
  *
  * @param fingerprint evidence of the source's state: while it stays the same, so do the rows. Null if there is none.
  * @param types a digest of the composite, domain and range types that its rows were printed by. Null if it has none.
- * @param marks for each file of an append-optimized table, the highest ctid on each segment
  */
 public record Part(
         TableName table,
         List<String> columns,
         @Nullable String fingerprint,
         @Nullable String types,
-        @Nullable Map<Integer, List<String>> marks,
-        List<Slice> slices) {
+        Format format,
+        PartChange change,
+        List<Piece> slices) {
+    private static final Interner<List<String>> COLUMNS = Interners.newWeakInterner();
+
     public Part {
         requireNonNull(table, "table");
-        columns = List.copyOf(columns);
+        requireNonNull(format, "format");
+        columns = COLUMNS.intern(List.copyOf(columns));
         slices = List.copyOf(slices);
+        Preconditions.checkPositionIndex(change.earlierOf(slices.size()), slices.size());
     }
 
     public long rows() {
-        return slices.stream().mapToLong(Slice::rows).sum();
+        return slices.stream().mapToLong(Piece::rows).sum();
     }
 
-    public Stream<Chunk> chunks() {
-        return slices.stream().flatMap(slice -> slice.chunks().stream());
+    /** The pieces that this version wrote itself, which are the ones in the spool. */
+    public List<Piece> fresh() {
+        return slices.subList(change.earlierOf(slices.size()), slices.size());
+    }
+
+    public Part plus(List<Piece> more) {
+        return new Part(
+                table,
+                columns,
+                fingerprint,
+                types,
+                format,
+                change,
+                Stream.concat(slices.stream(), more.stream()).toList());
+    }
+
+    Part withColumns(List<String> others) {
+        return new Part(table, others, fingerprint, types, format, change, slices);
     }
 }

@@ -10,13 +10,44 @@ import java.util.List;
  * @param segment the content id, or {@link Topology#COORDINATOR}
  * @param host whose spool the chunks were written to
  */
-public record Slice(int segment, String host, List<Chunk> chunks) {
+public record Slice(int segment, String host, List<Chunk> chunks) implements Piece {
     public Slice {
         requireNonNull(host, "host");
         chunks = List.copyOf(chunks);
     }
 
+    @Override
+    public List<Slice> open(Reader reader) {
+        return List.of(this);
+    }
+
+    @Override
+    public List<Chunk> files() {
+        return chunks;
+    }
+
+    @Override
+    public int chunkCount() {
+        return chunks.size();
+    }
+
+    @Override
     public long rows() {
         return chunks.stream().mapToLong(Chunk::rows).sum();
+    }
+
+    @Override
+    public long rawBytes() {
+        return chunks.stream().mapToLong(Chunk::rawBytes).sum();
+    }
+
+    @Override
+    public long bytes() {
+        return chunks.stream().mapToLong(Chunk::bytes).sum();
+    }
+
+    @Override
+    public boolean isPerSegment() {
+        return segment != Topology.COORDINATOR;
     }
 }

@@ -3,22 +3,19 @@ package duet.model;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Instant;
+import java.util.List;
 
 /**
  * Where and when a version was dumped.
  *
  * @param segments 0 on PostgreSQL
- * @param dataFormat how the chunks spell rows
+ * @param hosts those whose spools hold chunks that only a list names
  */
-public record Source(String site, Instant snapshotAt, int segments, String encoding, String dataFormat) {
-    public static final String COPY_TEXT = "copy-text";
-
+public record Source(String site, Instant snapshotAt, int segments, String encoding, List<String> hosts) {
     public Source {
         requireNonNull(site, "site");
         requireNonNull(snapshotAt, "snapshot_at");
         requireNonNull(encoding, "encoding");
-        if (!COPY_TEXT.equals(dataFormat)) {
-            throw Problem.REFUSED.error("this release of Duet cannot read the data format " + dataFormat);
-        }
+        hosts = List.copyOf(hosts);
     }
 }

@@ -1,7 +1,9 @@
 package duet.model;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.google.common.collect.Streams;
+import duet.model.shape.Relation;
 import duet.model.shape.Shape;
-import duet.model.shape.StoredTable;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -13,11 +15,18 @@ import org.jspecify.annotations.Nullable;
  */
 public record TableDump(
         Shape shape, List<Part> parts, @Nullable Long oid) {
+    /** Above so many names, a part whose columns are the first one's does not repeat them. */
+    private static final int MOST_REPEATED_COLUMNS = 20_000;
+
     public TableDump {
-        parts = List.copyOf(parts);
+        List<String> first = parts.isEmpty() ? List.of() : parts.get(0).columns();
+        parts = parts.stream()
+                .map(part -> part.columns().isEmpty() ? part.withColumns(first) : part)
+                .toList();
         // Loading a manifest that lacked a part would leave old rows in it, or none.
-        if (!shape.storedTables().stream()
-                .map(StoredTable::name)
+        if (!shape.relations().stream()
+                .filter(Relation::holdsRows)
+                .map(Relation::name)
                 .toList()
                 .equals(parts.stream().map(Part::table).toList())) {
             throw Problem.DAMAGED.error(shape.name(), "the manifest's parts are not those of the table's definition");
@@ -32,7 +41,21 @@ public record TableDump(
         return parts.stream().mapToLong(Part::rows).sum();
     }
 
-    public Stream<Chunk> chunks() {
-        return parts.stream().flatMap(Part::chunks);
+    public Stream<Piece> pieces() {
+        return parts.stream().flatMap(part -> part.slices().stream());
+    }
+
+    @JsonProperty("parts")
+    List<Part> abridgedParts() {
+        return parts.stream().mapToLong(part -> part.columns().size()).sum() <= MOST_REPEATED_COLUMNS
+                ? parts
+                : Streams.mapWithIndex(
+                                parts.stream(),
+                                (part, place) -> place > 0
+                                                && part.columns()
+                                                        .equals(parts.get(0).columns())
+                                        ? part.withColumns(List.of())
+                                        : part)
+                        .toList();
     }
 }

@@ -16,12 +16,14 @@ class ManifestTest {
     private static final String FORMAT_1 = TextFiles.resource(ManifestTest.class, "manifest-1.json");
 
     @Test
-    void aManifestOfFormatOneOpensWholeAndIsWrittenBackTheSame() throws IOException {
+    void aManifestOfFormatOneOpensWholeAndLosesNothingInThePresentFormat() throws IOException {
         Manifest manifest = read(FORMAT_1);
         assertThat(manifest.version()).isEqualTo(new VersionId(1, 1));
         assertThat(manifest.names()).containsExactly(TableName.parse("mart.sales"));
         assertThat(manifest.rows()).isEqualTo(3);
-        assertThat(Json.MAPPER.readTree(manifest.toJson())).isEqualTo(Json.MAPPER.readTree(FORMAT_1));
+        assertThat(manifest.fresh().flatMap(piece -> piece.files().stream()).map(Chunk::sha256))
+                .containsExactlyElementsOf(Json.MAPPER.readTree(FORMAT_1).findValuesAsText("sha256"));
+        assertThat(read(manifest.toJson())).isEqualTo(manifest);
     }
 
     @Test
@@ -36,8 +38,8 @@ class ManifestTest {
                     + FORMAT_1.substring(Math.min(FORMAT_1.length(), at + random.nextInt(12)));
             try {
                 read(mangled)
-                        .slices()
-                        .flatMap(slice -> slice.chunks().stream())
+                        .pieces()
+                        .flatMap(piece -> piece.files().stream())
                         .forEach(chunk -> assertThat(chunk.key()).matches("\\d+\\.\\d+-\\w{16}/[\\w-]+\\.zst"));
             } catch (DuetException e) {
                 refused++;
@@ -48,8 +50,8 @@ class ManifestTest {
 
     @Test
     void aLaterFormatAndAnEndlessFileAreRefused() {
-        assertThatThrownBy(() -> read(FORMAT_1.replaceFirst("\"format\": ?1", "\"format\": 2")))
-                .hasMessageContaining("reads manifests of format 1, not 2");
+        assertThatThrownBy(() -> read(FORMAT_1.replaceFirst("\"format\": ?1", "\"format\": 3")))
+                .hasMessageContaining("reads manifests of formats 1 to 2, not 3");
         InputStream endless = new InputStream() {
             @Override
             public int read() {

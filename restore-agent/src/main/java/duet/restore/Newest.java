@@ -4,7 +4,9 @@ import static java.util.Comparator.comparing;
 
 import com.google.common.collect.Maps;
 import duet.model.Drop;
+import duet.model.Folder;
 import duet.model.Manifest;
+import duet.model.Piece;
 import duet.model.Problem;
 import duet.model.TableName;
 import duet.model.shape.Shape;
@@ -14,12 +16,14 @@ import duet.warehouse.site.Carried;
 import duet.warehouse.site.LedgerEntry;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Of several versions, each table at its newest, unless the standby already has that. */
@@ -70,6 +74,31 @@ record Newest(List<Arrival> copies, Map<Drop, Manifest> drops, List<Shape> views
                 copies.stream()
                         .map(arrival -> arrival.with(shapes.getOrDefault(
                                 arrival.table().name(), arrival.table().shape())))
+                        .toList(),
+                drops,
+                views);
+    }
+
+    /** With the sealed manifest in the place of each outline. */
+    Newest sealed(UnaryOperator<Manifest> confirm) {
+        Map<Folder, Manifest> confirmed = new HashMap<>();
+        return new Newest(
+                copies.stream()
+                        .map(arrival -> {
+                            Manifest version = confirmed.computeIfAbsent(
+                                    arrival.version().folder(), folder -> confirm.apply(arrival.version()));
+                            return arrival.table().pieces().noneMatch(Piece::isOpen)
+                                    ? arrival
+                                    : new Arrival(
+                                                    version,
+                                                    version.tables().stream()
+                                                            .filter(table -> table.name()
+                                                                    .equals(arrival.table()
+                                                                            .name()))
+                                                            .findAny()
+                                                            .orElseThrow())
+                                            .with(arrival.table().shape());
+                        })
                         .toList(),
                 drops,
                 views);

@@ -1,6 +1,8 @@
 package duet.restore;
 
 import com.google.common.collect.Lists;
+import duet.formats.Inflow;
+import duet.formats.Supply;
 import duet.model.Manifest;
 import duet.model.Problem;
 import duet.model.Request;
@@ -125,7 +127,7 @@ public final class Reload {
     private Restored transact(Job job, List<Manifest> versions, BiFunction<Session, Load, Restored> work) {
         return restore.withRows(
                 job,
-                new Supply.Archived(archive),
+                new Supply(archive, new Inflow()),
                 Set.of(),
                 (session, load) -> Restore.transact(
                         session, load, versions, () -> fence(session), () -> work.apply(session, load)));

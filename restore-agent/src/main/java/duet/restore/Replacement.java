@@ -8,11 +8,13 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multimaps;
 import com.google.common.collect.Streams;
-import duet.model.Chunk;
-import duet.model.Manifest;
+import duet.formats.Filling;
+import duet.formats.Loader;
+import duet.formats.Supply;
+import duet.model.Format;
 import duet.model.Part;
+import duet.model.Piece;
 import duet.model.Problem;
-import duet.model.Slice;
 import duet.model.TableDump;
 import duet.model.TableName;
 import duet.model.shape.Relation;
@@ -35,6 +37,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +45,8 @@ import org.jspecify.annotations.Nullable;
 /** Replaces the rows of locked tables in the way under which no reader sees them empty or mixed. */
 final class Replacement {
     private final Session session;
-    private final RowLoad rows;
+    private final Supply supply;
+    private final Function<Format, Loader> loaders;
     private final OlderSnapshots readers;
     private final Reshaping reshaping;
     private final boolean nullsInDomains;
@@ -56,7 +60,8 @@ final class Replacement {
 
     Replacement(Session session, Load load, Reshaping reshaping) {
         this.session = session;
-        this.rows = load.rows();
+        this.supply = load.supply();
+        this.loaders = load.loaders();
         this.readers = load.readers();
         this.reshaping = reshaping;
         this.nullsInDomains = load.nullsInDomains();
@@ -68,10 +73,11 @@ final class Replacement {
                 .filter(table -> !reshaping.created().contains(table.name()))
                 .toList();
         Map<TableName, Physical> physical = Physical.read(session, existing);
-        rows.allowTimeFor(Physical.bytes(physical.values())
+        // The size of an open slice is unknown, and only the job's limit applies.
+        session.allowTimeFor(Physical.bytes(physical.values())
                 + arrivals.stream()
-                        .flatMap(arrival -> arrival.table().chunks())
-                        .mapToLong(Chunk::rawBytes)
+                        .flatMap(arrival -> arrival.table().pieces())
+                        .mapToLong(piece -> piece.isOpen() ? 1L << 40 : piece.rawBytes())
                         .sum());
         fingerprints.putAll(Fingerprints.of(session, buildingOnEarlierRows(arrivals, physical, ledger)));
         compacted.putAll(Compaction.earlierFingerprints(session, physical, fingerprints, ledger.values()));
@@ -87,7 +93,9 @@ final class Replacement {
         truncate(physical);
         reshaping.withoutRestraints(Lists.transform(fillings, Filling::table), nullsInDomains, () -> {
             delete(physical);
-            rows.load(fillings, reshaping);
+            Multimaps.index(fillings, filling -> loaders.apply(filling.format()))
+                    .asMap()
+                    .forEach((loader, own) -> loader.load(List.copyOf(own), reshaping));
         });
     }
 
@@ -109,7 +117,7 @@ final class Replacement {
                 String difference = "a composite, domain or range type of its columns is defined otherwise on "
                         + session.label() + " than it was when its rows were dumped";
                 boolean differs = !part.types().equals(types.makeUpOf(requireNonNull(here)));
-                if (differs && !rows.hasEveryChunk()) {
+                if (differs && !supply.hasEveryChunk()) {
                     throw Problem.MISSING_PREREQUISITE.error(arrival.table().name(), difference);
                 }
                 if (differs) {
@@ -143,17 +151,12 @@ final class Replacement {
             List<Arrival> arrivals, Map<TableName, Physical> physical, Map<TableName, LedgerEntry> ledger) {
         return arrivals.stream()
                 .flatMap(arrival -> arrival.table().parts().stream()
-                        .filter(part -> rows.hasEveryChunk()
+                        .filter(part -> supply.hasEveryChunk()
                                 ? ledger.containsKey(arrival.table().name())
-                                : part.slices().isEmpty() || isPartlyEarlier(arrival.version(), part.slices())))
+                                : part.slices().isEmpty()
+                                        || part.fresh().size() < part.slices().size()))
                 .flatMap(part -> Stream.ofNullable(physical.get(part.table())))
                 .toList();
-    }
-
-    private static boolean isPartlyEarlier(Manifest version, List<Slice> slices) {
-        return slices.stream()
-                .anyMatch(slice ->
-                        version.freshChunks(slice).size() < slice.chunks().size());
     }
 
     /**
@@ -191,8 +194,7 @@ final class Replacement {
             }
             // A table that was rebuilt whole has no old rows for an old snapshot to see instead.
             boolean freeze = (truncate || rebuilt.contains(filling.root())) && canFreeze(filling);
-            fillings.add(
-                    new Filling(filling.root(), filling.table(), filling.slices(), filling.sourceSegments(), freeze));
+            fillings.add(freeze ? filling.frozen() : filling);
         }
         if (showsOlderSnapshotsNeitherVersion(together, fillings.subList(first, fillings.size()), rebuilt)) {
             readers.expose(
@@ -234,9 +236,9 @@ final class Replacement {
         Streams.forEachPair(
                 arrival.table().shape().storedTables().stream(), arrival.table().parts().stream(), (table, part) -> {
                     OptionalInt kept = slicesKept(entry, part);
-                    List<Slice> slices =
+                    List<Piece> slices =
                             part.slices().subList(kept.orElse(0), part.slices().size());
-                    if (!rows.hasEveryChunk() && isPartlyEarlier(arrival.version(), slices)) {
+                    if (!supply.hasEveryChunk() && slices.size() > part.fresh().size()) {
                         throw Problem.INCOMPLETE.error(
                                 root,
                                 session.label() + " no longer has the rows of " + part.table()
@@ -246,6 +248,7 @@ final class Replacement {
                         lacking.add(new Filling(
                                 root,
                                 table.withColumns(part.columns()),
+                                part.format(),
                                 slices,
                                 arrival.version().source().segments(),
                                 false));
@@ -267,7 +270,7 @@ final class Replacement {
     }
 
     private boolean canFreeze(Filling filling) {
-        return filling.table().storage() == Storage.HEAP && !rows.redistributes(filling);
+        return loaders.apply(filling.format()).canFreeze(filling);
     }
 
     /** TRUNCATE refuses these, or would empty the tables that refer to them. */

@@ -5,6 +5,11 @@ import static java.util.stream.Collectors.toCollection;
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multimap;
+import duet.formats.Formats;
+import duet.formats.Inflow;
+import duet.formats.Misplaced;
+import duet.formats.Supply;
+import duet.formats.Workplace;
 import duet.model.Drop;
 import duet.model.DuetException;
 import duet.model.Folder;
@@ -88,8 +93,13 @@ public final class Restore {
 
     /** Sessions that keep one of the {@code overdue} tables locked are ended. */
     public Restored apply(Job job, List<Manifest> versions, Set<TableName> overdue) {
+        return apply(job, versions, overdue, new Inflow());
+    }
+
+    /** A version with open slices takes their chunks from the inflow, and commits once that is sealed. */
+    public Restored apply(Job job, List<Manifest> versions, Set<TableName> overdue, Inflow inflow) {
         try {
-            return withRows(job, new Supply.Spooled(), overdue, (session, load) -> apply(session, load, versions));
+            return withRows(job, new Supply(null, inflow), overdue, (session, load) -> apply(session, load, versions));
         } catch (DuetException e) {
             if (e.problem() == Problem.FAILED
                     && MAY_BE_OUTDATED.matcher(SqlErrors.stateOf(e)).matches()) {
@@ -99,36 +109,33 @@ public final class Restore {
         }
     }
 
-    /** Loads a version whose chunks are still arriving, and commits once the inflow is sealed. */
-    public Restored applyEarly(Job job, Manifest outline, Inflow inflow) {
-        return withRows(
-                job, new Supply.Arriving(inflow), Set.of(), (session, load) -> apply(session, load, List.of(outline)));
-    }
-
     /** Runs a load. It starts again if rows turn out to belong elsewhere, or to have a NULL where none is allowed. */
     <T> T withRows(Job job, Supply supply, Set<TableName> overdue, BiFunction<Session, Load, T> work) {
         Set<TableName> redistributed = new HashSet<>();
         AtomicBoolean nullsInDomains = new AtomicBoolean();
         while (true) {
             try {
-                return sessions.call(session -> {
-                    Topology topology = Topologies.read(session);
-                    job.engage(agents, topology.hosts());
-                    Load load = new Load(
-                            new RowLoad(session, job, agents, topology, redistributed, supply, smallTableBytes),
-                            new OlderSnapshots(session, sessions, overdue),
-                            nullsInDomains.get());
-                    return job.guard(
-                            agents, topology, session.backendPid(), session::abort, () -> work.apply(session, load));
-                });
-            } catch (RowLoad.Misplaced e) {
-                if (supply instanceof Supply.Arriving) {
+                return Workplace.open(
+                        sessions,
+                        job,
+                        agents,
+                        smallTableBytes,
+                        place -> work.apply(
+                                place.session(),
+                                new Load(
+                                        place,
+                                        supply,
+                                        Formats.loaders(place, supply, redistributed),
+                                        new OlderSnapshots(place.session(), sessions, overdue),
+                                        nullsInDomains.get())));
+            } catch (Misplaced e) {
+                if (supply.inflow().isSpent()) {
                     throw Problem.REFUSED.error(e.root(), "its rows belong on other segments here");
                 }
                 redistributed.add(e.root());
             } catch (DuetException e) {
                 if (!SqlErrors.stateOf(e).equals(NULL_VIOLATION)
-                        || supply instanceof Supply.Arriving
+                        || supply.inflow().isSpent()
                         || nullsInDomains.getAndSet(true)) {
                     throw e;
                 }
@@ -196,7 +203,14 @@ public final class Restore {
         outcome.gaps().forEach(gap -> refuseIfLasting(gap, newest));
         record.accept(() -> unfinished(
                 session,
-                entries(load.rows().confirm(newest), replacement.fingerprints(newest.copies())),
+                entries(
+                        newest.sealed(version -> load.supply()
+                                .inflow()
+                                .confirm(
+                                        load.place().job(),
+                                        version,
+                                        load.supply().lists(load.place()))),
+                        replacement.fingerprints(newest.copies())),
                 outcome.followUps()));
         return new Restored(
                 Stream.concat(outcome.notes().stream(), replacement.notes().stream())

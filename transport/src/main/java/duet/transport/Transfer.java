@@ -30,15 +30,7 @@ public final class Transfer {
     private Transfer() {}
 
     public static void send(Job job, List<Manifest> versions, Agents source, Agents target, Topology targetTopology) {
-        push(
-                job,
-                versions.stream()
-                        .flatMap(version -> version.slices()
-                                .map(slice -> new Slice(slice.segment(), slice.host(), version.freshChunks(slice))))
-                        .toList(),
-                source,
-                target,
-                targetTopology);
+        Spooled.pages(job, source, versions).forEach(page -> push(job, page, source, target, targetTopology));
         // With its manifest beside it, a version can be loaded in a failover that has nothing but this site.
         job.call(target, targetTopology.coordinator(), SpoolCalls.Seal.of(versions));
     }

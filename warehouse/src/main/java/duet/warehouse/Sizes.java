@@ -6,8 +6,10 @@ import com.google.common.collect.Maps;
 import duet.model.TableName;
 import duet.warehouse.dialect.Piece;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** What tables take on disk, with their partitions. */
 public final class Sizes {
@@ -15,6 +17,9 @@ public final class Sizes {
             with recursive tree (root, id) as (
                 select id, id from unnest(?::oid[]) id union all select root, inhrelid from pg_inherits, tree where inhparent = id)
             select root, id from tree""";
+
+    /** A job holds its tables' definitions, so wide leaves weigh something even when they are empty. */
+    private static final int BYTES_PER_COLUMN = 256;
 
     private Sizes() {}
 
@@ -30,11 +35,15 @@ public final class Sizes {
             session.forEach(TREES, row -> rootOf.put(row.getLong(2), row.getLong(1)), partitioned);
         }
         Map<Long, Long> bytes = new HashMap<>();
+        Set<Long> described = new HashSet<>();
         session.execute("begin; set local lock_timeout = '1ms'");
         boolean known = session.unlessBusy(() -> session.forEach(
-                "select oid, pg_table_size(oid) from " + session.sql(Piece.ON_STORAGE_NODES, "pg_class")
+                "select oid, pg_table_size(oid), relnatts from " + session.sql(Piece.ON_STORAGE_NODES, "pg_class")
                         + " where oid = any (?::oid[])",
-                row -> bytes.merge(requireNonNull(rootOf.get(row.getLong(1))), row.getLong(2), Long::sum),
+                row -> bytes.merge(
+                        requireNonNull(rootOf.get(row.getLong(1))),
+                        row.getLong(2) + (described.add(row.getLong(1)) ? BYTES_PER_COLUMN * row.getLong(3) : 0),
+                        Long::sum),
                 rootOf.keySet()));
         session.rollback();
         return known

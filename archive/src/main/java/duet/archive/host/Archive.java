@@ -12,11 +12,15 @@ import duet.model.Folder;
 import duet.model.JobId;
 import duet.model.Json;
 import duet.model.Manifest;
+import duet.model.Piece;
 import duet.model.Problem;
 import duet.model.Secret;
+import duet.model.Slice;
+import duet.model.SliceList;
 import duet.model.Store;
 import duet.model.TableDump;
 import duet.model.TableName;
+import duet.transport.host.ChunkLists;
 import java.io.ByteArrayInputStream;
 import java.io.Closeable;
 import java.io.IOException;
@@ -39,6 +43,7 @@ import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An open archive: its files, decrypted if need be, as versions, restore points and schemas. */
@@ -198,11 +203,27 @@ public final class Archive implements Closeable {
 
     /** Works on each chunk of a table, side by side. */
     public void eachChunk(TableDump table, SideBySide.Step<Chunk> step) throws IOException {
-        SideBySide.forEach(table.chunks().toList(), step);
+        eachChunk(table.pieces(), step);
     }
 
     public void eachChunk(Manifest version, SideBySide.Step<Chunk> step) throws IOException {
-        SideBySide.forEach(version.chunks().toList(), step);
+        eachChunk(version.pieces(), step);
+    }
+
+    /** The lists among them are read as they are reached, and count as chunks too. */
+    private void eachChunk(Stream<Piece> pieces, SideBySide.Step<Chunk> step) throws IOException {
+        for (List<Slice> page : Piece.pages(pieces.toList(), this::slicesIn)) {
+            SideBySide.forEach(
+                    page.stream().flatMap(slice -> slice.chunks().stream()).toList(), step);
+        }
+    }
+
+    private List<Slice> slicesIn(SliceList list) {
+        try {
+            return ChunkLists.read(list.list(), out -> copy(list.list(), out));
+        } catch (IOException e) {
+            throw location.failure("read", e);
+        }
     }
 
     /** The index comes last and goes first, so an entry without a manifest always means damage. */

@@ -3,7 +3,6 @@ package duet.archive.host;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import duet.model.Json;
-import duet.model.Manifest;
 import duet.model.Problem;
 import duet.model.Store;
 import java.io.IOException;
@@ -25,9 +24,9 @@ record Marker(int format, boolean encrypted) {
                             + ". Mount the archive there or, for a new one, run: duet init",
                     e);
         }
-        if (found.format != Manifest.FORMAT) {
+        if (found.format != 1) {
             throw Problem.USAGE.error("the archive at " + location + " has format " + found.format
-                    + ", and this release of Duet reads " + Manifest.FORMAT);
+                    + ", and this release of Duet reads " + 1);
         }
         if (found.encrypted != location.isEncrypted()) {
             throw Problem.USAGE.error("the archive at " + location
@@ -41,8 +40,8 @@ record Marker(int format, boolean encrypted) {
         if (plain.size(ArchiveLayout.MARKER).isEmpty()) {
             plain.put(
                     ArchiveLayout.MARKER,
-                    out -> out.write(Json.write(new Marker(Manifest.FORMAT, location.isEncrypted()))
-                            .getBytes(UTF_8)));
+                    out -> out.write(
+                            Json.write(new Marker(1, location.isEncrypted())).getBytes(UTF_8)));
         }
     }
 }

@@ -94,12 +94,15 @@ public record Relation(
         return all;
     }
 
-    /** Empty unless this very relation holds rows. */
-    public Optional<StoredTable> stored() {
-        boolean holdsRows = kind == Kind.MATERIALIZED_VIEW
+    public boolean holdsRows() {
+        return kind == Kind.MATERIALIZED_VIEW
                 ? features.stream().noneMatch(feature -> feature.kind() == Feature.Kind.UNPOPULATED)
                 : (kind == Kind.TABLE || kind == Kind.LARGE_OBJECTS) && !isPartitioned();
-        if (!holdsRows) {
+    }
+
+    /** Empty unless this very relation holds rows. */
+    public Optional<StoredTable> stored() {
+        if (!holdsRows()) {
             return Optional.empty();
         }
         List<Column> stored = columns.stream()

@@ -56,7 +56,6 @@ final class Bundles {
                     List<TableDump> tables =
                             together.stream().map(Archived::table).toList();
                     return new Manifest(
-                            whole.format(),
                             whole.folder(),
                             whole.source(),
                             List.of(),

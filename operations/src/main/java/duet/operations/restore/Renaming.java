@@ -67,8 +67,14 @@ final class Renaming {
         return new TableDump(
                 new Shape(relations, ownValue),
                 table.parts().stream()
-                        .map(part ->
-                                new Part(nameOf(part.table()), part.columns(), null, part.types(), null, part.slices()))
+                        .map(part -> new Part(
+                                nameOf(part.table()),
+                                part.columns(),
+                                null,
+                                part.types(),
+                                part.format(),
+                                part.change(),
+                                part.slices()))
                         .toList(),
                 null);
     }

@@ -2,6 +2,7 @@ package duet.transport.host;
 
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
@@ -9,6 +10,7 @@ import com.google.common.collect.Maps;
 import com.google.common.collect.Multimaps;
 import com.google.common.io.MoreFiles;
 import duet.model.JobId;
+import duet.model.Problem;
 import duet.model.Programs;
 import duet.transport.rpc.Call;
 import duet.transport.rpc.Handlers;
@@ -23,9 +25,11 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
@@ -42,6 +46,10 @@ public final class Jobs {
 
     private final Path pipes;
     private final ListMultimap<JobId, Closeable> held = Multimaps.synchronizedListMultimap(ArrayListMultimap.create());
+    private final Set<JobId> ended = Collections.newSetFromMap(CacheBuilder.newBuilder()
+            .maximumSize(20_000)
+            .<JobId, Boolean>build()
+            .asMap());
     private final Map<JobId, Set<ProcessHandle>> backends = new ConcurrentHashMap<>();
 
     /** Makes pipes. */
@@ -73,9 +81,23 @@ public final class Jobs {
         return channel;
     }
 
-    /** Has something closed when its job ends. */
+    /** Has something closed when its job ends. A call can arrive after that, and is then refused. */
     public void hold(JobId job, Closeable resource) {
-        held.put(job, resource);
+        synchronized (held) {
+            if (!ended.contains(job)) {
+                held.put(job, resource);
+                return;
+            }
+        }
+        release(job, resource);
+        throw Problem.UNAVAILABLE.error("the job has ended");
+    }
+
+    /** Sets room aside for a job's plain files, and says whether there was enough. */
+    public boolean reserve(JobId job, Spool spool, long bytes) throws IOException {
+        Optional<Closeable> room = spool.reserve(bytes);
+        room.ifPresent(reservation -> hold(job, reservation));
+        return room.isPresent();
     }
 
     /** Lets go of the databases' locks and of everything else, because the controller is gone. */
@@ -110,6 +132,8 @@ public final class Jobs {
             some.forEach(pipe -> arguments.add(pipes.resolve(pipe.fileName()).toString()));
             Programs.outputOf("mkfifo", arguments, Map.of());
         }
+        // The job may have ended before the pipes were there to remove.
+        wanted.stream().map(Pipe::job).distinct().forEach(job -> hold(job, () -> removePipesOf(job)));
     }
 
     /** The jobs whose pipes no living agent claims. A command's agent shares this folder with the controller's. */
@@ -142,16 +166,23 @@ public final class Jobs {
                 .filter(process -> process.info().command().orElse("").matches(".*/post(gres|master)( \\(deleted\\))?"))
                 .ifPresent(process -> backends.computeIfAbsent(order.job(), job -> ConcurrentHashMap.newKeySet())
                         .add(process));
+        hold(order.job(), () -> backends.remove(order.job()));
     }
 
     void end(JobId job) {
-        backends.remove(job);
-        for (Closeable resource : held.removeAll(job)) {
-            try {
-                resource.close();
-            } catch (IOException e) {
-                LOG.debug("could not release a resource of job {}", job, e);
-            }
+        List<Closeable> resources;
+        synchronized (held) {
+            ended.add(job);
+            resources = held.removeAll(job);
+        }
+        resources.forEach(resource -> release(job, resource));
+    }
+
+    private static void release(JobId job, Closeable resource) {
+        try {
+            resource.close();
+        } catch (IOException e) {
+            LOG.debug("could not release a resource of job {}", job, e);
         }
     }
 

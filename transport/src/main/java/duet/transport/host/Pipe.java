@@ -2,10 +2,6 @@ package duet.transport.host;
 
 import duet.model.JobId;
 import duet.model.Shell;
-import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.ToLongFunction;
-import java.util.stream.Stream;
 
 /**
  * A named pipe at which an agent meets a COPY program or an incoming transfer, or a small table's plain file in its place.
@@ -13,16 +9,6 @@ import java.util.stream.Stream;
  * @param number tells a job's streams apart
  */
 public record Pipe(JobId job, int number, int segment) {
-    /** Plain files hold rows uncompressed and outside the quota, so one job gets only this much. */
-    private static final long MOST_FILE_BYTES = 128 << 20;
-
-    /** The first of these tables, as many as one job may put into plain files. */
-    public static <T> List<T> fittingInFiles(Stream<T> tables, ToLongFunction<T> bytes) {
-        AtomicLong total = new AtomicLong();
-        return tables.takeWhile(table -> total.addAndGet(bytes.applyAsLong(table)) <= MOST_FILE_BYTES)
-                .toList();
-    }
-
     /** The path of a stream's pipes for a shell, with a segment that the server or the shell may fill in. */
     public static String path(SpoolSettings spool, JobId job, int number, String segment) {
         return Shell.quote(spool.pipes() + "/" + prefix(job, number)) + segment;

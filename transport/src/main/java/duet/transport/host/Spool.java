@@ -11,6 +11,7 @@ import duet.model.Manifest;
 import duet.model.Problem;
 import duet.model.Store;
 import duet.model.Units;
+import java.io.Closeable;
 import java.io.File;
 import java.io.FilterOutputStream;
 import java.io.IOException;
@@ -25,6 +26,7 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -41,6 +43,7 @@ public final class Spool {
     private final Path root;
     private final FileStore disk;
     private final AtomicLong used = new AtomicLong();
+    private final AtomicLong reserved = new AtomicLong();
 
     /** Each host has a folder of its own, in case hosts share a file system. */
     public Spool(SpoolSettings settings, String host) throws IOException {
@@ -137,7 +140,20 @@ public final class Spool {
 
     /** The bytes that may still be written. */
     public long room() throws IOException {
-        return Math.max(0, Math.min(settings.quota() - used.get(), disk.getUsableSpace() - settings.minFree()));
+        return Math.max(
+                0,
+                Math.min(settings.quota() - used.get(), disk.getUsableSpace() - settings.minFree()) - reserved.get());
+    }
+
+    /** Sets room aside until the result is closed. It leaves at least as much for chunks, which cannot do without. */
+    Optional<Closeable> reserve(long bytes) throws IOException {
+        synchronized (used) {
+            if (2 * bytes + reserved.get() > room()) {
+                return Optional.empty();
+            }
+            reserved.addAndGet(bytes);
+            return Optional.of(() -> reserved.addAndGet(-bytes));
+        }
     }
 
     void requireRoom(long bytes) throws IOException {
@@ -145,8 +161,8 @@ public final class Spool {
             return;
         }
         throw Problem.SPOOL_FULL.error("the spool " + settings.path() + " is full: "
-                + (used.get() + bytes > settings.quota()
-                        ? "it holds " + Units.bytes(used.get()) + " and needs " + Units.bytes(bytes)
+                + (used.get() + reserved.get() + bytes > settings.quota()
+                        ? "it holds " + Units.bytes(used.get() + reserved.get()) + " and needs " + Units.bytes(bytes)
                                 + " more, its quota is " + Units.bytes(settings.quota())
                         : "its disk has " + Units.bytes(disk.getUsableSpace()) + " free, and min_free is "
                                 + Units.bytes(settings.minFree())));

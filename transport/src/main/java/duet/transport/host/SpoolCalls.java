@@ -30,16 +30,16 @@ public final class SpoolCalls {
         }
     }
 
-    /** Asks whether the server may write plain files of this size in the place of these pipes. */
-    public record AllowFiles(List<Pipe> files, long mostBytes) implements Call<Permission> {
+    /** Reserves room for plain files in the place of these pipes, each of at most its size. */
+    public record AllowFiles(List<Pipe> files, List<Long> mostBytes) implements Call<Permission> {
         @Override
         public Class<Permission> replyType() {
             return Permission.class;
         }
     }
 
-    /** No, if room is short. */
-    public record Permission(boolean allowed) {}
+    /** For how many of them, from the first on, there was room. */
+    public record Permission(int files) {}
 
     /** Removes things. */
     public record Sweep(Contents dead) implements Call.Order {}
@@ -68,8 +68,16 @@ public final class SpoolCalls {
         handlers.answer(ListSpool.class, call -> list(spool, jobs));
         handlers.answer(ReadManifest.class, call -> spool.manifest(call.folder()));
         handlers.answer(AllowFiles.class, call -> {
+            int files = 0;
             jobs.claim(call.files());
-            return new Permission(call.mostBytes() <= spool.room());
+            while (files < call.files().size()
+                    && jobs.reserve(
+                            call.files().get(files).job(),
+                            spool,
+                            call.mostBytes().get(files))) {
+                files++;
+            }
+            return new Permission(files);
         });
         handlers.obey(Sweep.class, order -> sweep(order.dead(), spool, jobs));
         handlers.obey(Seal.class, order -> {

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -47,5 +48,22 @@ class SpoolTest {
         assertThat(spool.room()).isEqualTo(40);
         spool.removeChunks(FOLDER);
         assertThat(spool.room()).isEqualTo(100);
+    }
+
+    @Test
+    void whatIsHeldAfterItsJobHasEndedIsReleasedAtOnce() throws IOException {
+        SpoolSettings settings = new SpoolSettings(dir.toString(), 100, 0);
+        Spool spool = new Spool(settings, "host");
+        Jobs jobs = new Jobs(settings);
+        assertThat(jobs.reserve(FOLDER.job(), spool, 40)).isTrue();
+        assertThat(jobs.reserve(FOLDER.job(), spool, 40)).isFalse();
+        assertThat(spool.room()).isEqualTo(60);
+        jobs.end(FOLDER.job());
+
+        assertThatThrownBy(() -> jobs.reserve(FOLDER.job(), spool, 40)).hasMessageContaining("has ended");
+        assertThatThrownBy(() -> jobs.make(List.of(new Pipe(FOLDER.job(), 0, 0))))
+                .hasMessageContaining("has ended");
+        assertThat(spool.room()).isEqualTo(100);
+        assertThat(Path.of(settings.pipes())).isEmptyDirectory();
     }
 }

@@ -2,6 +2,7 @@ package duet.warehouse.change;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
@@ -48,9 +49,10 @@ import java.util.stream.IntStream;
  */
 public final class Fingerprints {
     private static final long SMALL_BYTES = 8 << 20;
+    private static final long MEASURED_BYTES = 1 << 20;
     private static final int TABLES_PER_QUERY = 100;
     private static final String SUMS =
-            "concat_ws(':', count(*), sum(duet.xid_number(x)), sum(duet.xid_hash(x))) as versions from (%s) t";
+            "concat_ws(':', count(*), sum(duet.xid_number(x)), sum(duet.xid_hash(x))) as versions, sum(length) as text_bytes from (%s) t";
     private static final String VERSIONS = "select part, segment, " + SUMS + " group by part, segment";
     private static final String FILES = """
             select part, segment, sum(('x' || substr(md5(fact), 1, 15))::bit(60)::bigint)::text, sum(stored)
@@ -62,13 +64,37 @@ public final class Fingerprints {
     private final Map<Integer, Long> stored = new HashMap<>();
     private final Map<Integer, Long> writes = new HashMap<>();
 
-    private Fingerprints(Session session, Collection<Physical> tables) {
+    private final Map<Integer, Long> textBytes = new HashMap<>();
+    private final Predicate<Physical> measured;
+
+    /** What one scan has found. Of the smallest heaps it also knows the most that their rows can take as COPY text. */
+    public record Measured(Map<TableName, String> fingerprints, Map<TableName, Long> mostTextBytes) {}
+
+    private Fingerprints(Session session, Collection<Physical> tables, Predicate<Physical> measured) {
+        this.measured = measured;
         this.session = session;
         this.tables = List.copyOf(tables);
     }
 
     public static Map<TableName, String> of(Session session, Collection<Physical> tables) {
-        return new Fingerprints(session, tables).take();
+        return new Fingerprints(session, tables, table -> false).take();
+    }
+
+    public static Measured measuring(Session session, Collection<Physical> tables) {
+        Fingerprints scan = new Fingerprints(
+                session,
+                tables,
+                table -> table.bytes() <= MEASURED_BYTES
+                        && table.table().storage() == Storage.HEAP
+                        && !hidesChanges(table)
+                        && table.types().size() == table.table().columns().size());
+        Map<TableName, String> fingerprints = scan.take();
+        return new Measured(
+                fingerprints,
+                scan.where(scan.measured).stream()
+                        .collect(toMap(
+                                part -> scan.tables.get(part).table().name(),
+                                part -> scan.textBytes.getOrDefault(part, 0L))));
     }
 
     private Map<TableName, String> take() {
@@ -120,7 +146,10 @@ public final class Fingerprints {
     }
 
     private void readHeaps(List<Integer> parts) {
-        Session.RowConsumer note = row -> rows.put(row.getInt(1), row.getInt(2) + ":" + row.getString(3));
+        Session.RowConsumer note = row -> {
+            rows.put(row.getInt(1), row.getInt(2) + ":" + row.getString(3));
+            textBytes.merge(row.getInt(1), row.getLong(4), Long::sum);
+        };
         ListMultimap<Reader, Integer> together = ArrayListMultimap.create();
         for (int part : parts) {
             Physical table = tables.get(part);
@@ -140,7 +169,9 @@ public final class Fingerprints {
     private String versions(int part) {
         StoredTable table = tables.get(part).table();
         return "select " + part + " as part, " + session.sql(Piece.SEGMENT_ID)
-                + " as segment, xmin as x from "
+                + " as segment, xmin as x, "
+                + (measured.test(tables.get(part)) ? tables.get(part).textLength() : "null::bigint")
+                + " as length from "
                 + (table.storage() == Storage.LARGE_OBJECTS
                         ? LargeObjects.versions(table.name())
                         : "only " + table.name().sql());

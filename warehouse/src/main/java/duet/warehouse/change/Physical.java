@@ -3,8 +3,10 @@ package duet.warehouse.change;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
+import duet.model.Pages;
 import duet.model.Problem;
 import duet.model.TableName;
 import duet.model.shape.Storage;
@@ -29,18 +31,18 @@ import org.jspecify.annotations.Nullable;
 /**
  * A stored table as the catalog has it now.
  *
- * @param layout its files on each node, its columns' numbers and types, and which of them are copied
+ * @param files their names on each node
  * @param history the server's identifier and timeline
- * @param types its columns' types
+ * @param columns as the catalog has them, shared with the tables that have the same
  * @param reader how it may be queried
  * @param toastBytes how many of its bytes are large values that are kept beside it
  */
 public record Physical(
         StoredTable table,
         long oid,
-        String layout,
+        String files,
         String history,
-        List<Long> types,
+        StoredColumns columns,
         boolean unlogged,
         @Nullable AppendOptimized appendOptimized,
         Reader reader,
@@ -51,6 +53,7 @@ public record Physical(
                    array(select concat_ws(':', attnum, atttypid, atttypmod) from pg_attribute
                          where attrelid = c.oid and attnum > 0 and not attisdropped order by attnum) as columns
             from pg_class c join pg_namespace n on n.oid = c.relnamespace where c.relname = any (?::name[]) and n.nspname::text = any (?::text[])""";
+    private static final int COLUMNS_PER_QUERY = 100_000;
     private static final String HELPERS =
             "(select array[segrelid::regclass::text, visimaprelid::regclass::text] from pg_appendonly where relid = c.oid and segrelid <> 0)";
 
@@ -66,8 +69,8 @@ public record Physical(
     }
 
     /** One that needs nothing but its rows' versions as evidence. */
-    public static Physical plain(StoredTable table, long oid, String layout, String history, long bytes) {
-        return new Physical(table, oid, layout, history, List.of(), false, null, Reader.DIRECT, bytes, 0);
+    public static Physical plain(StoredTable table, long oid, String files, String history, long bytes) {
+        return new Physical(table, oid, files, history, StoredColumns.NONE, false, null, Reader.DIRECT, bytes, 0);
     }
 
     /** Looks the tables up. Call it with them locked. */
@@ -76,7 +79,12 @@ public record Physical(
                 tables.stream().collect(Collectors.partitioningBy(table -> table.storage() == Storage.LARGE_OBJECTS));
         Map<TableName, Physical> found = new LinkedHashMap<>();
         Iterables.concat(
-                        relations(session, requireNonNull(ofLargeObjects.get(false))),
+                        Iterables.concat(Lists.transform(
+                                Pages.of(
+                                        requireNonNull(ofLargeObjects.get(false)),
+                                        table -> table.columns().size(),
+                                        COLUMNS_PER_QUERY),
+                                page -> relations(session, page))),
                         LargeObjects.measure(session, requireNonNull(ofLargeObjects.get(true))))
                 .forEach(one -> found.put(one.table.name(), one));
         for (StoredTable table : tables) {
@@ -85,6 +93,20 @@ public record Physical(
             }
         }
         return found;
+    }
+
+    public List<Long> types() {
+        return columns.types();
+    }
+
+    /** Its files, its columns' numbers and types, and which of them are copied. */
+    String layout() {
+        return columns.equals(StoredColumns.NONE) ? files : files + columns.text() + table.columns();
+    }
+
+    /** SQL for the most that a row can take as COPY text. */
+    String textLength() {
+        return columns.textLength(table.columns());
     }
 
     public static long bytes(Collection<Physical> tables) {
@@ -99,9 +121,7 @@ public record Physical(
     }
 
     private static List<Physical> relations(Session session, List<StoredTable> tables) {
-        if (tables.isEmpty()) {
-            return List.of();
-        }
+
         Map<TableName, StoredTable> wanted = Maps.uniqueIndex(tables, StoredTable::name);
         Readers readers = new Readers(session);
         Map<Long, Function<Files, Physical>> found = new LinkedHashMap<>();
@@ -130,15 +150,13 @@ public record Physical(
         String history = row.getString("history");
         List<String> helpers = Session.texts(row, "helpers");
         Readers.Facts facts = Readers.Facts.of(row);
-        List<String> columns = Session.texts(row, "columns");
+        StoredColumns columns = StoredColumns.of(Session.texts(row, "columns"));
         return files -> new Physical(
                 table,
                 oid,
-                "" + files.names() + columns + table.columns(),
+                files.names().toString(),
                 history,
-                columns.stream()
-                        .map(column -> Long.valueOf(column.split(":")[1]))
-                        .toList(),
+                columns,
                 unlogged,
                 helpers.isEmpty() ? null : new AppendOptimized(helpers.get(0), helpers.get(1)),
                 readers.choose(table.name(), facts),

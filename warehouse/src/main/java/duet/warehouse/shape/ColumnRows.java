@@ -2,6 +2,8 @@ package duet.warehouse.shape;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Interner;
+import com.google.common.collect.Interners;
 import duet.model.shape.Column;
 import duet.warehouse.Session;
 import java.sql.ResultSet;
@@ -47,6 +49,9 @@ final class ColumnRows {
             end as identity
             """;
 
+    /** The leaves of a table have much the same columns. */
+    private static final Interner<Column> SHARED = Interners.newWeakInterner();
+
     private ColumnRows() {}
 
     static void read(Session session, Map<Long, Draft> drafts) {
@@ -81,7 +86,7 @@ final class ColumnRows {
         String name = row.getString("attname");
         String expression = row.getString("expression");
         String computed = row.getString("computed");
-        draft.columns.add(new Column(
+        draft.columns.add(SHARED.intern(new Column(
                 name,
                 row.getString("type"),
                 row.getBoolean("attnotnull"),
@@ -89,7 +94,7 @@ final class ColumnRows {
                 computed == null ? row.getString("identity") : "GENERATED ALWAYS AS (" + expression + ") " + computed,
                 computed != null,
                 row.getString("options"),
-                row.getBoolean("inherited") && !draft.isPartition()));
+                row.getBoolean("inherited") && !draft.isPartition())));
         draft.grants.addAll(Acl.grants(name, Session.texts(row, "acl")));
         draft.addFeatures(name, Session.texts(row, "features"), false, null);
     }

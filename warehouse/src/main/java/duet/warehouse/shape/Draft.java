@@ -26,6 +26,9 @@ final class Draft {
     final List<Long> members = new ArrayList<>();
 
     final Structure structure;
+    /** How many columns it has, or has had. */
+    int width;
+
     private final String owner;
     private final boolean customPrivileges;
 

@@ -22,7 +22,7 @@ final class RelationRows {
             Set.of("duet", "pg_catalog", "information_schema", "gp_toolkit");
     // IS TRUE keeps the planner off the wrong one of pg_depend's two indexes, which stale statistics make look good.
     private static final String QUERY = """
-            select c.oid, %s as name, c.relkind, c.relpersistence, pg_get_userbyid(c.relowner) as owner,
+            select c.oid, %s as name, c.relkind, c.relnatts, c.relpersistence, pg_get_userbyid(c.relowner) as owner,
                 c.relacl is not null as custom_privileges, %s as acl,
                 case when c.reloftype <> 0 then format_type(c.reloftype, null) end as of_type,
                 c.reloptions || array(select 'toast.' || unnest(t.reloptions) from pg_class t
@@ -131,6 +131,7 @@ final class RelationRows {
                 source(kind, row));
         Draft draft = new Draft(
                 row.getLong("oid"), name, kind, structure, row.getString("owner"), row.getBoolean("custom_privileges"));
+        draft.width = row.getInt("relnatts");
         if (bound == null) {
             draft.parents.addAll(parents);
         }

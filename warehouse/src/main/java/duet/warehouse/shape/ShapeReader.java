@@ -4,6 +4,7 @@ import static java.util.Comparator.comparing;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import duet.model.Pages;
 import duet.model.Problem;
 import duet.model.TableName;
 import duet.model.shape.Column;
@@ -23,6 +24,8 @@ import java.util.Objects;
 public final class ShapeReader {
     /** Bounds the rows that one query returns, since a table may have thousands of leaves. */
     private static final int RELATIONS_PER_QUERY = 500;
+
+    private static final int COLUMNS_PER_QUERY = 10_000;
 
     private final Session session;
     private final Map<Long, Relation> relations = new HashMap<>();
@@ -98,7 +101,8 @@ public final class ShapeReader {
 
     private void readRelations(List<Long> oids) {
         Map<Long, Draft> drafts = Maps.uniqueIndex(RelationRows.read(session, oids), draft -> draft.oid);
-        ColumnRows.read(session, drafts);
+        Pages.of(drafts.values(), draft -> draft.width, COLUMNS_PER_QUERY)
+                .forEach(page -> ColumnRows.read(session, Maps.uniqueIndex(page, draft -> draft.oid)));
         FeatureRows.read(session, drafts);
         Sequences.read(session, drafts.values()).forEach(value -> values.put(value.sequence(), value));
         for (Draft draft : drafts.values()) {

@@ -2,7 +2,7 @@ package duet.warehouse.site;
 
 import duet.model.Json;
 import duet.model.Part;
-import duet.model.Slice;
+import duet.model.Piece;
 import duet.model.TableName;
 import duet.model.VersionId;
 import duet.warehouse.change.Fingerprint;
@@ -104,8 +104,8 @@ public record LedgerEntry(
                     && content.equals(digest(part.slices().subList(0, slices)));
         }
 
-        private static String digest(List<Slice> slices) {
-            return Json.digest(slices.stream().map(Slice::chunks).toList());
+        private static String digest(List<Piece> slices) {
+            return Json.digest(slices.stream().map(Piece::files).toList());
         }
     }
 }

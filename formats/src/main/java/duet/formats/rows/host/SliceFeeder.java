@@ -7,6 +7,7 @@ import com.google.common.collect.Lists;
 import duet.model.Chunk;
 import duet.model.DuetException;
 import duet.model.Problem;
+import duet.transport.host.ArchivedChunks;
 import duet.transport.host.Jobs;
 import duet.transport.host.Pipe;
 import duet.transport.host.Spool;
@@ -27,7 +28,7 @@ public final class SliceFeeder {
     private static final int BUFFER_BYTES = 1 << 16;
 
     private final Spool spool;
-    private final Archives archives;
+    private final ArchivedChunks archives;
     private final Jobs jobs;
     private final Map<Pipe, OutputStream> unfinished = new ConcurrentHashMap<>();
 
@@ -53,13 +54,7 @@ public final class SliceFeeder {
     /** Not whole if the server stopped reading. Its own error then says why. */
     public record Fed(boolean whole) {}
 
-    /** Opens a chunk in the archive of a name. */
-    @FunctionalInterface
-    public interface Archives {
-        InputStream open(String archive, Chunk chunk) throws IOException;
-    }
-
-    public SliceFeeder(Spool spool, Archives archives, Jobs jobs) {
+    public SliceFeeder(Spool spool, ArchivedChunks archives, Jobs jobs) {
         this.spool = spool;
         this.archives = archives;
         this.jobs = jobs;
@@ -92,11 +87,13 @@ public final class SliceFeeder {
     }
 
     private Fed writeFiles(UnpackSlices call) throws IOException {
-        if (call.feeds().stream()
+        if (!jobs.reserve(
+                call.feeds().get(0).pipe().job(),
+                spool,
+                call.feeds().stream()
                         .flatMap(feed -> feed.chunks().stream())
                         .mapToLong(Chunk::rawBytes)
-                        .sum()
-                > spool.room()) {
+                        .sum())) {
             return new Fed(false);
         }
         jobs.claim(Lists.transform(call.feeds(), Feed::pipe));

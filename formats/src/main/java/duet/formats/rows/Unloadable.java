@@ -1,4 +1,4 @@
-package duet.backup;
+package duet.formats.rows;
 
 import duet.model.DuetException;
 import duet.model.Problem;

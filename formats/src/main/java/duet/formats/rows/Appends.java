@@ -1,9 +1,11 @@
-package duet.backup;
+package duet.formats.rows;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import duet.model.Chunk;
+import duet.model.Format;
 import duet.model.Part;
 import duet.model.Sql;
 import duet.warehouse.Dialect;
@@ -30,6 +32,8 @@ import org.jspecify.annotations.Nullable;
 final class Appends {
     /** So that a restore from the archive never needs the chunks of more dumps than this. */
     private static final int LONGEST_CHAIN = 30;
+    /** In all chains of a table, so that its manifest stays small. */
+    private static final int MOST_LINKS = 20_000;
     /** Each file adds a comparison for every row. */
     private static final int MOST_FILES = 8;
 
@@ -47,12 +51,13 @@ final class Appends {
         /** The condition that picks the rows to dump, if not all. */
         @Nullable
         String filter() {
-            return base == null ? null : "not (" + atOrBelow(requireNonNull(base.marks())) + ")";
+            return base == null ? null : "not (" + atOrBelow(marksOf(base)) + ")";
         }
     }
 
     /** Empty for a table that is always dumped whole. */
-    static Optional<Scan> scan(Session session, Physical table, String fingerprint, Collection<Part> earlier) {
+    static Optional<Scan> scan(
+            Session session, Physical table, String fingerprint, Collection<Part> earlier, int siblings) {
         Physical.AppendOptimized helpers = table.appendOptimized();
         if (session.dialect() != Dialect.GREENPLUM_6 || helpers == null) {
             return Optional.empty();
@@ -68,12 +73,13 @@ final class Appends {
         }
         int segments = table.table().segments();
         Optional<Part> base = earlier.stream()
-                .filter(part -> canContinue(part, fingerprint, segments))
+                .filter(part ->
+                        canContinue(part, fingerprint, segments, Math.min(LONGEST_CHAIN, MOST_LINKS / siblings)))
                 .findFirst();
         Map<Integer, List<String>> marks = new TreeMap<>();
         files.forEach(file -> marks.put(
                 file,
-                new ArrayList<>(base.map(Part::marks)
+                new ArrayList<>(base.map(Appends::marksOf)
                         .map(old -> old.get(file))
                         .orElse(Collections.nCopies(segments, start(file))))));
         AtomicLong kept = new AtomicLong();
@@ -81,8 +87,7 @@ final class Appends {
                 .forEach(
                         session,
                         "select gp_segment_id as segment, "
-                                + base.map(part -> "count(*) filter (where " + atOrBelow(requireNonNull(part.marks()))
-                                                + ")")
+                                + base.map(part -> "count(*) filter (where " + atOrBelow(marksOf(part)) + ")")
                                         .orElse("0")
                                 + " as kept, "
                                 + marks.entrySet().stream()
@@ -104,13 +109,22 @@ final class Appends {
                 new Scan(marks, base.filter(part -> part.rows() == kept.get()).orElse(null)));
     }
 
-    private static boolean canContinue(Part part, String fingerprint, int segments) {
-        return part.marks() != null
+    private static boolean canContinue(Part part, String fingerprint, int segments, int longestChain) {
+        return !marksOf(part).isEmpty()
                 && Fingerprint.parse(part.fingerprint())
                         .filter(Fingerprint.parse(fingerprint).orElseThrow()::sharesFilesWith)
                         .isPresent()
-                && part.marks().values().stream().allMatch(marks -> marks.size() == segments)
-                && part.chunks().map(Chunk::folder).distinct().count() < LONGEST_CHAIN;
+                && marksOf(part).values().stream().allMatch(marks -> marks.size() == segments)
+                && part.slices().stream()
+                                .flatMap(piece -> piece.files().stream())
+                                .map(Chunk::folder)
+                                .distinct()
+                                .count()
+                        < longestChain;
+    }
+
+    private static Map<Integer, List<String>> marksOf(Part part) {
+        return part.format() instanceof Format.CopyText text ? requireNonNullElse(text.marks(), Map.of()) : Map.of();
     }
 
     /** Nearly all rows lie below every segment's mark, and a comparison with a constant costs less. */

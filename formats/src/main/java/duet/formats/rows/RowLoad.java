@@ -1,19 +1,25 @@
-package duet.restore;
+package duet.formats.rows;
 
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
+import duet.formats.Filling;
+import duet.formats.Loader;
+import duet.formats.Misplaced;
+import duet.formats.Supply;
+import duet.formats.Workplace;
 import duet.model.DuetException;
+import duet.model.Pages;
+import duet.model.Piece;
 import duet.model.Problem;
 import duet.model.Sql;
 import duet.model.TableName;
 import duet.model.Topology;
 import duet.model.Units;
+import duet.model.shape.Storage;
 import duet.model.shape.StoredTable;
-import duet.transport.Agents;
-import duet.transport.Job;
 import duet.transport.host.Pipe;
 import duet.warehouse.CopySql;
 import duet.warehouse.SearchPath;
@@ -26,71 +32,52 @@ import java.util.Map;
 import java.util.Set;
 
 /** Has the server read slices, and compares its row counts with the manifest's. */
-final class RowLoad {
+public final class RowLoad implements Loader {
     private static final String MISPLACED_ROW = "23000";
+    /** Each part's statement lists its columns, and that counts like this many chunks. */
+    private static final int PART_WEIGHT = 16;
 
+    private final Workplace place;
     private final Session session;
-    private final Job job;
-    private final Agents agents;
-    private final Topology topology;
-    private final Set<TableName> redistributed;
     private final Supply supply;
-    private final long smallTableBytes;
-    private final Feeding feeding;
+    private final Set<TableName> redistributed;
 
-    /** A row belongs on another segment here than on the primary, as happens with an enum key. */
-    static final class Misplaced extends RuntimeException {
-        private static final long serialVersionUID = 1L;
-        private final transient TableName root;
-
-        Misplaced(TableName root) {
-            this.root = root;
-        }
-
-        TableName root() {
-            return root;
-        }
-    }
-
-    RowLoad(
-            Session session,
-            Job job,
-            Agents agents,
-            Topology topology,
-            Set<TableName> redistributed,
-            Supply supply,
-            long smallTableBytes) {
-        this.session = session;
-        this.job = job;
-        this.agents = agents;
-        this.topology = topology;
-        this.redistributed = redistributed;
+    public RowLoad(Workplace place, Supply supply, Set<TableName> redistributed) {
+        this.place = place;
+        this.session = place.session();
         this.supply = supply;
-        this.smallTableBytes = smallTableBytes;
-        feeding = new Feeding(job, agents, topology, supply);
+        this.redistributed = redistributed;
     }
 
-    boolean hasEveryChunk() {
-        return supply instanceof Supply.Archived;
+    @Override
+    public boolean canFreeze(Filling filling) {
+        return filling.table().storage() == Storage.HEAP && !redistributes(filling);
+    }
+
+    @Override
+    public void load(List<Filling> fillings, Reshaping reshaping) {
+        Pages.of(
+                        fillings,
+                        filling -> PART_WEIGHT
+                                + (onSegments(filling) ? place.topology().segments() : 0)
+                                + filling.slices().stream()
+                                        .mapToLong(Piece::chunkCount)
+                                        .sum(),
+                        Piece.CHUNKS_PER_PAGE)
+                .forEach(page -> load(page, reshaping, new Feeding(place, supply)));
+    }
+
+    private boolean onSegments(Filling filling) {
+        return filling.isPerSegment() && place.topology().segments() > 0;
     }
 
     /** Whether the server must move these rows between segments, which a COPY cannot do. */
-    boolean redistributes(Filling filling) {
-        return feeding.onSegments(filling)
-                && (filling.sourceSegments() != topology.segments() || redistributed.contains(filling.root()));
+    private boolean redistributes(Filling filling) {
+        return onSegments(filling)
+                && (filling.sourceSegments() != place.topology().segments() || redistributed.contains(filling.root()));
     }
 
-    /** The size of a version that is still arriving is unknown, and only its job's limit applies. */
-    void allowTimeFor(long bytes) {
-        session.allowTimeFor(supply instanceof Supply.Arriving ? Long.MAX_VALUE >> 10 : bytes);
-    }
-
-    /** What was loaded, as its sealed manifests have it. */
-    Newest confirm(Newest loaded) {
-        return supply instanceof Supply.Arriving arriving ? arriving.inflow().confirm(job, loaded) : loaded;
-    }
-
-    void load(List<Filling> fillings, Reshaping reshaping) {
+    private void load(List<Filling> fillings, Reshaping reshaping, Feeding feeding) {
         Map<TableName, SearchPath> paths = SearchPath.of(
                 session,
                 fillings.stream()
@@ -98,9 +85,9 @@ final class RowLoad {
                         .filter(table -> !table.storage().isStaged())
                         .map(StoredTable::name)
                         .toList());
-        Set<TableName> done = supply instanceof Supply.Arriving
-                ? Set.of()
-                : loadFromFiles(fillings.stream()
+        Set<TableName> done = loadFromFiles(
+                feeding,
+                fillings.stream()
                         .filter(filling -> !paths.containsKey(filling.table().name()))
                         .toList());
         List<Filling> piped = fillings.stream()
@@ -109,7 +96,9 @@ final class RowLoad {
         if (piped.stream().anyMatch(this::redistributes)) {
             session.pinSettingsBehindMotions();
         }
-        List<Integer> streams = piped.stream().map(feeding::pipe).toList();
+        List<Integer> streams = piped.stream()
+                .map(filling -> feeding.pipe(filling, onSegments(filling)))
+                .toList();
         feeding.start();
         Streams.forEachPair(piped.stream(), streams.stream(), (filling, stream) -> {
             try {
@@ -128,14 +117,14 @@ final class RowLoad {
     }
 
     /** Starting a program costs more than loading a small table. Returns the tables that need no pipe. */
-    private Set<TableName> loadFromFiles(List<Filling> fillings) {
-        List<Filling> small = Pipe.fittingInFiles(
-                fillings.stream()
-                        .filter(filling -> !filling.slices().isEmpty()
-                                && !feeding.onSegments(filling)
-                                && !filling.table().storage().isStaged()
-                                && filling.rawBytes() < smallTableBytes),
-                Filling::rawBytes);
+    private Set<TableName> loadFromFiles(Feeding feeding, List<Filling> fillings) {
+        List<Filling> small = fillings.stream()
+                .filter(filling -> !filling.slices().isEmpty()
+                        && !onSegments(filling)
+                        && !filling.table().storage().isStaged()
+                        && !filling.isOpen()
+                        && filling.rawBytes() < place.smallTableBytes())
+                .toList();
         List<String> statements = Streams.zip(
                         small.stream(),
                         feeding.unpack(small).stream(),
@@ -165,7 +154,7 @@ final class RowLoad {
             return;
         }
         List<String> columns = filling.table().columns();
-        boolean onSegments = feeding.onSegments(filling);
+        boolean onSegments = onSegments(filling);
         requireRows(
                 filling,
                 redistributes(filling)
@@ -184,7 +173,7 @@ final class RowLoad {
 
     private void requireRows(Filling filling, long counted) {
         long expected =
-                supply instanceof Supply.Arriving arriving ? arriving.inflow().rowsTaken(filling) : filling.rows();
+                filling.rows() + supply.inflow().rowsTaken(filling.table().name());
         if (counted != expected) {
             throw Problem.DAMAGED.error(
                     filling.root(),
@@ -215,6 +204,6 @@ final class RowLoad {
     }
 
     private String reader(int stream, String segment) {
-        return Pipe.reader(Pipe.path(agents.spool(), job.id(), stream, segment));
+        return Pipe.reader(Pipe.path(place.agents().spool(), place.job().id(), stream, segment));
     }
 }

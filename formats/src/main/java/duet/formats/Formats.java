@@ -1,0 +1,27 @@
+package duet.formats;
+
+import static java.util.Objects.requireNonNull;
+
+import duet.formats.rows.RowDump;
+import duet.formats.rows.RowLoad;
+import duet.model.Format;
+import duet.model.TableName;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+
+/** Finds the code of each format. */
+public final class Formats {
+    private Formats() {}
+
+    public static Dumper dumper(Workplace place) {
+        return new RowDump(place);
+    }
+
+    /** @param redistributed the tables whose rows are known to belong on other segments than they came from */
+    public static Function<Format, Loader> loaders(Workplace place, Supply supply, Set<TableName> redistributed) {
+        Map<Class<? extends Format>, Loader> loaders =
+                Map.of(Format.CopyText.class, new RowLoad(place, supply, redistributed));
+        return format -> requireNonNull(loaders.get(format.getClass()));
+    }
+}

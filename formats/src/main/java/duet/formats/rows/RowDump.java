@@ -1,0 +1,294 @@
+package duet.formats.rows;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Lists;
+import duet.formats.Dumper;
+import duet.formats.Workplace;
+import duet.model.Chunk;
+import duet.model.Cut;
+import duet.model.DuetException;
+import duet.model.Format;
+import duet.model.Pages;
+import duet.model.Part;
+import duet.model.Piece;
+import duet.model.Problem;
+import duet.model.Slice;
+import duet.model.SliceList;
+import duet.model.Sql;
+import duet.model.TableName;
+import duet.model.Topology;
+import duet.model.Units;
+import duet.model.shape.Placement;
+import duet.model.shape.Storage;
+import duet.model.shape.StoredTable;
+import duet.transport.Job;
+import duet.transport.host.ChunkLists;
+import duet.transport.host.Pipe;
+import duet.transport.host.SpoolCalls;
+import duet.warehouse.CopySql;
+import duet.warehouse.Session;
+import duet.warehouse.change.Physical;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Copies physical tables into the spools, one after the other and each on all segments at once. */
+public final class RowDump implements Dumper {
+    /** Parts that are smaller than this on average are over before anybody could get ahead with them. */
+    private static final long WORTH_ANNOUNCING = 8 << 20;
+    /** So much of a compressed table may well fill a chunk. */
+    private static final long BYTES_PER_CHUNK = 4 << 20;
+    /** Each part's statement lists its columns, and that counts like this many chunks. */
+    private static final int PART_WEIGHT = 16;
+    /** The chunks that a manifest names itself for one table, beside one for each part. */
+    private static final int MOST_NAMED = 2048;
+
+    private final Workplace place;
+    private final Session session;
+    private final Job job;
+    private final Topology topology;
+    private final List<Planned> planned = new ArrayList<>();
+    private final Map<TableName, Long> counted = new HashMap<>();
+    private final ListMultimap<TableName, Piece> pieces = ArrayListMultimap.create();
+    private Spooling spooling;
+
+    /** @param room how many chunks the manifest may still name for it */
+    private record Planned(
+            Order order,
+            int stream,
+            boolean onSegment,
+            @Nullable String filter,
+            int room) {
+        TableName root() {
+            return order.root();
+        }
+
+        Physical source() {
+            return order.source();
+        }
+
+        TableName name() {
+            return source().table().name();
+        }
+
+        @Nullable
+        String query() {
+            return CopySql.queryFor(source().table(), filter);
+        }
+    }
+
+    public RowDump(Workplace place) {
+        this.place = place;
+        session = place.session();
+        job = place.job();
+        topology = place.topology();
+        spooling = new Spooling(place);
+    }
+
+    /** Whether a table goes on all segments at once, rather than as one slice through the coordinator. */
+    private boolean goesOnSegments(Physical source) {
+        StoredTable table = source.table();
+        return source.bytes() >= place.smallTableBytes()
+                && (table.placement() == Placement.HASH || table.placement() == Placement.RANDOM)
+                && !table.storage().isStaged()
+                && !table.generates()
+                && table.segments() == topology.segments()
+                && !table.columns().isEmpty();
+    }
+
+    @Override
+    public Plan plan(Order order) {
+        Physical source = order.source();
+        Unloadable.refuse(session, order.root(), source);
+        String fingerprint = order.fingerprint();
+        Optional<Appends.Scan> scan = fingerprint == null
+                        || !goesOnSegments(source)
+                        || source.reader().hasCode()
+                ? Optional.empty()
+                : Appends.scan(session, source, fingerprint, order.bases(), order.siblings());
+        Optional<Part> base = scan.map(Appends.Scan::base);
+        planned.add(new Planned(
+                order,
+                job.nextStream(),
+                goesOnSegments(source),
+                scan.map(Appends.Scan::filter).orElse(null),
+                MOST_NAMED / order.siblings()
+                        - base.stream()
+                                .flatMap(part -> part.slices().stream())
+                                .mapToInt(piece -> piece.files().size())
+                                .sum()));
+        return new Plan(new Format.CopyText(scan.map(Appends.Scan::marks).orElse(null)), base.orElse(null));
+    }
+
+    @Override
+    public Optional<ListMultimap<TableName, Piece>> outline() {
+        if (Physical.bytes(Lists.transform(planned, Planned::source)) <= planned.size() * WORTH_ANNOUNCING
+                || planned.stream().mapToLong(copy -> pipesOf(copy).size()).sum() > Piece.CHUNKS_PER_PAGE) {
+            return Optional.empty();
+        }
+        ListMultimap<TableName, Piece> slices = ArrayListMultimap.create();
+        planned.forEach(copy -> pipesOf(copy)
+                .forEach(pipe -> slices.put(
+                        copy.name(), new Slice(pipe.segment(), topology.hostOf(pipe.segment()), List.of()))));
+        return Optional.of(slices);
+    }
+
+    @Override
+    public Map<TableName, Long> copy(@Nullable Consumer<Cut> onCut) {
+        for (List<Planned> page : Pages.of(
+                planned,
+                copy -> PART_WEIGHT + pipesOf(copy).size() + copy.source().bytes() / BYTES_PER_CHUNK,
+                Piece.CHUNKS_PER_PAGE)) {
+            collect();
+            List<Planned> filed = onCut == null ? copyToFiles(page) : List.of();
+            List<Planned> piped = page.stream()
+                    .filter(copy -> !counted.containsKey(copy.name()))
+                    .toList();
+            job.makePipes(
+                    place.agents(),
+                    topology,
+                    piped.stream().flatMap(copy -> pipesOf(copy).stream()).toList());
+            Iterables.concat(filed, piped)
+                    .forEach(copy -> spooling.expect(
+                            copy.name(), pipesOf(copy), copy.order().folder()));
+            spooling.start(onCut);
+            piped.forEach(this::copyToPipe);
+        }
+        return counted;
+    }
+
+    /** Checks that the agents got every row: the server takes a killed program for a success. */
+    @Override
+    public ListMultimap<TableName, Piece> pieces() {
+        collect();
+        for (Planned copy : planned) {
+            long spooled =
+                    pieces.get(copy.name()).stream().mapToLong(Piece::rows).sum();
+            long written = requireNonNull(counted.get(copy.name()));
+            if (spooled != written) {
+                throw Problem.FAILED.error(
+                        copy.root(),
+                        "the server wrote " + Units.count(written, "row") + " of " + copy.name() + ", the spool has "
+                                + Units.count(spooled));
+            }
+        }
+        return pieces;
+    }
+
+    /** Waits for the last page, and keeps of a part with many chunks only their totals. */
+    private void collect() {
+        ListMultimap<TableName, Slice> spooled = spooling.await();
+        spooling = new Spooling(place);
+        for (Planned copy : planned) {
+            List<Slice> slices = spooled.get(copy.name());
+            if (slices.stream().mapToInt(Slice::chunkCount).sum() <= Math.max(1, copy.room())) {
+                pieces.putAll(copy.name(), slices);
+            } else {
+                Chunk list = place.callCoordinator(
+                        new ChunkLists.WriteList(copy.order().folder(), copy.stream() + "-list.zst", slices));
+                pieces.put(copy.name(), SliceList.of(topology.coordinator(), list, slices));
+            }
+        }
+    }
+
+    /** Starting a program costs more than copying a small table. Nothing can stop the server while it writes a plain file, so the most that it could write is reserved first. */
+    private List<Planned> copyToFiles(List<Planned> page) {
+        List<Planned> small = page.stream()
+                .filter(copy -> copy.source().bytes() < place.smallTableBytes()
+                        && copy.order().mostTextBytes() != null
+                        && (copy.query() == null || copy.source().reader().isDirect(session)))
+                .toList();
+        List<Planned> allowed = small.isEmpty()
+                ? small
+                : small.subList(
+                        0,
+                        place.callCoordinator(new SpoolCalls.AllowFiles(
+                                        Lists.transform(
+                                                small, copy -> pipesOf(copy).get(0)),
+                                        Lists.transform(
+                                                small,
+                                                copy -> requireNonNull(
+                                                        copy.order().mostTextBytes()))))
+                                .files());
+        run(
+                allowed,
+                Planned::query,
+                copy -> CopySql.file(pipesOf(copy).get(0).file(place.agents().spool())));
+        return allowed;
+    }
+
+    private void copyToPipe(Planned copy) {
+        String program = CopySql.program(Pipe.writer(Pipe.path(
+                place.agents().spool(),
+                job.id(),
+                copy.stream(),
+                copy.onSegment() ? CopySql.SEGMENT : "" + Topology.COORDINATOR)));
+        Consumer<String> from = rows -> run(List.of(copy), each -> rows, each -> program);
+        String query = copy.query();
+        if (query == null) {
+            run(List.of(copy), Planned::query, each -> program);
+        } else if (copy.onSegment()) {
+            new IndexLock(session, place.sessions()).during(copy.root(), copy.source(), () -> from.accept(query));
+        } else {
+            copy.source().reader().stream(session, query, from);
+        }
+    }
+
+    private void run(
+            List<Planned> copies, Function<Planned, @Nullable String> query, Function<Planned, String> target) {
+        Iterator<Long> counts;
+        try {
+            counts = session.executeAll(copies.stream()
+                            .flatMap(copy -> Stream.of(
+                                    CopySql.out(
+                                            session.server(),
+                                            copy.source().table(),
+                                            query.apply(copy),
+                                            target.apply(copy),
+                                            copy.onSegment()),
+                                    sameTable(copy.source())))
+                            .toList())
+                    .iterator();
+        } catch (DuetException e) {
+            throw (e.problem() == Problem.MISSING_PREREQUISITE ? replaced() : Unloadable.explain(e))
+                    .aboutTheOnly(Lists.transform(copies, Planned::root));
+        }
+        for (Planned copy : copies) {
+            counted.put(copy.name(), counts.next());
+            if (counts.next() != 1) {
+                throw replaced().about(copy.root());
+            }
+        }
+    }
+
+    /** Locks stop neither a schema's rename nor, as it cannot be locked, a materialized view's refresh. */
+    private static String sameTable(Physical source) {
+        return source.table().storage() == Storage.LARGE_OBJECTS
+                ? "select"
+                : "select from pg_class where oid = '" + source.oid()
+                        + "' and relfilenode = pg_relation_filenode(oid) and oid = "
+                        + Sql.literal(source.table().name().sql()) + "::regclass";
+    }
+
+    private static DuetException replaced() {
+        return Problem.BUSY.error("it was replaced during the dump");
+    }
+
+    private List<Pipe> pipesOf(Planned copy) {
+        return (copy.onSegment() ? IntStream.range(0, topology.segments()) : IntStream.of(Topology.COORDINATOR))
+                .mapToObj(segment -> new Pipe(job.id(), copy.stream(), segment))
+                .toList();
+    }
+}
