@@ -4,6 +4,7 @@ import duet.config.Config;
 import duet.model.DuetException;
 import duet.sites.Sites;
 import duet.state.StateDatabase;
+import duet.state.StateOwner;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -52,6 +53,6 @@ public abstract class ConfiguredCommand implements Callable<Integer> {
     }
 
     public final StateDatabase openState(Config config) {
-        return new StateDatabase(config.stateDatabase(), spec.qualifiedName(), null);
+        return StateOwner.open(config, spec.qualifiedName());
     }
 }

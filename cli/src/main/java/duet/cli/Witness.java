@@ -14,6 +14,7 @@ import duet.model.Threads;
 import duet.sites.Sites;
 import duet.state.Audit;
 import duet.state.StateDatabase;
+import duet.state.StateOwner;
 import duet.warehouse.site.SiteAudit;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -82,7 +83,7 @@ final class Witness {
             });
         }
         places.put("the state database", () -> {
-            try (StateDatabase state = new StateDatabase(config.stateDatabase(), "duet audit", null)) {
+            try (StateDatabase state = StateOwner.open(config, "duet audit")) {
                 new Audit(state).add(deed, site != null);
             }
         });

@@ -42,8 +42,9 @@ public final class Controller {
         alerting = new Alerting(config);
     }
 
-    /** Returns after {@link #stop}. Throws if the state database cannot be used at the start. */
+    /** Returns after {@link #stop}. Throws if the state database cannot be used at the start, or is another installation's. */
     public void run() {
+        Enrolment.requireOwnState(config);
         Migrations.apply(config.stateDatabase());
         serve();
         LOG.info("stopped");
@@ -83,6 +84,7 @@ public final class Controller {
         Supplier<Status> status = () -> new Reports(state).status(config);
         try (PrometheusEndpoint endpoint =
                         new PrometheusEndpoint(status, config.timeouts().silence());
+                Seats seats = new Seats(config);
                 Chores chores = new Chores(notices)) {
             config.prometheus()
                     .ifPresent(address ->
@@ -102,6 +104,8 @@ public final class Controller {
             while (!deposed.isDone()) {
                 try (Sites sites = new Sites(config, applicationName)) {
                     Roles roles = sites.roles();
+                    seats.requireLead(roles.primary());
+                    Enrolment.complete(config, sites, roles, state);
                     new SiteRoles(state)
                             .record(roles.primary().name(), roles.epoch(), Lists.transform(roles.former(), Site::name));
                     notices.withdraw(Topic.PRIMARY.subject());
@@ -110,7 +114,7 @@ public final class Controller {
                             roles.primary().name(),
                             roles.epoch());
                     lastComplaint = "";
-                    LOG.info("{}", new Term(config, roles, state, applicationName).serveUntil(deposed.copy()));
+                    LOG.info("{}", new Term(config, roles, state, seats, applicationName).serveUntil(deposed.copy()));
                 } catch (DuetException e) {
                     complain(e.getMessage());
                     notices.post(Topic.PRIMARY.subject(), e.getMessage());

@@ -9,14 +9,15 @@ import duet.sites.roles.Following;
 import duet.sites.roles.Handover;
 import duet.state.Leadership;
 import duet.warehouse.site.Publications;
+import duet.warehouse.site.Seat;
 import duet.warehouse.site.SiteRecord;
-import duet.warehouse.site.SiteSchema;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Ends the term when a site's role has changed, and completes what a promotion could not: it fences a former primary,
+ * Ends the term when a site's role has changed or another controller leads it, and completes what a promotion could not: it fences a former primary,
  * and has a standby follow. At first contact it ends earlier controllers' sessions, and upgrades the duet schema.
  */
 final class SiteWatch implements Runnable {
@@ -24,12 +25,14 @@ final class SiteWatch implements Runnable {
 
     private final Site site;
     private final Roles roles;
+    private final Seats seats;
     private final String applicationName;
     private final CompletableFuture<String> over;
     private boolean cleared;
     private boolean upToDate;
 
-    SiteWatch(Site site, Roles roles, String applicationName, CompletableFuture<String> over) {
+    SiteWatch(Site site, Roles roles, Seats seats, String applicationName, CompletableFuture<String> over) {
+        this.seats = seats;
         this.site = site;
         this.roles = roles;
         this.applicationName = applicationName;
@@ -51,28 +54,28 @@ final class SiteWatch implements Runnable {
             endTerm(record);
             return;
         }
+        // Only the primary's seat gives the right to take another.
+        Optional<String> rival = seats.ask(cleared ? site : roles.primary());
+        if (rival.isPresent()) {
+            over.complete(rival.get());
+            return;
+        }
         if (record.epoch() < roles.epoch()) {
             Following.start(roles, site);
         } else if (primary && record.successor() != null) {
             Handover.undoIfAbandoned(site);
         }
         if (!cleared) {
-            site.sessions()
-                    .run(session -> session.list(
-                            "select pg_terminate_backend(pid) from pg_stat_activity where datname = current_database() and application_name like ? and application_name <> ?",
-                            row -> true,
-                            Leadership.APPLICATION + "%",
-                            applicationName));
+            seats.take(site);
+            site.sessions().run(session -> Seat.endOtherSessions(session, Leadership.APPLICATION, applicationName));
             roles.primary().sessions().run(session -> SiteRecord.forgetUpstream(session, site.name()));
             cleared = true;
         }
         if (!upToDate) {
-            site.sessions().run(session -> {
-                SiteSchema.upgrade(session);
-                if (primary) {
-                    Publications.takeUp(session).forEach(failure -> LOG.warn("{}", failure));
-                }
-            });
+            site.upgrade(site.membership().identity());
+            if (primary) {
+                site.sessions().call(Publications::takeUp).forEach(failure -> LOG.warn("{}", failure));
+            }
             upToDate = true;
         }
     }

@@ -39,9 +39,11 @@ final class Term {
     private final Config config;
     private final Roles roles;
     private final StateDatabase state;
+    private final Seats seats;
     private final String applicationName;
 
-    Term(Config config, Roles roles, StateDatabase state, String applicationName) {
+    Term(Config config, Roles roles, StateDatabase state, Seats seats, String applicationName) {
+        this.seats = seats;
         this.config = config;
         this.roles = roles;
         this.state = state.lend();
@@ -71,7 +73,7 @@ final class Term {
                 chores.every(
                         SECOND,
                         (former ? Topic.FORMER_PRIMARY : Topic.SITE).about(site.name()),
-                        new SiteWatch(site, roles, applicationName, over));
+                        new SiteWatch(site, roles, seats, applicationName, over));
             }
             Poller poller = new Poller(roles, config.policies(), state, destinations, dispatcher::wake);
             poller.run();
@@ -136,7 +138,8 @@ final class Term {
             chores.gently(
                     SECOND,
                     Topic.SPOOL.about(site.name()),
-                    new SpoolCleanup(site, state, () -> dispatcher.jobsEnded() + pruner.pruned()));
+                    seats.whileSeated(
+                            site, new SpoolCleanup(site, state, () -> dispatcher.jobsEnded() + pruner.pruned())));
             chores.every(
                     SECOND.multipliedBy(5),
                     Topic.SEGMENTS.about(site.name()),

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import duet.archive.host.ArchiveCalls;
 import duet.archive.host.ArchiveLocations;
 import duet.archive.host.Filer;
+import duet.archive.host.Inquiries;
 import duet.archive.host.OpenArchives;
 import duet.formats.rows.host.SliceDumper;
 import duet.formats.rows.host.SliceFeeder;
@@ -36,7 +37,8 @@ public final class AgentMain {
         // A library's stray print must not end up between frames.
         System.setOut(System.err);
         AgentSettings settings = Json.read(Lines.read(System.in), AgentSettings.class);
-        OpenArchives archives = new OpenArchives(Json.read(Lines.read(System.in), ArchiveLocations.class));
+        OpenArchives archives =
+                new OpenArchives(Json.read(Lines.read(System.in), ArchiveLocations.class), settings.identity());
 
         Spool spool = new Spool(settings.spool(), settings.host());
         Jobs jobs = new Jobs(settings.spool());
@@ -52,6 +54,7 @@ public final class AgentMain {
         ChunkLists.serve(handlers, spool, archives::open);
         new Filer(spool, archives).serve(handlers);
         ArchiveCalls.serve(handlers, archives);
+        Inquiries.serve(handlers, archives);
 
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             jobs.abandonAll();

@@ -85,6 +85,15 @@ public record Config(
         return pools().stream().mapToInt(pool -> threadsOf(stage, pool)).sum();
     }
 
+    /** The names of the sites' databases. */
+    public List<String> databases() {
+        return sites.values().stream()
+                .map(site -> site.database().name())
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
     public List<String> pools() {
         return Stream.concat(Stream.of(Policies.COMMON_POOL), policies.pools().keySet().stream())
                 .toList();

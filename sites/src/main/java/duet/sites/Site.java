@@ -1,8 +1,12 @@
 package duet.sites;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import duet.backup.Backup;
 import duet.config.SiteConfig;
 import duet.config.Timeouts;
+import duet.model.InstallationId;
 import duet.model.JobId;
 import duet.model.Problem;
 import duet.model.Topology;
@@ -13,11 +17,20 @@ import duet.transport.host.Jobs;
 import duet.warehouse.Session;
 import duet.warehouse.SessionPool;
 import duet.warehouse.Topologies;
+import duet.warehouse.site.SiteOwner;
 import duet.warehouse.site.SiteRecord;
+import duet.warehouse.site.SiteSchema;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /** One site's sessions and agents, both opened when first used. */
-public record Site(SiteConfig config, SessionPool sessions, Agents agents, long smallTableBytes, Timeouts timeouts) {
+public record Site(
+        SiteConfig config,
+        SessionPool sessions,
+        Agents agents,
+        Membership membership,
+        long smallTableBytes,
+        Timeouts timeouts) {
     public String name() {
         return config.name();
     }
@@ -26,9 +39,39 @@ public record Site(SiteConfig config, SessionPool sessions, Agents agents, long 
         return sessions.call(Topologies::read);
     }
 
+    /** Throws unless Duet is installed, for this installation. */
+    @CanIgnoreReturnValue
     public SiteRecord record() {
-        return sessions.call(session -> SiteRecord.find(session, name()))
-                .orElseThrow(() -> Problem.USAGE.error("Duet is not installed in site " + name() + ". Run: duet init"));
+        return admit(standing());
+    }
+
+    public InstallationId identity() {
+        return membership.of(config, sessions);
+    }
+
+    /** Brings its duet schema up to this release, and gives it an installation's id unless it has one. */
+    public void upgrade(InstallationId installation) {
+        sessions.run(session -> {
+            SiteSchema.upgrade(session);
+            if (SiteOwner.find(session).isEmpty()) {
+                new SiteOwner(
+                                requireNonNull(installation.id()),
+                                config.database().name())
+                        .claim(session);
+            }
+        });
+        record();
+    }
+
+    Optional<Standing> standing() {
+        return Standing.find(sessions, name());
+    }
+
+    SiteRecord admit(Optional<Standing> standing) {
+        return membership.admit(
+                config,
+                standing.orElseThrow(
+                        () -> Problem.USAGE.error("Duet is not installed in site " + name() + ". Run: duet init")));
     }
 
     public Job newJob() {

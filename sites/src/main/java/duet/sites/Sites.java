@@ -1,13 +1,15 @@
 package duet.sites;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Maps;
 import com.google.common.io.Resources;
 import duet.config.Config;
 import duet.config.SiteConfig;
 import duet.config.Spelling;
+import duet.model.InstallationId;
 import duet.model.Problem;
 import duet.model.Stage;
-import duet.model.Threads;
 import duet.model.Units;
 import duet.transport.AgentLauncher;
 import duet.transport.Agents;
@@ -15,25 +17,22 @@ import duet.transport.ssh.Credentials;
 import duet.warehouse.Database;
 import duet.warehouse.SessionPool;
 import duet.warehouse.site.SiteRecord;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 
 /** The connections to all sites, for one controller's term or one command. */
 public final class Sites implements AutoCloseable {
     private static final String AGENT_JAR = "/duet-agent.jar";
-    /** How long the other sites may take to contradict one that says it is the primary. */
-    private static final Duration SECOND_OPINION = Duration.ofSeconds(2);
-
     private final Map<String, Site> byName = new LinkedHashMap<>();
     private final List<JumpTunnel> tunnels = new ArrayList<>();
+    private final Map<String, Database> reached = new HashMap<>();
+    private final Membership membership;
 
     public Sites(Config config, String applicationName) {
 
@@ -44,15 +43,24 @@ public final class Sites implements AutoCloseable {
                 config.archives());
         int sessions =
                 16 + Arrays.stream(Stage.values()).mapToInt(config::threadsOf).sum();
-        config.sites()
-                .forEach((name, site) -> byName.put(
-                        name,
-                        new Site(
-                                site,
-                                new SessionPool(reach(site, config.ssh()), applicationName, sessions),
-                                new Agents(name, site.hosts(), launcher),
-                                config.smallTableBytes(),
-                                config.timeouts())));
+        membership = new Membership(config.databases());
+        config.sites().forEach((name, site) -> {
+            Database database = reach(site, config.ssh());
+            reached.put(name, database);
+            SessionPool pool = new SessionPool(database, applicationName, sessions);
+            Agents agents = new Agents(name, site.hosts(), launcher, () -> membership.of(site, pool));
+            byName.put(name, new Site(site, pool, agents, membership, config.smallTableBytes(), config.timeouts()));
+        });
+    }
+
+    /** As far as the sites that were asked so far know it. */
+    public InstallationId identity() {
+        return membership.identity();
+    }
+
+    /** The way to a site's database, for a session outside its pool. */
+    public Database databaseOf(String site) {
+        return requireNonNull(reached.get(site));
     }
 
     public List<Site> all() {
@@ -70,29 +78,14 @@ public final class Sites implements AutoCloseable {
 
     /** Asks all sites at once. The primary is the one that says so, unless another knows of a later epoch. */
     public Roles roles() {
-        Map<String, CompletableFuture<SiteRecord>> answers =
-                Maps.toMap(byName.keySet(), name -> Threads.supply("ask " + name, get(name)::record));
-        CompletableFuture<Boolean> enough = CompletableFuture.allOf(
-                        answers.values().toArray(CompletableFuture[]::new))
-                .handle((all, failure) -> true);
-        for (CompletableFuture<SiteRecord> answer : answers.values()) {
-            answer.thenAccept(site -> {
-                if (site.role() == SiteRecord.Role.PRIMARY) {
-                    enough.completeOnTimeout(true, SECOND_OPINION.toMillis(), TimeUnit.MILLISECONDS);
-                }
-            });
-        }
-        Threads.await(enough);
-        List<SiteRecord> records = answers.values().stream()
-                .filter(answer -> answer.isDone() && !answer.isCompletedExceptionally())
-                .map(CompletableFuture::join)
-                .toList();
+        Census census = Census.untilAPrimary(all());
+        List<SiteRecord> records = census.records();
         long epoch = records.stream().mapToLong(SiteRecord::epoch).max().orElse(0);
         List<SiteRecord> primaries = records.stream()
                 .filter(site -> site.epoch() == epoch && site.role() == SiteRecord.Role.PRIMARY)
                 .toList();
         if (primaries.size() != 1) {
-            answers.values().forEach(Threads::await);
+            all().forEach(census::record);
             throw Problem.UNAVAILABLE.error(Units.count(primaries.size(), "site") + " claim to be the primary of epoch "
                     + epoch
                     + records.stream()

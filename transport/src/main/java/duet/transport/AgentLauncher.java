@@ -6,7 +6,9 @@ import com.google.common.base.Suppliers;
 import com.google.common.hash.Hashing;
 import com.google.common.io.ByteSource;
 import com.google.common.io.ByteStreams;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import duet.model.DuetException;
+import duet.model.InstallationId;
 import duet.model.Json;
 import duet.model.Problem;
 import duet.model.Shell;
@@ -62,26 +64,60 @@ public final class AgentLauncher {
         Pace.keepAccounts(handlers);
     }
 
-    Peer launch(String siteName, SiteHosts site, String host) {
-        String label = "host " + host + " of site " + siteName;
-        SshConnection connection;
-        try {
-            connection = SshConnection.open(site.routeFromController(host), credentials);
-        } catch (DuetException e) {
-            throw Problem.UNAVAILABLE.error(label + ": " + e.getMessage(), e);
+    /** Work on a host that needs no agent. */
+    interface Errand<T> {
+        T on(SshConnection host) throws IOException;
+    }
+
+    @CanIgnoreReturnValue
+    <T> T run(String siteName, SiteHosts site, String host, Errand<T> errand) {
+        try (SshConnection connection = connect(siteName, site, host)) {
+            Watchdog watchdog = new Watchdog(patience, connection::close);
+            try (watchdog) {
+                return errand.on(connection);
+            }
+        } catch (IOException e) {
+            throw Problem.UNAVAILABLE.error(label(siteName, host) + ": " + e.getMessage(), e);
         }
+    }
+
+    static String spoolLabel(String siteName, SiteHosts site, String host) {
+        return "the spool " + site.spool().path() + " on " + label(siteName, host);
+    }
+
+    private static String label(String siteName, String host) {
+        return "host " + host + " of site " + siteName;
+    }
+
+    private SshConnection connect(String siteName, SiteHosts site, String host) {
+        try {
+            return SshConnection.open(site.routeFromController(host), credentials);
+        } catch (DuetException e) {
+            throw Problem.UNAVAILABLE.error(label(siteName, host) + ": " + e.getMessage(), e);
+        }
+    }
+
+    Peer launch(String siteName, SiteHosts site, String host, InstallationId identity) {
+        String label = label(siteName, host);
+        SshConnection connection = connect(siteName, site, host);
         Watchdog watchdog = new Watchdog(START_LIMIT, connection::close);
         try (watchdog) {
-            RemoteCommand agent = start(connection, site, install(connection, site, watchdog), host);
-            Peer peer = Peer.open(
-                    label,
-                    agent.output(),
-                    agent.input(),
-                    handlers,
-                    patience,
-                    () -> agent.exitStatus() == OUT_OF_MEMORY);
+            InstallationId owner = SpoolOwner.claim(connection, site.spool(), identity);
+            // Without an id no controller runs, and so nothing is swept.
+            if (identity.id() != null) {
+                identity.require(owner, spoolLabel(siteName, site, host));
+            }
+            RemoteCommand agent = start(
+                    connection,
+                    site,
+                    install(connection, site, watchdog),
+                    new AgentSettings(host, identity, site.spool(), site.bin(), patience));
+            Peer peer = Peer.open(label, agent.output(), agent.input(), handlers, patience, () -> agent.exitStatus() == OUT_OF_MEMORY);
             peer.ended().thenRunAsync(connection::close, work -> Threads.start("hang-up", work));
             return peer;
+        } catch (DuetException e) {
+            connection.close();
+            throw e;
         } catch (IOException e) {
             connection.close();
             throw Problem.UNAVAILABLE.error(
@@ -96,9 +132,7 @@ public final class AgentLauncher {
         String path =
                 site.agentJar() != null ? Shell.quote(site.agentJar()) : spool + "/agent/" + sha256.get() + ".jar";
         String matches = "test \"$(sha256sum < " + path + ")\" = '" + sha256.get() + "  -' || exit " + JAR_DIFFERS;
-        String prepare = "umask 077; mkdir -p " + spool + "/agent || exit 1; test -O " + spool + " -a -O " + spool
-                + "/agent || { echo the spool " + spool + " belongs to another user >&2; exit 1; }; ";
-        if (succeeds(connection, prepare + matches, InputStream.nullInputStream())) {
+        if (succeeds(connection, matches, InputStream.nullInputStream())) {
             return path;
         }
         if (site.agentJar() != null) {
@@ -126,13 +160,13 @@ public final class AgentLauncher {
         }
     }
 
-    private RemoteCommand start(SshConnection connection, SiteHosts site, String jarPath, String host)
+    private RemoteCommand start(SshConnection connection, SiteHosts site, String jarPath, AgentSettings settings)
             throws IOException {
         RemoteCommand agent = connection.start(
                 "umask 077; cd " + Shell.quote(site.spool().path() + "/agent") + " && LC_ALL=C.UTF-8 exec "
                         + Shell.quote(site.java()) + " " + JVM_OPTIONS + " -Djava.io.tmpdir=. -jar " + jarPath);
         try {
-            AgentSettings settings = new AgentSettings(host, site.spool(), site.bin(), patience);
+
             agent.input().write((Json.write(settings) + "\n" + Json.write(archives) + "\n").getBytes(UTF_8));
             agent.input().flush();
             InputStream banner = ByteStreams.limit(agent.output(), MOST_BANNER_BYTES);

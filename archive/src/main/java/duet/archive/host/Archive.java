@@ -9,6 +9,7 @@ import duet.archive.host.store.Keyring;
 import duet.model.Chunk;
 import duet.model.DuetException;
 import duet.model.Folder;
+import duet.model.InstallationId;
 import duet.model.JobId;
 import duet.model.Json;
 import duet.model.Manifest;
@@ -93,10 +94,18 @@ public final class Archive implements Closeable {
 
     /** Makes the place an archive unless it is one, and proves that it can be written. */
     public void create() throws IOException {
-        Marker.writeUnlessPresent(plain, location);
+        create(InstallationId.UNKNOWN);
+    }
+
+    void create(InstallationId owner) throws IOException {
+        Marker.write(plain, location, owner);
         check();
         noteKey();
         probe();
+    }
+
+    public InstallationId owner() throws IOException {
+        return Marker.check(plain, location).owner();
     }
 
     /** Throws unless the archive is there and the key file has every key that was used in it. */

@@ -1,6 +1,7 @@
 package duet.archive.host;
 
 import duet.model.Chunk;
+import duet.model.InstallationId;
 import duet.model.Manifest;
 import duet.model.Problem;
 import duet.model.TableDump;
@@ -15,8 +16,8 @@ public final class Filer {
     private final Spool spool;
     private final OpenArchives archives;
 
-    /** Makes a location an archive, unless it is one. */
-    public record CreateArchive(String archive) implements Call.Order {}
+    /** Makes a location an archive, unless it is one, and replaces any other owner. */
+    public record CreateArchive(String archive, InstallationId owner) implements Call.Order {}
 
     /** Stores the chunks that the archive lacks. With none, it only checks that the archive is there. */
     public record FileChunks(String archive, List<Chunk> chunks) implements Call.Order {}
@@ -30,7 +31,7 @@ public final class Filer {
     }
 
     public void serve(Handlers handlers) {
-        handlers.obey(CreateArchive.class, order -> create(archives.get(order.archive())));
+        handlers.obey(CreateArchive.class, order -> create(archives.get(order.archive()), order.owner()));
         handlers.obey(
                 FileChunks.class,
                 order -> archives.change(
@@ -42,9 +43,9 @@ public final class Filer {
                         archive -> SideBySide.forEach(order.manifests(), manifest -> file(archive, manifest))));
     }
 
-    private static void create(Archive archive) {
+    private static void create(Archive archive, InstallationId owner) {
         try {
-            archive.create();
+            archive.create(owner);
         } catch (IOException e) {
             throw archive.location().failure("write to", e);
         }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import duet.model.Chunk;
 import duet.model.DuetException;
+import duet.model.InstallationId;
 import duet.model.Problem;
 import java.io.IOException;
 import java.io.InputStream;
@@ -16,10 +17,12 @@ import java.util.concurrent.ConcurrentHashMap;
 /** An agent's archives. Each stays open once it has been used, since a client and its keys take long to set up. */
 public final class OpenArchives {
     private final ArchiveLocations locations;
+    private final InstallationId identity;
     private final Map<String, Archive> open = new ConcurrentHashMap<>();
     private final Set<String> checked = ConcurrentHashMap.newKeySet();
 
-    public OpenArchives(ArchiveLocations locations) {
+    public OpenArchives(ArchiveLocations locations, InstallationId identity) {
+        this.identity = identity;
         this.locations = locations;
     }
 
@@ -37,9 +40,8 @@ public final class OpenArchives {
     <T> T write(String name, Archive.Work<T> work) {
         Archive archive = get(name);
         try {
-            if (checked.contains(name)) {
-                Marker.check(archive.plain(), archive.location());
-            } else {
+            Marker.admit(archive.plain(), archive.location(), identity);
+            if (!checked.contains(name)) {
                 archive.check();
                 archive.noteKey();
                 checked.add(name);

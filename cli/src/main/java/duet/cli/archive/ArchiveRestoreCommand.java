@@ -73,6 +73,11 @@ final class ArchiveRestoreCommand extends ConfiguredCommand {
             description = "Lose the rows that it replaces on the primary, instead of archiving them first.")
     private boolean noArchive;
 
+    @Option(
+            names = "--foreign",
+            description = "Restore although the archive belongs to another installation or database.")
+    private boolean foreign;
+
     @Mixin
     private ArchiveChoice archives;
 
@@ -121,6 +126,9 @@ final class ArchiveRestoreCommand extends ConfiguredCommand {
                 sites.get(to).agents().prepare(sites.get(to).topology().hosts());
             }
             ArchiveRestore restore = new ArchiveRestore(config.archives(), archives.one(config), sites.get(to));
+            if (!foreign) {
+                restore.requireOwnArchive();
+            }
             RestorePlan plan = restore.plan(order);
             List<Line> lines = Lists.transform(plan.steps(), Line::of);
             if (!output.isJson()) {
@@ -151,6 +159,9 @@ final class ArchiveRestoreCommand extends ConfiguredCommand {
                         .count()
                 > 1) {
             throw Problem.USAGE.error("give tables, --schema or --all, and only one of these");
+        }
+        if (seed && foreign) {
+            throw Problem.USAGE.error("a standby can be seeded only from an archive of its own installation");
         }
         if (point != null && !at.equals(Instant.MAX)) {
             throw Problem.USAGE.error("give --at or --point, not both");

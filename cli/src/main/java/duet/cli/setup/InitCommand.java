@@ -27,6 +27,12 @@ public final class InitCommand extends ConfiguredCommand {
     @Option(names = "--dry-run", description = "Print the SQL, and change nothing.")
     private boolean dryRun;
 
+    @Option(
+            names = "--adopt",
+            description =
+                    "Take over sites, spools and archives that belong to another installation, which then cannot use them.")
+    private boolean adopt;
+
     @CommandLine.ArgGroup(exclusive = false, heading = "%nTo write a first configuration, and install nothing:%n")
     private @Nullable Addresses addresses;
 
@@ -75,7 +81,8 @@ public final class InitCommand extends ConfiguredCommand {
     @Override
     protected int run(Config config) {
         try (Sites sites = openSites(config)) {
-            Installer installer = new Installer(config, sites);
+            Installer installer =
+                    new Installer(config, sites, adopt ? Installer.Others.ADOPT : Installer.Others.REFUSE);
             if (dryRun) {
                 String script = installer.script();
                 System.out.print(

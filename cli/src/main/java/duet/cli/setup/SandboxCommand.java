@@ -27,7 +27,7 @@ public final class SandboxCommand {
         Sandbox sandbox = Sandbox.up(dir, options);
         Config config = Config.load(sandbox.configFile());
         try (Sites sites = new Sites(config, "duet init")) {
-            new Installer(config, sites).install(line -> {});
+            new Installer(config, sites, Installer.Others.REFUSE).install(line -> {});
             return sandbox;
         } catch (RuntimeException e) {
             sandbox.down();

@@ -7,12 +7,15 @@ import duet.alerts.Message;
 import duet.archive.host.Archive;
 import duet.config.Config;
 import duet.config.Spelling;
+import duet.model.InstallationId;
 import duet.model.Problem;
 import duet.model.TableName;
 import duet.model.Units;
+import duet.sites.Census;
 import duet.sites.Ports;
 import duet.sites.Site;
 import duet.state.Migrations;
+import duet.state.StateOwner;
 import duet.warehouse.UserTables;
 import java.util.List;
 import java.util.Set;
@@ -91,6 +94,15 @@ public final class Preflight {
     }
 
     private String state() {
+        StateOwner.find(config).ifPresent(owner -> {
+            Census census = Census.ofThoseAwake(sites);
+            StateOwner.require(
+                    census,
+                    census.installed().isEmpty()
+                            ? new InstallationId(null, config.databases())
+                            : census.installed().get(0).identity(),
+                    owner);
+        });
         if (!Migrations.pendingSql(config.stateDatabase()).isEmpty()) {
             throw Problem.USAGE.error("it is not set up for this release");
         }

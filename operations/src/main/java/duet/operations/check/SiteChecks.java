@@ -96,6 +96,10 @@ record SiteChecks(ArchiveLocations archives, Site site, Checks checks) {
                     subject,
                     "Free the disk, or change quota or min_free under sites." + site.name() + ".spool",
                     () -> probe(job -> {
+                        site.identity()
+                                .require(
+                                        site.agents().spoolOwner(host),
+                                        site.agents().spoolOn(host));
                         long room = job.call(site.agents(), host, new SpoolCalls.ListSpool())
                                 .room();
                         if (room == 0) {

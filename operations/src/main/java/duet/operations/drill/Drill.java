@@ -9,7 +9,6 @@ import duet.model.TableName;
 import duet.model.Units;
 import duet.operations.check.Checks;
 import duet.operations.check.Routes;
-import duet.operations.failover.Census;
 import duet.sites.Roles;
 import duet.sites.Site;
 import duet.sites.compare.Comparison;
@@ -17,6 +16,7 @@ import duet.sites.compare.Finding;
 import duet.state.Leadership;
 import duet.state.Reports;
 import duet.state.StateDatabase;
+import duet.state.StateOwner;
 import duet.warehouse.Located;
 import duet.warehouse.UserTables;
 import duet.warehouse.site.Kinship;
@@ -81,7 +81,7 @@ public final class Drill {
     }
 
     private String requireController() {
-        try (StateDatabase state = Census.openState(config)) {
+        try (StateDatabase state = StateOwner.open(config, "duet drill")) {
             if (!new Reports(state).leader(config.timeouts().silence()).running()) {
                 throw Problem.FAILED.error("no controller is running");
             }

@@ -10,6 +10,7 @@ import duet.sites.roles.Following;
 import duet.state.Notices;
 import duet.state.SiteRoles;
 import duet.state.StateDatabase;
+import duet.state.StateOwner;
 import duet.state.Topic;
 import duet.warehouse.site.Promotion;
 import duet.warehouse.site.Publications;
@@ -45,12 +46,7 @@ final class Aftermath {
         publications.failure().ifPresent(why -> say.accept("Left to the controller: " + why));
         List<String> failures = new ArrayList<>(earlierFailures);
         if (!promotion.finished()) {
-            new Hooks(
-                            config.failover(),
-                            promotion.planned(),
-                            promotion.formerPrimary(),
-                            primary.name(),
-                            promotion.epoch())
+            new Hooks(config.failover(), promotion.kind(), promotion.formerPrimary(), primary.name(), promotion.epoch())
                     .promoted()
                     .ifPresent(failures::add);
             if (failures.isEmpty()) {
@@ -63,7 +59,7 @@ final class Aftermath {
 
     /** So that the status is right even while no controller runs. */
     private static void tellState(Config config, Site primary, Promotion promotion) {
-        try (StateDatabase state = Census.openState(config)) {
+        try (StateDatabase state = StateOwner.open(config, "duet promotion")) {
             boolean leftBehind = !promotion.planned() && !promotion.finished();
             new SiteRoles(state)
                     .recordPromotion(

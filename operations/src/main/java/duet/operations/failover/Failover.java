@@ -10,6 +10,7 @@ import duet.model.Problem;
 import duet.model.TableName;
 import duet.model.Units;
 import duet.sites.Attempt;
+import duet.sites.Census;
 import duet.sites.Roles;
 import duet.sites.SchemaCarrier;
 import duet.sites.Site;
@@ -24,7 +25,6 @@ import duet.warehouse.site.Kinship;
 import duet.warehouse.site.LedgerEntry;
 import duet.warehouse.site.Outstanding;
 import duet.warehouse.site.Promotion;
-import duet.warehouse.site.RoleChange;
 import duet.warehouse.site.SequenceMargin;
 import duet.warehouse.site.SiteRecord;
 import java.time.Duration;
@@ -33,6 +33,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
@@ -50,7 +51,7 @@ public final class Failover {
     private final Sites sites;
     private final Site target;
     private final Consumer<String> say;
-    private final Census census;
+    private final Candidacy candidacy;
 
     /**
      * How it went.
@@ -67,8 +68,8 @@ public final class Failover {
         this.sites = sites;
         this.target = target;
         this.say = say;
-        census = Census.take(config, sites, target);
-        if (census.target().role() == SiteRecord.Role.FENCED) {
+        candidacy = Candidacy.of(config, sites, target);
+        if (candidacy.target().role() == SiteRecord.Role.FENCED) {
             say.accept("Site " + target.name()
                     + " is a former primary that never rejoined. It has nothing of what was written on site "
                     + oldPrimary() + " since that was promoted.");
@@ -77,7 +78,7 @@ public final class Failover {
 
     /** Whether an earlier run has got past the promotion, so that nothing is left to lose. */
     public boolean isPromoted() {
-        return census.targetLeads();
+        return candidacy.targetLeads();
     }
 
     /** What {@link #run} would lose, provided that the versions that have arrived can be loaded. */
@@ -119,25 +120,30 @@ public final class Failover {
             }
         } else {
             List<String> access = new ArrayList<>(now ? List.of() : lastAccess(false));
-            boolean fenced = fenceRivals(oldPrimary(), census.epoch() + 1);
+            boolean fenced = fenceRivals(oldPrimary(), candidacy.epoch() + 1);
             Hearsay hearsay = listen();
-            hooks(oldPrimary(), census.epoch() + 1).fence().ifPresent(failures::add);
+            hooks(oldPrimary(), candidacy.epoch() + 1).fence().ifPresent(failures::add);
             Duration applyFor = config.failover().applyFor();
             if (!now && !applyFor.isZero()) {
                 access.addAll(accessOf(() -> new ArrivedVersions(target).list(LISTING)));
                 new ArrivedVersions(target).apply(applyFor).forEach(why -> say.accept("Not loaded: " + why));
             }
-            promotion = target.sessions().call(session -> promote(session, hearsay, fenced, access));
+            promotion = target.sessions()
+                    .call(session -> Promotion.make(
+                            session,
+                            target.name(),
+                            before -> promotion(session, before, report(session, hearsay, List.of(), access), fenced)));
         }
         return outcome(
-                promotion, Aftermath.complete(config, sites, target, promotion, census.followers(), failures, say));
+                promotion, Aftermath.complete(config, sites, target, promotion, candidacy.followers(), failures, say));
     }
 
     /** A primary that still answers has the last word on roles, grants and the drops that are due. */
     private List<String> lastAccess(boolean dryRun) {
-        return census.rivals().stream()
+        return candidacy.rivals().stream()
                 .filter(old -> old.role() == SiteRecord.Role.PRIMARY
-                        && Following.follows(census.target(), new Roles(sites.get(old.name()), old.epoch(), List.of())))
+                        && Following.follows(
+                                candidacy.target(), new Roles(sites.get(old.name()), old.epoch(), List.of())))
                 .map(old -> new Attempt<>(
                         "site " + old.name(),
                         LAST_SYNC,
@@ -163,14 +169,12 @@ public final class Failover {
         return access.value().orElse(List.of());
     }
 
-    private Promotion promote(Session session, Hearsay hearsay, boolean fenced, List<String> access) {
-        RoleChange change = RoleChange.begin(session, target.name());
-        if (change.before().epoch() != census.target().epoch()) {
-            throw Problem.REFUSED.error(change.before().describe() + " by now. Another promotion came first");
+    private Promotion promotion(Session session, SiteRecord before, LossReport loss, boolean fenced) {
+        if (before.epoch() != candidacy.target().epoch()) {
+            throw Problem.REFUSED.error(before.describe() + " by now. Another promotion came first");
         }
-        LossReport loss = report(session, hearsay, List.of(), access);
         // Each promotion that this site has missed has moved the sequences on elsewhere.
-        SiteRecord before = change.before();
+
         long promotions = loss.epoch() - (before.role() == SiteRecord.Role.FENCED ? before.ledEpoch() : before.epoch());
         // In a session of its own, so that the sequences' locks do not add up.
         List<TableName> heldBack = target.sessions()
@@ -183,16 +187,18 @@ public final class Failover {
         }
         // If it was a primary before, the state has written off the requests in its queue.
         session.update("update duet.queue set id = md5(id::text || ?)::uuid", Long.toString(loss.epoch()));
-        Promotion promotion = new Promotion(loss.epoch(), false, loss.oldPrimary(), Json.write(loss), fenced, false);
-        promotion.add(session);
-        change.commit(change.before().as(SiteRecord.Role.PRIMARY, loss.epoch(), loss.oldPrimary()), false);
-        return promotion;
+        return new Promotion(
+                loss.epoch(),
+                Promotion.Kind.FAILOVER,
+                loss.oldPrimary(),
+                Json.write(loss),
+                fenced ? Set.of(Promotion.Step.FENCE) : Set.of());
     }
 
     /** Returns whether the old primary is fenced now. */
     private boolean fenceRivals(String oldPrimary, long epoch) {
         boolean fenced = false;
-        for (SiteRecord rival : census.rivals()) {
+        for (SiteRecord rival : candidacy.rivals()) {
             Optional<String> failure = Attempt.to(
                             "site " + rival.name(),
                             FENCING,
@@ -207,8 +213,8 @@ public final class Failover {
 
     private Hearsay listen() {
         Map<SiteRecord, Attempt<Map<TableName, LedgerEntry>>> asked =
-                Maps.toMap(census.followers(), site -> ask(site, Kinship::ledgerOf));
-        List<Outstanding.Owed> queued = census.rivals().stream()
+                Maps.toMap(candidacy.followers(), site -> ask(site, Kinship::ledgerOf));
+        List<Outstanding.Owed> queued = candidacy.rivals().stream()
                 .filter(site -> site.name().equals(oldPrimary()))
                 .flatMap(site -> ask(site, Outstanding::queuedRoots).value().orElse(List.of()).stream())
                 .filter(request -> target.config().tables().matches(request.table()))
@@ -249,8 +255,8 @@ public final class Failover {
         return new LossReport(
                 oldPrimary(),
                 target.name(),
-                census.epoch() + 1,
-                census.rivals().stream().anyMatch(site -> site.role() == SiteRecord.Role.PRIMARY),
+                candidacy.epoch() + 1,
+                candidacy.rivals().stream().anyMatch(site -> site.role() == SiteRecord.Role.PRIMARY),
                 note.polledAt(),
                 stale,
                 stale.stream()
@@ -265,7 +271,7 @@ public final class Failover {
 
     /** The site with the latest claim, of those that answer or that one of them follows. */
     private String oldPrimary() {
-        return Stream.concat(Stream.of(census.target()), census.others().stream())
+        return Stream.concat(Stream.of(candidacy.target()), candidacy.others().stream())
                 .sorted(comparing(SiteRecord::epoch).reversed())
                 .flatMap(site ->
                         Stream.ofNullable(site.role() == SiteRecord.Role.PRIMARY ? site.name() : site.upstream()))
@@ -279,12 +285,12 @@ public final class Failover {
     }
 
     private Hooks hooks(String oldPrimary, long epoch) {
-        return new Hooks(config.failover(), false, oldPrimary, target.name(), epoch);
+        return new Hooks(config.failover(), Promotion.Kind.FAILOVER, oldPrimary, target.name(), epoch);
     }
 
     private Promotion recorded() {
         return target.sessions()
-                .call(session -> Promotion.find(session, census.epoch()))
+                .call(session -> Promotion.find(session, candidacy.epoch()))
                 .filter(promotion -> !promotion.planned())
                 .orElseThrow(() -> Problem.USAGE.error("site " + target.name() + " is the primary already"));
     }

@@ -1,9 +1,11 @@
 package duet.operations.failover;
 
+import com.google.common.base.Ascii;
 import duet.config.FailoverConfig;
 import duet.model.DuetException;
 import duet.model.Programs;
 import duet.model.Units;
+import duet.warehouse.site.Promotion;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -14,11 +16,11 @@ final class Hooks {
     private final FailoverConfig config;
     private final Map<String, String> variables;
 
-    Hooks(FailoverConfig config, boolean planned, String oldPrimary, String newPrimary, long epoch) {
+    Hooks(FailoverConfig config, Promotion.Kind kind, String oldPrimary, String newPrimary, long epoch) {
         this.config = config;
         variables = Map.of(
                 "DUET_EVENT",
-                planned ? "switchover" : "failover",
+                Ascii.toLowerCase(kind.name()),
                 "DUET_OLD_PRIMARY",
                 oldPrimary,
                 "DUET_NEW_PRIMARY",

@@ -18,7 +18,6 @@ import duet.sites.Roles;
 import duet.sites.Site;
 import duet.sites.Sites;
 import duet.sites.compare.Finding;
-import duet.sites.roles.Following;
 import duet.sites.roles.Handover;
 import duet.state.Debts;
 import duet.state.StateDatabase;
@@ -26,7 +25,6 @@ import duet.warehouse.UserTables;
 import duet.warehouse.schema.SchemaReport;
 import duet.warehouse.schema.SyncOptions;
 import duet.warehouse.site.Promotion;
-import duet.warehouse.site.RoleChange;
 import duet.warehouse.site.SiteRecord;
 import java.time.Duration;
 import java.time.Instant;
@@ -48,7 +46,7 @@ public final class Switchover {
     private final StateDatabase state;
     private final boolean allowSchemaGaps;
     private final Consumer<String> say;
-    private final Census census;
+    private final Candidacy candidacy;
 
     /**
      * What there is to do.
@@ -98,12 +96,12 @@ public final class Switchover {
         this.state = state;
         this.allowSchemaGaps = allowSchemaGaps;
         this.say = say;
-        census = Census.take(config, sites, target);
+        candidacy = Candidacy.of(config, sites, target);
     }
 
     /** Whether an earlier run has got past the demotion, so that it only remains to {@link #finish}. */
     public boolean isDecided() {
-        return census.targetLeads() || demoted().isPresent();
+        return candidacy.targetLeads() || demoted().isPresent();
     }
 
     public Plan plan() {
@@ -192,7 +190,7 @@ public final class Switchover {
                 .map(old ->
                         promote(sites.get(old.name()), old.epoch(), List.of(), List.of(), Stopwatch.createUnstarted()))
                 .or(() -> target.sessions()
-                        .call(session -> Promotion.find(session, census.epoch()))
+                        .call(session -> Promotion.find(session, candidacy.epoch()))
                         .filter(Promotion::planned))
                 .orElseThrow(() -> Problem.USAGE.error("site " + target.name() + " is the primary already")));
     }
@@ -250,31 +248,27 @@ public final class Switchover {
 
     private Promotion promote(Site old, long epoch, List<TableName> copied, List<String> access, Stopwatch stopped) {
         try {
-            List<TableName> owed = new Debts(state).tables();
-            Promotion promotion = target.sessions().call(session -> {
-                RoleChange change = RoleChange.begin(session, target.name());
-                change.before().requireStandbyOf(epoch);
-                if (!old.record().isDemotedFor(target.name())) {
-                    throw Problem.REFUSED.error("site " + old.name() + " has taken its role back");
-                }
-                Outcome outcome = new Outcome(
-                        old.name(),
-                        target.name(),
-                        epoch + 1,
-                        copied,
-                        stopped.elapsed().toMillis() / 1000.0,
-                        List.of(),
-                        access);
-                Promotion made = new Promotion(epoch + 1, true, old.name(), Json.write(outcome), true, false);
-                made.add(session);
-                change.commit(change.before().as(SiteRecord.Role.PRIMARY, epoch + 1, null), false);
-                return made;
-            });
-            // What an archive or another standby had not got yet must now come from here.
-            Attempt.to("site " + target.name(), Duration.ofMinutes(1), () -> Following.requestAgain(target, owed))
-                    .failure()
-                    .ifPresent(why -> say.accept("Enqueue again " + Units.some(owed) + ": " + why));
-            return promotion;
+            return target.sessions()
+                    .call(session -> Promotion.make(session, target.name(), before -> {
+                        before.requireStandbyOf(epoch);
+                        if (!old.record().isDemotedFor(target.name())) {
+                            throw Problem.REFUSED.error("site " + old.name() + " has taken its role back");
+                        }
+                        Outcome outcome = new Outcome(
+                                old.name(),
+                                target.name(),
+                                epoch + 1,
+                                copied,
+                                stopped.elapsed().toMillis() / 1000.0,
+                                List.of(),
+                                access);
+                        return new Promotion(
+                                epoch + 1,
+                                Promotion.Kind.SWITCHOVER,
+                                old.name(),
+                                Json.write(outcome),
+                                Set.of(Promotion.Step.FENCE));
+                    }));
         } catch (DuetException e) {
             takeBack(old, epoch);
             throw e;
@@ -319,15 +313,15 @@ public final class Switchover {
                         sites,
                         target,
                         promotion,
-                        Census.take(config, sites, target).followers(),
+                        Candidacy.of(config, sites, target).followers(),
                         List.of(),
                         say),
                 done.access());
     }
 
     private Optional<SiteRecord> demoted() {
-        return census.others().stream()
-                .filter(site -> site.isDemotedFor(target.name()) && site.epoch() == census.epoch())
+        return candidacy.others().stream()
+                .filter(site -> site.isDemotedFor(target.name()) && site.epoch() == candidacy.epoch())
                 .findFirst();
     }
 

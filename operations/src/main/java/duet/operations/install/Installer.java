@@ -1,45 +1,79 @@
 package duet.operations.install;
 
-import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Maps;
-import duet.archive.host.Filer;
 import duet.config.Config;
+import duet.model.InstallationId;
+import duet.model.Problem;
+import duet.sites.Belongings;
+import duet.sites.Census;
 import duet.sites.Roles;
 import duet.sites.Site;
 import duet.sites.Sites;
+import duet.sites.Standing;
 import duet.state.Migrations;
-import duet.transport.Job;
+import duet.state.StateDatabase;
+import duet.state.StateOwner;
+import duet.warehouse.Session;
 import duet.warehouse.site.Ledger;
+import duet.warehouse.site.SiteOwner;
 import duet.warehouse.site.SiteRecord;
 import duet.warehouse.site.SiteSchema;
 import duet.warehouse.site.WriteGate;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Installs Duet wherever it is missing, and leaves alone what is there. */
+/** Installs Duet wherever it is missing, and leaves alone what is there. It changes nothing before it knows whose all of it is. */
 public final class Installer {
     private final Config config;
     private final Sites sites;
+    private final Others others;
+    private final Census census;
+    private final long epoch;
+    private final @Nullable String primary;
 
-    public Installer(Config config, Sites sites) {
-        this.config = config;
-        this.sites = sites;
+    /** What to do with sites, spools and archives of another installation. Its state database is always refused. */
+    public enum Others {
+        REFUSE,
+        ADOPT
     }
 
-    /** The SQL that {@link #install} would run, each script under a comment that says where. */
+    public Installer(Config config, Sites sites, Others others) {
+        this.config = config;
+        this.sites = sites;
+        this.others = others;
+        census = Census.ofAll(sites.all());
+        List<SiteRecord> installed = standings().map(Standing::record).toList();
+        epoch = installed.isEmpty() ? 1 : installed.get(0).epoch();
+        primary = installed.stream()
+                .filter(site -> site.role() == SiteRecord.Role.PRIMARY)
+                .findFirst()
+                .map(SiteRecord::name)
+                .orElse(epoch > 1 ? null : config.firstPrimary());
+    }
+
+    /** The SQL that {@link #install} would run, each script under a comment that says where. It asks no host. */
     public String script() {
         StringBuilder script = new StringBuilder();
-        plan().forEach((site, sql) -> script.append("-- In site " + site.name() + "\nbegin;\n" + sql + "commit;\n\n"));
+        plan(identify(List::of, List::of))
+                .forEach(
+                        (site, sql) -> script.append("-- In site " + site.name() + "\nbegin;\n" + sql + "commit;\n\n"));
         String migrations = Migrations.pendingSql(config.stateDatabase());
         return script + (migrations.isEmpty() ? "" : "-- In the state database\n" + migrations);
     }
 
     public void install(Consumer<String> report) {
-        Map<Site, String> plan = plan();
+        Belongings belongings = belongings();
+        InstallationId identity = identify(belongings::spools, belongings::archives);
+        Map<Site, String> plan = plan(identity);
         for (Site site : sites.all()) {
             if (plan.containsKey(site)) {
                 site.sessions().run(session -> {
@@ -52,52 +86,97 @@ public final class Installer {
                     + (plan.containsKey(site) ? ", installed" : ", up to date"));
         }
         report.accept("state database: " + (Migrations.apply(config.stateDatabase()) > 0 ? "migrated" : "up to date"));
-        Roles roles = sites.roles();
-        continueVersionNumbers(roles);
-        try (Job job = roles.primary().newJob()) {
-            config.archives().byName().forEach((name, location) -> {
-                job.call(
-                        roles.primary().agents(),
-                        roles.primary().topology().coordinator(),
-                        new Filer.CreateArchive(name));
-                report.accept("archive " + name + ": ready at " + location);
-            });
+        try (StateDatabase state = new StateDatabase(config.stateDatabase(), "duet init", null)) {
+            StateOwner.claim(state, identity);
+        }
+        continueVersionNumbers(sites.roles());
+        belongings.give(identity, report);
+    }
+
+    /** The sites' own id or, where they have none, the one that they had or a new one. Throws if something is another's. */
+    private InstallationId identify(
+            Supplier<List<Belongings.Place>> spools, Supplier<List<Belongings.Place>> archives) {
+        InstallationId known = new InstallationId(
+                owners().findFirst().map(SiteOwner::installation).orElse(null), config.databases());
+        Optional<InstallationId> ofState = StateOwner.find(config);
+        ofState.ifPresent(owner -> StateOwner.require(census, known, owner));
+        List<Belongings.Place> places = new ArrayList<>();
+        if (others == Others.REFUSE) {
+            census.records();
+            requireFittingPrimary();
+            places.addAll(spools.get());
+            // Before an agent starts in one of them.
+            places.forEach(place -> known.require(place.owner(), place.name()));
+            places.addAll(archives.get());
+        }
+        InstallationId identity = known.id() != null
+                ? known
+                : belongings()
+                        .inherit(Stream.concat(ofState.stream(), places.stream().map(Belongings.Place::owner)));
+        ofState.ifPresent(owner -> StateOwner.require(identity, owner));
+        for (Belongings.Place place : places) {
+            identity.require(place.owner(), place.name());
+            if (place.owner().id() == null && census.isBlank()) {
+                throw Problem.USAGE.error(
+                        place.name() + " does not say whose it is, and none of these sites has Duet."
+                                + " If they are to carry on its warehouse, run: duet init --adopt. Otherwise give them a new archive");
+            }
+        }
+        return identity;
+    }
+
+    /** The standbys would lose their tables to those of another database. */
+    private void requireFittingPrimary() {
+        if (primary != null && census.standing(sites.get(primary)).isEmpty()) {
+            String database = sites.get(primary).config().database().name();
+            List<SiteOwner> owners = owners().toList();
+            if (!owners.isEmpty()
+                    && owners.stream().noneMatch(owner -> owner.database().equals(database))) {
+                throw new InstallationId(
+                                owners.get(0).installation(),
+                                List.of(owners.get(0).database()))
+                        .refusal(
+                                "site " + census.installed().get(0).name(),
+                                "Give database " + database
+                                        + " a standby of its own. If it replaces that site's primary, run: duet init --adopt");
+            }
         }
     }
 
-    private Map<Site, String> plan() {
-        Map<Site, Optional<SiteRecord>> found =
-                Maps.toMap(sites.all(), site -> site.sessions().call(session -> SiteRecord.find(session, site.name())));
-        List<SiteRecord> installed =
-                found.values().stream().flatMap(Optional::stream).toList();
-        long epoch = installed.stream().mapToLong(SiteRecord::epoch).max().orElse(1);
-        String primary = installed.stream()
-                .filter(site -> site.role() == SiteRecord.Role.PRIMARY)
-                .max(comparing(SiteRecord::epoch))
-                .map(SiteRecord::name)
-                .orElse(epoch > 1 ? null : config.firstPrimary());
+    private Belongings belongings() {
+        return new Belongings(config, sites.all(), sites.get(requireNonNullElse(primary, config.firstPrimary())));
+    }
+
+    private Stream<Standing> standings() {
+        return census.installed().stream().flatMap(site -> census.standing(site).stream());
+    }
+
+    private Stream<SiteOwner> owners() {
+        return standings().flatMap(standing -> Stream.ofNullable(standing.owner()));
+    }
+
+    private Map<Site, String> plan(InstallationId identity) {
         return Maps.filterValues(
-                Maps.toMap(
-                        sites.all(),
-                        site -> site.sessions().call(session -> {
-                            Optional<SiteRecord> present = requireNonNull(found.get(site));
-                            SiteRecord record = present.orElse(
-                                    site.name().equals(primary)
-                                            ? new SiteRecord(
-                                                    site.name(), SiteRecord.Role.PRIMARY, epoch, epoch, null, null)
-                                            : new SiteRecord(
-                                                    site.name(), SiteRecord.Role.STANDBY, epoch, 0, primary, null));
-                            boolean readOnly = site.config().readOnly();
-                            boolean setGate = record.role() == SiteRecord.Role.STANDBY
-                                    && record.successor() == null
-                                    && WriteGate.isClosed(session) != readOnly;
-                            String upgrade = present.isEmpty() || SiteSchema.isCurrent(session)
-                                    ? ""
-                                    : SiteSchema.upgradeSql(session);
-                            return (present.isPresent() ? upgrade : SiteSchema.install(session, record))
-                                    + (setGate ? WriteGate.sql(session, readOnly) + ";\n" : "");
-                        })),
+                Maps.toMap(sites.all(), site -> site.sessions().call(session -> plan(site, session, identity))),
                 sql -> !sql.isEmpty());
+    }
+
+    private String plan(Site site, Session session, InstallationId identity) {
+        Optional<Standing> present = census.standing(site);
+        SiteRecord record = present.map(Standing::record)
+                .orElse(
+                        site.name().equals(primary)
+                                ? new SiteRecord(site.name(), SiteRecord.Role.PRIMARY, epoch, epoch, null, null)
+                                : new SiteRecord(site.name(), SiteRecord.Role.STANDBY, epoch, 0, primary, null));
+        SiteOwner owner = new SiteOwner(
+                requireNonNull(identity.id()), site.config().database().name());
+        boolean readOnly = site.config().readOnly();
+        boolean setGate = record.role() == SiteRecord.Role.STANDBY
+                && record.successor() == null
+                && WriteGate.isClosed(session) != readOnly;
+        return (present.isPresent() ? SiteSchema.upgradeSql(session) : SiteSchema.install(session, record))
+                + (present.map(Standing::owner).equals(Optional.of(owner)) ? "" : owner.sql())
+                + (setGate ? WriteGate.sql(session, readOnly) + ";\n" : "");
     }
 
     /** A primary that was restored from a backup would hand out numbers that the standbys have already seen. */

@@ -5,6 +5,7 @@ import duet.archive.Archived;
 import duet.archive.host.Archive;
 import duet.archive.host.ArchiveLocation;
 import duet.archive.host.ArchiveLocations;
+import duet.model.InstallationId;
 import duet.model.Problem;
 import duet.model.TableName;
 import duet.sites.Site;
@@ -25,11 +26,23 @@ public final class ArchiveRestore {
     /** Restores a table's newest version under another name, in place of any earlier copy. Returns what it was copied from. */
     @CanIgnoreReturnValue
     public Archived copy(TableName table, TableName as) {
+        requireOwnArchive();
         RestorePlan plan = plan(RestoreOrder.copyOf(table, as));
         for (String reason : run(plan, bytes -> {}).failed().values()) {
             throw Problem.FAILED.error(reason);
         }
         return plan.steps().get(0).target();
+    }
+
+    /** Throws unless the archive is that of the site's installation or, for a site without Duet, of a database of its name. */
+    public void requireOwnArchive() {
+        ArchiveLocation location = archives.get(archive);
+        InstallationId owner = Archive.read(location, Archive::owner);
+        if (!site.identity().mayUse(owner)) {
+            throw owner.refusal(
+                    "the archive at " + location,
+                    "To restore its tables to site " + site.name() + " all the same, give --foreign");
+        }
     }
 
     public RestorePlan plan(RestoreOrder order) {

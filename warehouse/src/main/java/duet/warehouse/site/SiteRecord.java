@@ -21,9 +21,6 @@ public record SiteRecord(
         long ledEpoch,
         @Nullable String upstream,
         @Nullable String successor) {
-    /** The layout of the duet schema that this release works with. */
-    public static final int FORMAT = 2;
-
     /** Stored in lower case. */
     public enum Role {
         PRIMARY,
@@ -47,7 +44,7 @@ public record SiteRecord(
     public static SiteRecord read(Session session, String configuredName) {
         SiteRecord site =
                 session.one("select name, role, epoch, format, led_epoch, upstream, successor from duet.site", row -> {
-                    if (row.getInt(4) > FORMAT) {
+                    if (row.getInt(4) > SiteSchema.FORMAT) {
                         throw Problem.USAGE.error(session.label() + " was set up by a later release of Duet");
                     }
                     return new SiteRecord(

@@ -1,26 +1,38 @@
 package duet.warehouse.site;
 
+import static java.util.stream.Collectors.joining;
+
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import duet.model.Sql;
 import duet.model.TextFiles;
 import duet.warehouse.Dialect;
 import duet.warehouse.Session;
+import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The SQL that installs and upgrades the duet schema. */
 public final class SiteSchema {
     private static final Pattern PLACEHOLDER =
             Pattern.compile("\\$\\{(word|distributed|exclusively|partition|unhidden|regclass argument) ([^}]*)}");
 
+    /** Each brings the schema to the format of its number. A released one never changes. The functions are made anew after them. */
+    private static final List<String> MIGRATIONS =
+            List.of("V1__tables.sql", "V2__records.sql", "V3__installation_and_follow_ups.sql");
+
+    static final int FORMAT = MIGRATIONS.size();
+
+    private static final String ONE_AT_A_TIME = "lock duet.outstanding in exclusive mode;\n";
+
     private SiteSchema() {}
 
     /** To be run in one transaction. */
     public static String install(Session session, SiteRecord site) {
-        return render("tables.sql", session.dialect()) + repeatable(session.dialect())
+        return migrations(0, session.dialect())
                 + render("access.sql", session.dialect()) + revokeDefaults(session)
                 + "insert into duet.site values (" + Sql.literal(site.name()) + ", "
                 + Sql.literal(site.role().toString())
-                + ", " + site.epoch() + ", " + SiteRecord.FORMAT + ", " + site.ledEpoch() + ", "
+                + ", " + site.epoch() + ", " + FORMAT + ", " + site.ledEpoch() + ", "
                 + (site.upstream() == null ? "null" : Sql.literal(site.upstream())) + ");\n";
     }
 
@@ -39,24 +51,34 @@ public final class SiteSchema {
     }
 
     public static boolean isCurrent(Session session) {
-        return session.one("select format >= " + SiteRecord.FORMAT + " from duet.site", row -> row.getBoolean(1));
+        return format(session) >= FORMAT;
     }
 
-    /** The statements of an upgrade. They lock no table that ETL uses, and of two upgrades one waits for the other. */
+    private static int format(Session session) {
+        return session.one("select format from duet.site", row -> row.getInt(1));
+    }
+
+    /** The statements of an upgrade, if one is due. They lock no table that ETL uses. */
     public static String upgradeSql(Session session) {
-        return "lock duet.outstanding in exclusive mode;\n" + repeatable(session.dialect()) + revokeDefaults(session)
-                + "update duet.site set format = " + SiteRecord.FORMAT + ";\n";
+        int format = format(session);
+        return format >= FORMAT
+                ? ""
+                : ONE_AT_A_TIME + migrations(format, session.dialect()) + revokeDefaults(session)
+                        + "update duet.site set format = " + FORMAT + ";\n";
     }
 
     static void upgradeWithin(Session session) {
         if (!isCurrent(session)) {
+            // Whoever had the lock may have done it all.
+            session.execute(ONE_AT_A_TIME);
             session.execute(upgradeSql(session));
         }
     }
 
-    private static String repeatable(Dialect dialect) {
-        return render("functions.sql", dialect)
-                + render("records.sql", dialect)
+    private static String migrations(int from, Dialect dialect) {
+        return Stream.concat(MIGRATIONS.stream().skip(from), Stream.of("functions.sql"))
+                        .map(resource -> render(resource, dialect))
+                        .collect(joining())
                 + (dialect.hasSegments() ? "" : render("publications.sql", dialect));
     }
 

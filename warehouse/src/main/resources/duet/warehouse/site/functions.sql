@@ -134,3 +134,10 @@ begin
     where newer.table_name = old.table_name and
         (newer.epoch, newer.sequence, newer.applied_at) > (old.epoch, old.sequence, old.applied_at);
 end $$;
+
+create or replace function duet.settle(done uuid[]) returns void language plpgsql as $$
+begin
+    ${exclusively duet.follow_ups}
+    delete from duet.follow_ups where id in (select unnest(done));
+end $$;
+revoke all on function duet.settle(uuid[]) from public;

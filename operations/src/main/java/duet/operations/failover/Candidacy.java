@@ -3,46 +3,48 @@ package duet.operations.failover;
 import static java.util.Comparator.comparing;
 
 import duet.config.Config;
+import duet.model.DuetException;
 import duet.sites.Attempt;
+import duet.sites.Census;
 import duet.sites.Site;
 import duet.sites.Sites;
 import duet.state.Reports;
 import duet.state.StateDatabase;
+import duet.state.StateOwner;
 import duet.warehouse.site.SiteRecord;
-import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import org.slf4j.LoggerFactory;
 
 /**
- * What the sites say of themselves, whether or not there is a primary among them.
+ * How a site that is to be promoted stands among the others.
  *
- * @param others those that answered in time
+ * @param others those of its installation that answered in time
  * @param epoch the highest that any of them, or the state database, knows of
  */
-public record Census(SiteRecord target, List<SiteRecord> others, long epoch) {
-    static final Duration PATIENCE = Duration.ofSeconds(3);
-
+record Candidacy(SiteRecord target, List<SiteRecord> others, long epoch) {
     /** Only the target has to answer. */
-    static Census take(Config config, Sites sites, Site target) {
-        List<Attempt<SiteRecord>> asked = sites.all().stream()
-                .filter(site -> !site.equals(target))
-                .map(site -> new Attempt<>("site " + site.name(), PATIENCE, site::record))
-                .toList();
-        Attempt<Long> remembered = new Attempt<>("the state database", PATIENCE, () -> {
-            try (StateDatabase state = openState(config)) {
+    static Candidacy of(Config config, Sites sites, Site target) {
+        Attempt<Long> remembered = new Attempt<>("the state database", Census.PATIENCE, () -> {
+            try (StateDatabase state = StateOwner.open(config, "duet promotion")) {
                 return new Reports(state).leader(config.timeouts().silence()).epoch();
             }
         });
-        SiteRecord own = target.record();
-        List<SiteRecord> others =
-                asked.stream().flatMap(attempt -> attempt.value().stream()).toList();
+        Census census = Census.ofThoseAwake(sites.all(), target);
+        SiteRecord own = census.record(target);
+        List<SiteRecord> others = new ArrayList<>();
+        for (Site site : sites.all()) {
+            try {
+                if (!site.equals(target)) {
+                    others.add(census.record(site));
+                }
+            } catch (DuetException e) {
+                LoggerFactory.getLogger(Candidacy.class).debug("going on without site {}", site.name(), e);
+            }
+        }
         long epoch = others.stream().mapToLong(SiteRecord::epoch).reduce(own.epoch(), Math::max);
-        return new Census(own, others, Math.max(epoch, remembered.value().orElse(0L)));
+        return new Candidacy(own, others, Math.max(epoch, remembered.value().orElse(0L)));
     }
-
-    public static StateDatabase openState(Config config) {
-        return new StateDatabase(config.stateDatabase(), "duet promotion", null);
-    }
-
     /** Whether the target is the primary, and nobody knows of a later one. */
     boolean targetLeads() {
         return target.role() == SiteRecord.Role.PRIMARY && target.epoch() == epoch;
