@@ -18,6 +18,7 @@ import duet.archive.host.RestorePoint;
 import duet.archive.host.SideBySide;
 import duet.archive.host.scratch.Scratch;
 import duet.archive.host.scratch.Sorted;
+import duet.model.DuetException;
 import duet.model.Folder;
 import duet.model.Manifest;
 import duet.model.Problem;
@@ -117,7 +118,7 @@ public final class Moment {
         }
         Shelf shelf = new Shelf();
         Queue<Archived> found = new ConcurrentLinkedQueue<>();
-        archive.eachManifest(byVersion.keySet(), version -> {
+        archive.walk().manifests(byVersion.keySet(), version -> {
             List<String> hashes = byVersion.get(version.folder());
             if (!isSetAside(version)) {
                 shelve(version, hashes, wanted, shelf, found);
@@ -149,13 +150,19 @@ public final class Moment {
     /** Throws unless each chunk of these tables is there and has the right size. */
     public void requireChunks(List<Archived> tables) throws IOException {
         Faults missing = new Faults();
-        SideBySide.forEach(
-                tables,
-                table -> archive.eachChunk(table.table(), chunk -> {
+        SideBySide.forEach(tables, table -> {
+            try {
+                archive.walk().chunks(table.table().pieces(), chunk -> {
                     if (!archive.has(chunk)) {
                         missing.add(chunk.key() + " of " + table.name());
                     }
-                }));
+                });
+            } catch (DuetException unreadableList) {
+                if (missing.isEmpty()) {
+                    throw unreadableList.about(table.name());
+                }
+            }
+        });
         if (!missing.isEmpty()) {
             throw Problem.DAMAGED.error("nothing was changed. The archive lacks, or has only part of, chunk " + missing
                     + ". See: duet archive verify");

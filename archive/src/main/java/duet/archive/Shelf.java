@@ -18,7 +18,8 @@ import java.util.function.Supplier;
  */
 final class Shelf {
     /** Of JSON, which takes about three times as much once it is parsed. */
-    private static final int HELD_BYTES = 4 << 20;
+    private static final int HELD_BYTES =
+            (int) Math.min(4 << 20, Runtime.getRuntime().maxMemory() / 50);
 
     private final AtomicLong held = new AtomicLong();
     private final Supplier<TempFile> file = Suppliers.memoize(() -> new TempFile(TempFile.usualFolder()));

@@ -119,17 +119,18 @@ public final class Verification {
     /** A version whose chunks cannot be told becomes a suspect. */
     private void eachChunkOf(Sorted<Folder> versions, SideBySide.Step<Manifest> first, BiConsumer<Folder, Chunk> step)
             throws IOException {
-        archive.eachManifest(
-                versions,
-                version -> {
-                    first.on(version);
-                    try {
-                        archive.eachChunk(version, chunk -> step.accept(version.folder(), chunk));
-                    } catch (DuetException e) {
-                        suspects.add(version.folder());
-                    }
-                },
-                (version, damage) -> suspects.add(version));
+        archive.walk()
+                .manifests(
+                        versions,
+                        version -> {
+                            first.on(version);
+                            try {
+                                archive.walk().chunks(version.pieces(), chunk -> step.accept(version.folder(), chunk));
+                            } catch (DuetException e) {
+                                suspects.add(version.folder());
+                            }
+                        },
+                        (version, damage) -> suspects.add(version));
     }
 
     /** Returns whether all are whole. A version counts as done when the reading has passed its folder. */
@@ -167,7 +168,7 @@ public final class Verification {
         }
         Faults found = new Faults();
         try {
-            archive.eachChunk(version, chunk -> {
+            archive.walk().chunks(version.pieces(), chunk -> {
                 if (doubted.mightContain(chunk.key())) {
                     faultOf(chunk).ifPresent(found::add);
                 }

@@ -13,15 +13,10 @@ import duet.model.InstallationId;
 import duet.model.JobId;
 import duet.model.Json;
 import duet.model.Manifest;
-import duet.model.Piece;
 import duet.model.Problem;
 import duet.model.Secret;
-import duet.model.Slice;
-import duet.model.SliceList;
 import duet.model.Store;
-import duet.model.TableDump;
 import duet.model.TableName;
-import duet.transport.host.ChunkLists;
 import java.io.ByteArrayInputStream;
 import java.io.Closeable;
 import java.io.IOException;
@@ -36,15 +31,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.concurrent.Semaphore;
-import java.util.function.BiConsumer;
 import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An open archive: its files, decrypted if need be, as versions, restore points and schemas. */
@@ -53,12 +46,11 @@ public final class Archive implements Closeable {
             Pattern.compile(ArchiveLayout.MANIFESTS + "/(" + ArchiveLayout.FOLDER_PATTERN + ")\\.json");
     private static final Pattern DATED = Pattern.compile("\\w+/(" + ArchiveLayout.TIME_PATTERN + ")\\.json");
 
-    private static final int LARGE_MANIFEST_BYTES = 256 << 10;
-
     private final ArchiveLocation location;
     private final Store plain;
     private final Store files;
     private final @Nullable String keyId;
+    private final Walk walk = new Walk(this);
 
     /** Work on an archive. */
     @FunctionalInterface
@@ -171,68 +163,20 @@ public final class Archive implements Closeable {
     }
 
     public Manifest manifest(Folder version) throws IOException {
-        return parse(version, manifestBytes(version, Manifest.MOST_BYTES + 1));
+        return manifestUnder(Integer.MAX_VALUE, version).orElseThrow();
     }
 
-    /** For an archive that must be whole. */
-    public void eachManifest(Iterable<Folder> versions, SideBySide.Step<Manifest> step) throws IOException {
-        eachManifest(versions, step, (version, damage) -> {
-            throw damage;
-        });
-    }
-
-    /** Reads manifests side by side, in no particular order, but holds only one large one at a time. */
-    public void eachManifest(
-            Iterable<Folder> versions, SideBySide.Step<Manifest> step, BiConsumer<Folder, DuetException> unreadable)
-            throws IOException {
-        Semaphore large = new Semaphore(1);
-        SideBySide.forEach(versions, version -> {
-            Manifest manifest;
-            boolean alone = false;
-            try {
-                try {
-                    byte[] start = manifestBytes(version, LARGE_MANIFEST_BYTES);
-                    if (start.length == LARGE_MANIFEST_BYTES) {
-                        large.acquireUninterruptibly();
-                        alone = true;
-                    }
-                    manifest = alone ? manifest(version) : parse(version, start);
-                } catch (DuetException e) {
-                    unreadable.accept(version, e);
-                    return;
-                }
-                step.on(manifest);
-            } finally {
-                if (alone) {
-                    large.release();
-                }
-            }
-        });
-    }
-
-    /** Works on each chunk of a table, side by side. */
-    public void eachChunk(TableDump table, SideBySide.Step<Chunk> step) throws IOException {
-        eachChunk(table.pieces(), step);
-    }
-
-    public void eachChunk(Manifest version, SideBySide.Step<Chunk> step) throws IOException {
-        eachChunk(version.pieces(), step);
-    }
-
-    /** The lists among them are read as they are reached, and count as chunks too. */
-    private void eachChunk(Stream<Piece> pieces, SideBySide.Step<Chunk> step) throws IOException {
-        for (List<Slice> page : Piece.pages(pieces.toList(), this::slicesIn)) {
-            SideBySide.forEach(
-                    page.stream().flatMap(slice -> slice.chunks().stream()).toList(), step);
+    /** Empty if its file has this many bytes or more. */
+    Optional<Manifest> manifestUnder(int bytes, Folder version) throws IOException {
+        byte[] json;
+        try (InputStream in = open(ArchiveLayout.manifestOf(version))) {
+            json = in.readNBytes(Math.min(bytes, Manifest.MOST_BYTES + 1));
         }
+        return json.length < bytes ? Optional.of(parse(version, json)) : Optional.empty();
     }
 
-    private List<Slice> slicesIn(SliceList list) {
-        try {
-            return ChunkLists.read(list.list(), out -> copy(list.list(), out));
-        } catch (IOException e) {
-            throw location.failure("read", e);
-        }
+    public Walk walk() {
+        return walk;
     }
 
     /** The index comes last and goes first, so an entry without a manifest always means damage. */
@@ -299,12 +243,6 @@ public final class Archive implements Closeable {
     @Override
     public void close() throws IOException {
         files.close();
-    }
-
-    private byte[] manifestBytes(Folder version, int most) throws IOException {
-        try (InputStream in = open(ArchiveLayout.manifestOf(version))) {
-            return in.readNBytes(most);
-        }
     }
 
     private static Manifest parse(Folder version, byte[] json) throws IOException {

@@ -86,11 +86,11 @@ public final class Expiry {
                     kept.add(manifest.folder());
                 }
             };
-            archive.eachManifest(versions.without(indexed), note, (version, damage) -> {
+            archive.walk().manifests(versions.without(indexed), note, (version, damage) -> {
                 throw Garbage.blocked(damage);
             });
             // The index tells whether an unreadable one is kept. If so, it blocks the search for garbage.
-            archive.eachManifest(versions.within(indexed), note, (version, damage) -> {});
+            archive.walk().manifests(versions.within(indexed), note, (version, damage) -> {});
             retention.versions(histories, now, kept::add);
         }
     }

@@ -57,9 +57,9 @@ public final class Filer {
         }
     }
 
-    private static void file(Archive archive, Manifest manifest) throws IOException {
+    static void file(Archive archive, Manifest manifest) throws IOException {
         for (TableDump table : manifest.tables()) {
-            archive.eachChunk(table, chunk -> {
+            archive.walk().chunks(table.pieces(), chunk -> {
                 if (!archive.has(chunk)) {
                     throw chunk.folder().equals(manifest.folder())
                             ? Problem.UNAVAILABLE.error(

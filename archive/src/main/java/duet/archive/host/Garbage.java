@@ -141,9 +141,9 @@ final class Garbage {
 
     private void spareChunksOf(Iterable<Folder> versions) throws IOException {
         try {
-            archive.eachManifest(versions, version -> {
+            archive.walk().manifests(versions, version -> {
                 usedFolders.add(folderOf(version.folder()));
-                archive.eachChunk(version, chunk -> {
+                archive.walk().chunks(version.pieces(), chunk -> {
                     if (!chunk.folder().equals(version.folder())) {
                         borrowedChunks.add(ArchiveLayout.keyOf(chunk));
                     }

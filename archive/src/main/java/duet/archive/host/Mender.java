@@ -38,12 +38,12 @@ public final class Mender {
                 }));
     }
 
-    private static void mend(Archive archive, Archive from, Folder version) throws IOException {
+    static void mend(Archive archive, Archive from, Folder version) throws IOException {
         // The other archive may have expired this version, and still have chunks that later ones share with it.
         Manifest manifest = from.files().size(ArchiveLayout.manifestOf(version)).isPresent()
                 ? from.manifest(version)
                 : archive.manifest(version);
-        archive.eachChunk(manifest, chunk -> {
+        archive.walk().chunks(manifest.pieces(), chunk -> {
             try {
                 archive.copy(chunk, OutputStream.nullOutputStream());
             } catch (DuetException damaged) {

@@ -63,7 +63,7 @@ final class ArchiveDecryptCommand extends ConfiguredCommand {
             to.create();
             for (Folder folder : versions) {
                 Manifest version = from.manifest(folder);
-                from.eachChunk(version, chunk -> {
+                from.walk().chunks(version.pieces(), chunk -> {
                     if (!to.has(chunk)) {
                         to.files().put(ArchiveLayout.keyOf(chunk), out -> from.copy(chunk, out));
                     }

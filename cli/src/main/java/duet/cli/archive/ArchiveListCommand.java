@@ -110,12 +110,14 @@ final class ArchiveListCommand extends ConfiguredCommand {
         }
         Ranked<Line> lines = scratch.ranked(Line.class);
         Ranked<String> unreadable = scratch.ranked(String.class);
-        archive.eachManifest(
-                versions,
-                version -> linesOf(name, version)
-                        .filter(line -> tables.isEmpty() || tables.contains(line.table()))
-                        .forEach(line -> lines.add(Orders.rankOf(version), line)),
-                (version, damage) -> unreadable.add(Orders.VERSIONS.write().apply(version), damage.getMessage()));
+        archive.walk()
+                .manifests(
+                        versions,
+                        version -> linesOf(name, version)
+                                .filter(line -> tables.isEmpty() || tables.contains(line.table()))
+                                .forEach(line -> lines.add(Orders.rankOf(version), line)),
+                        (version, damage) ->
+                                unreadable.add(Orders.VERSIONS.write().apply(version), damage.getMessage()));
         unreadable.forEach(damaged::add);
         return lines;
     }
