@@ -83,8 +83,7 @@ final class SiteRemedies implements Setbacks.Remedies {
     private boolean lostItsHost(Task task) {
         try {
             Set<String> acting = roles.primary().topology().hosts();
-            return versions.of(List.of(task)).stream()
-                    .anyMatch(version -> !acting.containsAll(version.hosts()));
+            return versions.of(List.of(task)).stream().anyMatch(version -> !acting.containsAll(version.hosts()));
         } catch (DuetException e) {
             return false;
         }

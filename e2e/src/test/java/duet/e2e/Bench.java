@@ -43,6 +43,15 @@ final class Bench {
             case "big", "wide", "text", "indexes", "skew" -> fullCopy(workload, () -> site.load(workload));
             case "unequal" -> fullCopy("wide", () -> site.load("wide"));
             case "many" -> fullCopy("many", () -> site.createSmallTables("many", 500, n -> 10 * n));
+            case "owned" ->
+                fullCopy("many", () -> {
+                    site.createSmallTables("many", 500, n -> 10 * n);
+                    duet.onMain("create role etl; "
+                            + IntStream.rangeClosed(1, 500)
+                                    .mapToObj(n -> "alter table many.t" + n + " owner to etl")
+                                    .collect(joining(";")));
+                    duet.duet("sync-schema").ok();
+                });
             case "partitions" -> fullCopy("leaves", () -> createLeaves(1000, 1_000_000));
             case "pinned" ->
                 fullCopy("big", () -> {
@@ -127,7 +136,8 @@ final class Bench {
                 db.run("create schema filler");
                 IntStream.range(0, 495)
                         .forEach(hundred -> db.run(IntStream.range(100 * hundred, 100 * hundred + 100)
-                                .mapToObj(n -> "create table filler.t" + n + " (id int, amount bigint, day date)")
+                                .mapToObj(n ->
+                                        "create table filler.t" + n + " (id int primary key, amount bigint, day date)")
                                 .collect(joining(";"))));
             }
         }
@@ -135,6 +145,26 @@ final class Bench {
         double many = site.timeOneSmallTable("few.t1", 41);
         report("one small table among 50,000, to one among 500", "%.2f (%.3f s, %.3f s)", many / few, many, few);
         assertArrived("few");
+        access();
+    }
+
+    /** With the tables' indexes, each site has 100,000 relations by now. */
+    private void access() {
+        duet.onMain("create role clerk");
+        for (String change : List.of(
+                "grant select on filler.t7 to clerk",
+                "revoke select on filler.t7 from clerk",
+                "grant select on filler.t8 to clerk")) {
+            String rights =
+                    "select array_agg(relacl::text order by relname) from pg_class where relname in ('t7', 't8')";
+            duet.onMain(change);
+            report(
+                    change,
+                    "%.1f s",
+                    BenchSite.time(() -> duet.eventually(
+                            () -> assertThat(duet.askReserve(rights)).isEqualTo(duet.askMain(rights)))));
+        }
+        report("the primary's share of one core while nothing changes", "%.1f%%", 100 * site.idleShareOfPrimary());
     }
 
     private void createLeaves(int leaves, int rows) {

@@ -1,6 +1,7 @@
 package duet.e2e;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 import static org.awaitility.Awaitility.await;
 
 import com.google.common.collect.Iterables;
@@ -19,6 +20,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
 import java.util.function.IntUnaryOperator;
+import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -151,6 +153,26 @@ final class BenchSite implements AutoCloseable {
                                 "taskset", "-apc", server.name().contains("main") ? "0" : "1", "" + process.pid())));
             }
         }
+    }
+
+    /** The processor time that the primary's processes take in a minute without requests. */
+    double idleShareOfPrimary() {
+        Supplier<Map<Long, Long>> millis = () -> duet.sandbox.servers().stream()
+                .filter(server -> server.name().matches("main.*"))
+                .flatMap(server -> server.processes().stream())
+                .distinct()
+                .collect(toMap(
+                        ProcessHandle::pid,
+                        process -> process.info()
+                                .totalCpuDuration()
+                                .orElse(Duration.ZERO)
+                                .toMillis()));
+        Map<Long, Long> before = millis.get();
+        Unchecked.run(() -> Thread.sleep(60_000));
+        return millis.get().entrySet().stream()
+                        .mapToLong(process -> process.getValue() - before.getOrDefault(process.getKey(), 0L))
+                        .sum()
+                / 60_000.0;
     }
 
     /** The median of many copies, each begun at a random point between two polls. */

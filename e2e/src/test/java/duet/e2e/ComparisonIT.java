@@ -47,6 +47,23 @@ class ComparisonIT extends OnBothEngines {
     }
 
     @Test
+    void verifySeesThatAnEnumSortsOtherwise() {
+        duet.onMain(
+                sql(
+                        "create type @.size as enum ('small', 'large'); create table @.sized (id int, sizes @.size[]) [[distributed by (id)]]"));
+        duet.replicate(table("sized"));
+        duet.duet("verify", table("sized")).ok();
+        duet.onMain(
+                sql(
+                        "drop table @.sized; drop type @.size; create type @.size as enum ('large', 'small'); create table @.sized (id int, sizes @.size[]) [[distributed by (id)]]"));
+        duet.replicate(table("sized"));
+        assertThat(duet.duet("verify", table("sized")).out()).contains("differ in column sizes");
+        duet.duet("sync-schema");
+        duet.replicate(table("sized"));
+        duet.duet("verify", table("sized")).ok();
+    }
+
+    @Test
     void verifySeesWhatAnExpressionResolvesToAndALeafsOwnDefault() {
         duet.onMain(
                 sql(

@@ -1,14 +1,14 @@
 package duet.e2e;
 
-import duet.sandbox.Endpoint;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import duet.sandbox.Endpoint;
 import duet.sandbox.Engine;
 import duet.sandbox.SandboxOptions;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** A configuration is copied and only the database's name is changed. Each thing that it then shares is refused in turn. */
 class CopiedConfigurationIT {
@@ -24,11 +24,15 @@ class CopiedConfigurationIT {
             duet.onReserve("create database risk");
             Disaster.run(duet.sandbox.state(), "create database risk_state");
             String own = Unchecked.get(() -> Files.readString(duet.sandbox.configFile()));
-String mainOnly = rename(own, duet.sandbox.main(), "risk");
-String sites = rename(mainOnly, duet.sandbox.reserve(), "risk");
-String state = rename(sites, duet.sandbox.state(), "risk_state");
-String spools = state.replace(duet.sandbox.main().spool().toString(), duet.sandbox.main().spool() + "2")
-                    .replace(duet.sandbox.reserve().spool().toString(), duet.sandbox.reserve().spool() + "2");
+            String mainOnly = rename(own, duet.sandbox.main(), "risk");
+            String sites = rename(mainOnly, duet.sandbox.reserve(), "risk");
+            String state = rename(sites, duet.sandbox.state(), "risk_state");
+            String spools = state.replace(
+                            duet.sandbox.main().spool().toString(),
+                            duet.sandbox.main().spool() + "2")
+                    .replace(
+                            duet.sandbox.reserve().spool().toString(),
+                            duet.sandbox.reserve().spool() + "2");
 
             assertRefused(run(duet, mainOnly, "init"), "site reserve " + OTHERS);
             for (String command : List.of("init", "run", "pause")) {
@@ -37,7 +41,8 @@ String spools = state.replace(duet.sandbox.main().spool().toString(), duet.sandb
             assertThat(duet.askState("select count(*) from pause")).isEqualTo("0");
             assertRefused(run(duet, state, "init"), "the spool", OTHERS);
             assertRefused(run(duet, spools, "init"), "the archive", OTHERS, "--adopt");
-            assertThat(run(duet, sites, "check").out()).contains("Duet is not installed", "the state database " + OTHERS, "of site main " + OTHERS);
+            assertThat(run(duet, sites, "check").out())
+                    .contains("Duet is not installed", "the state database " + OTHERS, "of site main " + OTHERS);
 
             String restore = "archive restore public.t --to main --yes";
             assertRefused(run(duet, spools, restore), OTHERS, "--foreign");
@@ -55,11 +60,11 @@ String spools = state.replace(duet.sandbox.main().spool().toString(), duet.sandb
     }
 
     private static String rename(String configuration, Endpoint server, String database) {
- String before = server.port() + ", name: ";
- return configuration.replace(before + server.database(), before + database);
-}
+        String before = server.port() + ", name: ";
+        return configuration.replace(before + server.database(), before + database);
+    }
 
-private static Cli.Result run(Installation duet, String configuration, String command) {
+    private static Cli.Result run(Installation duet, String configuration, String command) {
         Path file = duet.sandbox.configFile().resolveSibling("copy.yaml");
         Unchecked.run(() -> Files.writeString(file, configuration));
         return Cli.run(Cli.command(file, command.split(" ")));

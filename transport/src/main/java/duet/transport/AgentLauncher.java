@@ -112,7 +112,13 @@ public final class AgentLauncher {
                     site,
                     install(connection, site, watchdog),
                     new AgentSettings(host, identity, site.spool(), site.bin(), patience));
-            Peer peer = Peer.open(label, agent.output(), agent.input(), handlers, patience, () -> agent.exitStatus() == OUT_OF_MEMORY);
+            Peer peer = Peer.open(
+                    label,
+                    agent.output(),
+                    agent.input(),
+                    handlers,
+                    patience,
+                    () -> agent.exitStatus() == OUT_OF_MEMORY);
             peer.ended().thenRunAsync(connection::close, work -> Threads.start("hang-up", work));
             return peer;
         } catch (DuetException e) {

@@ -1,17 +1,14 @@
 package duet.archive.host;
 
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.BinaryOperator;
-
 import duet.model.InstallationId;
 import duet.model.TableName;
 import duet.transport.rpc.Call;
 import duet.transport.rpc.Handlers;
 import java.io.IOException;
-import java.util.Collection;
 import java.util.List;
-import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Answers questions about an archive, which the controller's own host may be unable to read. */
@@ -55,9 +52,13 @@ public final class Inquiries {
                 AskNewest.class,
                 call -> archives.write(call.archive(), archive -> {
                     Map<String, IndexEntry> newest = new ConcurrentHashMap<>();
-            SideBySide.forEach(call.tables(), table -> archive.entries(IndexEntry.hashOf(table),
-                 entry -> newest.merge(entry.table(), entry, BinaryOperator.maxBy(IndexEntry.OLDEST_FIRST))));
-            return new Entries(List.copyOf(newest.values()));
-        }));
+                    SideBySide.forEach(
+                            call.tables(),
+                            table -> archive.entries(
+                                    IndexEntry.hashOf(table),
+                                    entry -> newest.merge(
+                                            entry.table(), entry, BinaryOperator.maxBy(IndexEntry.OLDEST_FIRST))));
+                    return new Entries(List.copyOf(newest.values()));
+                }));
     }
 }

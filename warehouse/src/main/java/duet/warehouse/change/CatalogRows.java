@@ -1,6 +1,10 @@
 package duet.warehouse.change;
 
 import com.google.common.collect.Lists;
+import com.google.common.hash.HashCode;
+import com.google.common.hash.Hashing;
+import duet.model.Json;
+import duet.model.Pages;
 import duet.model.TableName;
 import duet.model.TextFiles;
 import duet.model.shape.Relation;
@@ -19,7 +23,10 @@ import java.util.TreeMap;
  */
 public final class CatalogRows {
     private static final String QUERY = TextFiles.resource(CatalogRows.class, "catalog-rows.sql");
-    private static final int AT_ONCE = 200;
+    private static final int ROWS_AT_ONCE = 20_000;
+    private static final int ROWS_BESIDE_COLUMNS = 100;
+
+    private record Member(TableName root, Relation relation) {}
 
     private CatalogRows() {}
 
@@ -27,25 +34,38 @@ public final class CatalogRows {
     public static Map<TableName, SortedMap<String, String>> of(Session session, Collection<Shape> tables) {
         String query = session.server().spoken().render(QUERY);
         Map<TableName, SortedMap<String, String>> rows = new HashMap<>();
-        for (List<Map.Entry<TableName, TableName>> some : Lists.partition(membersOf(tables), AT_ONCE)) {
+        for (List<Member> some : Pages.of(
+                membersOf(tables),
+                member -> ROWS_BESIDE_COLUMNS + member.relation().columns().size(),
+                ROWS_AT_ONCE)) {
             session.forEach(
                     query,
                     row -> {
-                        Map.Entry<TableName, TableName> member = some.get(row.getInt(1) - 1);
-                        rows.computeIfAbsent(member.getKey(), root -> new TreeMap<>())
-                                .put(row.getString(2) + " of " + member.getValue(), row.getString(3));
+                        Member member = some.get(row.getInt(1) - 1);
+                        // Thousands of leaves times hundreds of columns would not fit in memory.
+                        String what = member.relation().isPartition() ? "the catalog rows" : row.getString(2);
+                        rows.computeIfAbsent(member.root(), root -> new TreeMap<>())
+                                .merge(
+                                        what + " of " + member.relation().name(),
+                                        Json.digest(List.of(row.getString(2), row.getString(3))),
+                                        CatalogRows::sum);
                     },
-                    Lists.transform(some, member -> member.getValue().sql()));
+                    Lists.transform(some, member -> member.relation().name().sql()));
         }
         return rows;
     }
 
-    private static List<Map.Entry<TableName, TableName>> membersOf(Collection<Shape> tables) {
+    private static String sum(String one, String other) {
+        return Hashing.combineUnordered(List.of(HashCode.fromString(one), HashCode.fromString(other)))
+                .toString();
+    }
+
+    private static List<Member> membersOf(Collection<Shape> tables) {
         return tables.stream()
                 .flatMap(shape -> shape.relations().stream()
                         .filter(relation ->
                                 !relation.kind().isSequence() && relation.kind() != Relation.Kind.LARGE_OBJECTS)
-                        .map(relation -> Map.entry(shape.name(), relation.name())))
+                        .map(relation -> new Member(shape.name(), relation)))
                 .toList();
     }
 }

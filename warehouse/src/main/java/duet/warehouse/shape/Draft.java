@@ -10,7 +10,9 @@ import duet.model.shape.Grant;
 import duet.model.shape.Relation;
 import duet.model.shape.Structure;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A relation while its rows are gathered from several catalogs. */
@@ -26,6 +28,8 @@ final class Draft {
     final List<Long> members = new ArrayList<>();
 
     final Structure structure;
+    /** The kinds of feature that are worth asking for. */
+    final Set<String> mayHave = new HashSet<>();
     /** How many columns it has, or has had. */
     int width;
 

@@ -2,10 +2,13 @@ package duet.warehouse.shape;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
 import duet.warehouse.Session;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -123,31 +126,40 @@ final class FeatureRows {
     private FeatureRows() {}
 
     static void read(Session session, Map<Long, Draft> drafts) {
-        List<String> parts = parts(session);
+        List<String> parts = parts(session, drafts.values());
         session.forEach(
                 String.join("union all\n", parts),
                 row -> add(requireNonNull(drafts.get(row.getLong("relation"))), row),
                 Collections.nCopies(parts.size(), Catalog.oids(drafts.keySet())).toArray());
     }
 
-    private static List<String> parts(Session session) {
+    /** Planning a part takes longer than running it, so one that can find nothing is left out. */
+    private static List<String> parts(Session session, Collection<Draft> drafts) {
         String isClone = Catalog.since(session, 13, "t.tgparentid <> 0", "(t.tgisinternal and t.tgconstraint = 0)");
-        List<String> parts = new ArrayList<>(List.of(
-                CONSTRAINTS.formatted(
-                        Catalog.isClassic(session) ? CLASSIC_INHERITED : "not k.conislocal",
-                        Catalog.nameOf("k.confrelid"),
-                        Operators.markOf("k.conbin"),
-                        Catalog.commentOn("pg_constraint", "k.oid", "0"),
-                        Catalog.since(session, 12, NOT_A_TWIN, "true")),
+        List<String> parts = new ArrayList<>(List.of(CONSTRAINTS.formatted(
+                Catalog.isClassic(session) ? CLASSIC_INHERITED : "not k.conislocal",
+                Catalog.nameOf("k.confrelid"),
+                Operators.markOf("k.conbin"),
+                Catalog.commentOn("pg_constraint", "k.oid", "0"),
+                Catalog.since(session, 12, NOT_A_TWIN, "true"))));
+        Map<String, String> optional = ImmutableMap.of(
+                "indexes",
                 INDEXES,
+                "triggers",
                 TRIGGERS.formatted(
                         isClone,
                         STATE.formatted("t.tgenabled"),
                         Catalog.commentOn("pg_trigger", "t.oid", "0"),
                         Operators.markOf("t.tgqual")),
+                "rules",
                 RULES,
-                FUNCTIONS,
-                SEQUENCE_OWNERS));
+                "functions",
+                FUNCTIONS);
+        parts.addAll(Maps.filterKeys(optional, kind -> drafts.stream().anyMatch(draft -> draft.mayHave.contains(kind)))
+                .values());
+        if (drafts.stream().anyMatch(draft -> draft.kind.isSequence())) {
+            parts.add(SEQUENCE_OWNERS);
+        }
         if (session.server().atLeast(12)) {
             parts.add(POLICIES);
             parts.add(STATISTICS.formatted(

@@ -22,7 +22,11 @@ final class RelationRows {
             Set.of("duet", "pg_catalog", "information_schema", "gp_toolkit");
     // IS TRUE keeps the planner off the wrong one of pg_depend's two indexes, which stale statistics make look good.
     private static final String QUERY = """
-            select c.oid, %s as name, c.relkind, c.relnatts, c.relpersistence, pg_get_userbyid(c.relowner) as owner,
+            select c.oid, %s as name, c.relkind, c.relnatts,
+                   array[case when c.relhasindex then 'indexes' end, case when c.relhastriggers then 'triggers' end, case when c.relhasrules then 'rules' end,
+                         (select 'functions'::text from pg_depend where refclassid = 'pg_class'::regclass and refobjid = c.oid and (classid = 'pg_proc'::regclass) is true limit 1),
+                         (select 'functions'::text from pg_depend where refclassid = 'pg_type'::regclass and refobjid = c.reltype and (classid = 'pg_proc'::regclass) is true limit 1)] as may_have,
+ c.relpersistence, pg_get_userbyid(c.relowner) as owner,
                 c.relacl is not null as custom_privileges, %s as acl,
                 case when c.reloftype <> 0 then format_type(c.reloftype, null) end as of_type,
                 c.reloptions || array(select 'toast.' || unnest(t.reloptions) from pg_class t
@@ -131,6 +135,7 @@ final class RelationRows {
                 source(kind, row));
         Draft draft = new Draft(
                 row.getLong("oid"), name, kind, structure, row.getString("owner"), row.getBoolean("custom_privileges"));
+        draft.mayHave.addAll(Session.texts(row, "may_have"));
         draft.width = row.getInt("relnatts");
         if (bound == null) {
             draft.parents.addAll(parents);

@@ -21,7 +21,9 @@ from unnest(?::text[]::regclass[]) with ordinality wanted (id, place), lateral (
     union all
     select 'column ' || quote_ident(attname),
         row(row_number() over (order by attnum), format_type(atttypid, atttypmod), attnotnull, attstorage, attinhcount,
-            (select collname from pg_collation where oid = attcollation), array(select unnest(attacl)::text order by 1)
+            (select collname from pg_collation where oid = attcollation), array(select unnest(attacl)::text order by 1),
+            case when atttypid >= 16384 then array(select enumlabel from pg_enum
+                where enumtypid = any ((select array[t.oid, typelem, typbasetype] from pg_type t where t.oid = atttypid)::oid[]) order by enumsortorder) end
             ${with generated_columns , attgenerated, attidentity})::text, null
     from pg_attribute where attrelid = id and attnum > 0 and not attisdropped and (select relkind from pg_class where oid = id) <> 'v'
     union all
