@@ -38,5 +38,11 @@
       <groupId>org.eclipse.angus</groupId>
       <artifactId>angus-mail</artifactId>
     </dependency>
+    <dependency>
+      <groupId>duet</groupId>
+      <artifactId>sandbox</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>
