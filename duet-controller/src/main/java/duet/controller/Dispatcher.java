@@ -48,7 +48,7 @@ final class Dispatcher implements Runnable, AutoCloseable {
     private final Config config;
     private final Clock clock;
     private final Tasks tasks;
-    private final List<PooledLane> lines;
+    private final List<PooledLane> pooledLanes;
     private final StageWork work;
     private final Setbacks setbacks;
     private final Map<Stage, ExecutorService> pools;
@@ -61,13 +61,13 @@ final class Dispatcher implements Runnable, AutoCloseable {
     private final AtomicBoolean orphansPossible = new AtomicBoolean(true);
     private boolean closed;
 
-    private record Running(PooledLane line, Batch batch) {}
+    private record Running(PooledLane pooled, Batch batch) {}
 
     Dispatcher(Config config, StateDatabase state, List<Lane> lanes, StageWork work, Setbacks setbacks) {
         this.config = config;
         clock = state.clock();
         this.tasks = new Tasks(state, new Planner(Backup.BATCH_BYTES));
-        lines = lanes.stream()
+        pooledLanes = lanes.stream()
                 .flatMap(lane -> config.pools().stream().map(pool -> new PooledLane(lane, pool)))
                 .toList();
         this.work = work;
@@ -90,8 +90,9 @@ final class Dispatcher implements Runnable, AutoCloseable {
             if (orphansPossible.getAndSet(false)) {
                 tasks.releaseAllBut(running.keySet().stream().map(Job::id).toList());
             }
-            Map<PooledLane, Duration> withWork = tasks.linesWithWork(lines);
-            lines.forEach(line -> Optional.ofNullable(withWork.get(line)).ifPresent(waited -> fill(line, waited)));
+            Map<PooledLane, Duration> withWork = tasks.lanesWithWork(pooledLanes);
+            pooledLanes.forEach(
+                    pooled -> Optional.ofNullable(withWork.get(pooled)).ifPresent(waited -> fill(pooled, waited)));
         } catch (RuntimeException e) {
             orphansPossible.set(true);
             throw e;
@@ -117,71 +118,72 @@ final class Dispatcher implements Runnable, AutoCloseable {
         });
     }
 
-    private synchronized void fill(PooledLane line, Duration waited) {
-        if (closed || givesWay(line, waited)) {
+    private synchronized void fill(PooledLane pooled, Duration waited) {
+        if (closed || givesWay(pooled, waited)) {
             return;
         }
-        int slots = slotsFor(line);
+        int slots = slotsFor(pooled);
         if (slots > 0) {
-            start(line, tasks.claim(line, slots, largeSlotsFor(line), null));
+            start(pooled, tasks.claim(pooled, slots, largeSlotsFor(pooled), null));
         }
-        if (!ailing.containsKey(line.lane()) && (slotsFor(line) <= 0 || largeSlotsFor(line) <= 0)) {
+        if (!ailing.containsKey(pooled.lane()) && (slotsFor(pooled) <= 0 || largeSlotsFor(pooled) <= 0)) {
             // Lest one requester's work fill a stage, the others then get a thread on top.
-            soleRequester(line).ifPresent(requester -> start(line, tasks.claim(line, 1, 1, requester)));
+            soleRequester(pooled).ifPresent(requester -> start(pooled, tasks.claim(pooled, 1, 1, requester)));
         }
     }
 
-    private Optional<String> soleRequester(PooledLane line) {
+    private Optional<String> soleRequester(PooledLane pooled) {
         Set<String> requesters = running.values().stream()
-                .filter(other -> other.line().equals(line))
+                .filter(other -> other.pooled().equals(pooled))
                 .flatMap(other -> other.batch().tasks().stream())
                 .map(Task::requester)
                 .collect(toSet());
         return requesters.size() == 1 ? requesters.stream().findAny() : Optional.empty();
     }
 
-    private void start(PooledLane line, Map<JobId, Batch> claimed) {
+    private void start(PooledLane pooled, Map<JobId, Batch> claimed) {
         claimed.forEach((id, batch) -> {
             Job job = new Job(id, config.timeouts().job());
-            running.put(job, new Running(line, batch));
-            requireNonNull(pools.get(line.lane().stage())).execute(() -> perform(job, batch));
+            running.put(job, new Running(pooled, batch));
+            requireNonNull(pools.get(pooled.lane().stage())).execute(() -> perform(job, batch));
         });
     }
 
     /** A burst reaches the standbys sooner if it need not share the hosts with its own archiving. */
-    private boolean givesWay(PooledLane line, Duration waited) {
-        return line.lane().stage() == Stage.ARCHIVE
+    private boolean givesWay(PooledLane pooled, Duration waited) {
+        return pooled.lane().stage() == Stage.ARCHIVE
                 && waited.compareTo(ARCHIVE_GIVES_WAY) < 0
-                && count(other -> other.line().lane().stage() != Stage.ARCHIVE
-                                && !ailing.containsKey(other.line().lane()))
+                && count(other -> other.pooled().lane().stage() != Stage.ARCHIVE
+                                && !ailing.containsKey(other.pooled().lane()))
                         > 0;
     }
 
     /** A lane leaves a thread for each other lane of its stage, so that a slow destination holds up no other. */
-    private int shareOf(PooledLane line) {
-        int others = (int) lines.stream().filter(line::sharesThreadsWith).count() - 1;
-        return Math.max(1, threadsOf(line) - others);
+    private int shareOf(PooledLane pooled) {
+        int others =
+                (int) pooledLanes.stream().filter(pooled::sharesThreadsWith).count() - 1;
+        return Math.max(1, threadsOf(pooled) - others);
     }
 
     /** Large tables leave a thread of the pool free, and one of the lane's share, so that they hold up no small one. */
-    private int largeSlotsFor(PooledLane line) {
+    private int largeSlotsFor(PooledLane pooled) {
         return Math.min(
-                Math.max(1, threadsOf(line) - 1)
-                        - count(other -> other.batch().large() && other.line().sharesThreadsWith(line)),
-                Math.max(1, shareOf(line) - 1)
-                        - count(other -> other.batch().large() && other.line().equals(line)));
+                Math.max(1, threadsOf(pooled) - 1)
+                        - count(other -> other.batch().large() && other.pooled().sharesThreadsWith(pooled)),
+                Math.max(1, shareOf(pooled) - 1)
+                        - count(other -> other.batch().large() && other.pooled().equals(pooled)));
     }
 
-    private int slotsFor(PooledLane line) {
-        Instant nextProbe = ailing.get(line.lane());
-        int share = nextProbe == null ? shareOf(line) : clock.instant().isBefore(nextProbe) ? 0 : 1;
+    private int slotsFor(PooledLane pooled) {
+        Instant nextProbe = ailing.get(pooled.lane());
+        int share = nextProbe == null ? shareOf(pooled) : clock.instant().isBefore(nextProbe) ? 0 : 1;
         return Math.min(
-                threadsOf(line) - count(other -> other.line().sharesThreadsWith(line)),
-                share - count(other -> other.line().equals(line)));
+                threadsOf(pooled) - count(other -> other.pooled().sharesThreadsWith(pooled)),
+                share - count(other -> other.pooled().equals(pooled)));
     }
 
-    private int threadsOf(PooledLane line) {
-        return config.threadsOf(line.lane().stage(), line.pool());
+    private int threadsOf(PooledLane pooled) {
+        return config.threadsOf(pooled.lane().stage(), pooled.pool());
     }
 
     private int count(Predicate<Running> chosen) {

@@ -90,17 +90,14 @@ final class Term {
                         new OutstandingNote(standby, roles.epoch(), poller, state));
             }
             AtomicBoolean recovered = new AtomicBoolean();
-            AtomicBoolean tidied = new AtomicBoolean();
+
             chores.every(SECOND, Topic.RECOVERY.subject(), () -> {
                 if (!recovered.get()) {
                     recovery.adoptSealedVersions();
                     setbacks.recordLastControllersDeath();
                     recovered.set(true);
                     startWork(chores, dispatcher, destinations, schedules);
-                }
-                if (!tidied.get()) {
                     chores.withdrawNoticesOfOthers(Topic.Life.TERMS_CHORE);
-                    tidied.set(true);
                 }
             });
             return over.join();

@@ -50,8 +50,8 @@ public final class Tasks {
         this.planner = planner;
     }
 
-    /** Of these lines, the ones that are not paused and have a task that is due, with how long the first one has waited. */
-    public Map<PooledLane, Duration> linesWithWork(List<PooledLane> lines) {
+    /** Of these lanes, the ones that are not paused and have a task that is due, with how long the first one has waited. */
+    public Map<PooledLane, Duration> lanesWithWork(List<PooledLane> pooledLanes) {
         return state.read(db -> db.createQuery("""
    select l.stage, l.destination, l.pool, (extract(epoch from state_now() - ready_at) * 1000)::bigint
    from unnest(:stages, :destinations, :pools) l (stage, destination, pool),
@@ -62,25 +62,26 @@ public final class Tasks {
                 .bindArray(
                         "stages",
                         String.class,
-                        Lists.transform(lines, line -> line.lane().stage().name()))
+                        Lists.transform(
+                                pooledLanes, pooled -> pooled.lane().stage().name()))
                 .bindArray(
                         "destinations",
                         String.class,
-                        Lists.transform(lines, line -> line.lane().destination()))
-                .bindArray("pools", String.class, Lists.transform(lines, PooledLane::pool))
+                        Lists.transform(pooledLanes, pooled -> pooled.lane().destination()))
+                .bindArray("pools", String.class, Lists.transform(pooledLanes, PooledLane::pool))
                 .map((row, context) -> Map.entry(
                         new PooledLane(new Lane(Stage.valueOf(row.getString(1)), row.getString(2)), row.getString(3)),
                         Duration.ofMillis(row.getLong(4))))
                 .collectToMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
-    /** Plans at most {@code slots} jobs for a line and marks their tasks as running. It passes over one requester's, if one is given. */
-    public Map<JobId, Batch> claim(PooledLane line, int slots, int largeSlots, @Nullable String notFor) {
-        Lane lane = line.lane();
+    /** Plans at most {@code slots} jobs for a lane and marks their tasks as running. It passes over one requester's, if one is given. */
+    public Map<JobId, Batch> claim(PooledLane pooled, int slots, int largeSlots, @Nullable String notFor) {
+        Lane lane = pooled.lane();
 
         return state.change(db -> {
-            List<Task> candidates =
-                    new ArrayList<>(candidates(db, line, largeSlots > 0 ? Long.MAX_VALUE : Backup.BATCH_BYTES, notFor));
+            List<Task> candidates = new ArrayList<>(
+                    candidates(db, pooled, largeSlots > 0 ? Long.MAX_VALUE : Backup.BATCH_BYTES, notFor));
             if (candidates.isEmpty()) {
                 return Map.of();
             }
@@ -134,15 +135,15 @@ public final class Tasks {
                 .one();
     }
 
-    private static List<Task> candidates(Handle db, PooledLane line, long mostBytes, @Nullable String notFor) {
+    private static List<Task> candidates(Handle db, PooledLane pooled, long mostBytes, @Nullable String notFor) {
         return db.createQuery(SELECT + """
                 where state = 'WAITING' and stage = :stage and destination = :destination and pool = :pool and not_before <= state_now()
                   and bytes <= :mostBytes and (:notFor::text is null or requester < :notFor or requester > :notFor)
                   and (deaths < %d or not exists (%s))
                 order by priority desc, since, id limit :most""".formatted(Task.SUSPICIOUS_DEATHS, PRIME_SUSPECT))
-                .bind("stage", line.lane().stage().name())
-                .bind("destination", line.lane().destination())
-                .bind("pool", line.pool())
+                .bind("stage", pooled.lane().stage().name())
+                .bind("destination", pooled.lane().destination())
+                .bind("pool", pooled.pool())
                 .bind("most", WINDOW)
                 .bind("mostBytes", mostBytes)
                 .bind("notFor", notFor)

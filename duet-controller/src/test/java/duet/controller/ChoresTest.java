@@ -1,5 +1,10 @@
 package duet.controller;
 
+import static duet.controller.StateRig.await;
+import static duet.controller.StateRig.sql;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import duet.alerts.Conditions;
 import duet.config.Config;
 import duet.model.Json;
@@ -16,6 +21,7 @@ import duet.state.Reports;
 import duet.state.SiteRoles;
 import duet.state.StateDatabase;
 import duet.state.Status;
+import duet.state.Status.Destination.Kind;
 import duet.state.Subject;
 import duet.state.Tasks;
 import duet.state.Topic;
@@ -31,14 +37,8 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
-
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static duet.controller.StateRig.sql;
-import static duet.controller.StateRig.await;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import duet.state.Status.Destination.Kind;
 
 class ChoresTest {
     private static final TableName SALES = new TableName("s", "sales");
@@ -59,9 +59,14 @@ class ChoresTest {
             new DistantPast(rig.state).forget();
 
             Status status = status(rig);
-            assertThat(status.notices()).extracting(Status.Notice::message).containsOnly("not fenced", "held", "lacks a key");
-            assertThat(status.controller().running()).as("the heartbeat, by the database's clock").isTrue();
-            assertThat(Json.write(status)).contains("\"subject\":\"former primary main\"", "\"name\":\"main\",\"kind\":\"former primary\"");
+            assertThat(status.notices())
+                    .extracting(Status.Notice::message)
+                    .containsOnly("not fenced", "held", "lacks a key");
+            assertThat(status.controller().running())
+                    .as("the heartbeat, by the database's clock")
+                    .isTrue();
+            assertThat(Json.write(status))
+                    .contains("\"subject\":\"former primary main\"", "\"name\":\"main\",\"kind\":\"former primary\"");
 
             new SiteRoles(rig.state).record("reserve", 2, List.of());
             assertThat(status(rig).destinations().get(0).kind()).isEqualTo(Kind.STANDBY);
@@ -78,8 +83,11 @@ class ChoresTest {
             new Notices(rig.state).withdrawMissingLinks("third", List.of(SALES));
             Status status = status(rig);
             assertThat(status.destinations().get(0).kind()).isEqualTo(Kind.FORMER_PRIMARY);
-            assertThat(status.notices()).extracting(Status.Notice::subject).containsOnly(
-                    Topic.FORMER_PRIMARY.about("main"), Subject.ofDeadline(LocalDate.of(2027, 1, 3), "07:00 UTC", "third"));
+            assertThat(status.notices())
+                    .extracting(Status.Notice::subject)
+                    .containsOnly(
+                            Topic.FORMER_PRIMARY.about("main"),
+                            Subject.ofDeadline(LocalDate.of(2027, 1, 3), "07:00 UTC", "third"));
 
             AlertRecords records = new AlertRecords(rig.state);
             records.remember("mail", records.toldTo("mail"));
@@ -96,14 +104,18 @@ class ChoresTest {
         try (StateRig rig = new StateRig();
                 Chores chores = new Chores(new Notices(rig.state))) {
             Notices notices = new Notices(rig.state);
-            Stream.of(Topic.SPOOL, Topic.DROPS).forEach(topic -> Stream.of("reserve", "gone").forEach(site -> notices.post(topic.about(site), "trouble")));
+            Stream.of(Topic.SPOOL, Topic.DROPS)
+                    .forEach(topic ->
+                            Stream.of("reserve", "gone").forEach(site -> notices.post(topic.about(site), "trouble")));
             notices.post(Topic.GRAPHITE.subject(), "trouble");
             chores.every(Duration.ofDays(1), Topic.SPOOL.about("reserve"), () -> {
                 throw Problem.UNAVAILABLE.error("trouble");
             });
             chores.withdrawNoticesOfOthers(Topic.Life.TERMS_CHORE);
             notices.keepFindingsAbout(List.of("reserve"));
-            assertThat(status(rig).notices()).extracting(notice -> notice.subject().text()).containsOnly("spool of reserve", "drops on reserve", "graphite");
+            assertThat(status(rig).notices())
+                    .extracting(notice -> notice.subject().text())
+                    .containsOnly("spool of reserve", "drops on reserve", "graphite");
         }
     }
 
@@ -117,12 +129,16 @@ class ChoresTest {
             rig.enqueue(SALES);
             assertThat(rig.claim(Lane.BACKUP, 1)).hasSize(1);
 
-            assertThatThrownBy(() -> new Tasks(term, new Planner(1)).releaseAllBut(List.of())).hasMessage("the term has ended");
-            assertThat(rig.claim(Lane.BACKUP, 1)).as("the next term's job, a second time").isEmpty();
+            assertThatThrownBy(() -> new Tasks(term, new Planner(1)).releaseAllBut(List.of()))
+                    .hasMessage("the term has ended");
+            assertThat(rig.claim(Lane.BACKUP, 1))
+                    .as("the next term's job, a second time")
+                    .isEmpty();
 
             AtomicBoolean ran = new AtomicBoolean();
             chores.every(Duration.ZERO, Topic.SITE.about("late"), () -> ran.set(true));
-            await(() -> Thread.getAllStackTraces().keySet().stream().noneMatch(thread -> thread.getName().equals("site late")));
+            await(() -> Thread.getAllStackTraces().keySet().stream()
+                    .noneMatch(thread -> thread.getName().equals("site late")));
             assertThat(ran).isFalse();
         }
     }

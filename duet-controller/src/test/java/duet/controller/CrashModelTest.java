@@ -1,5 +1,12 @@
 package duet.controller;
 
+import static duet.controller.StateRig.ARCHIVE;
+import static duet.controller.StateRig.DESTINATIONS;
+import static duet.controller.StateRig.LANES;
+import static duet.controller.StateRig.PRIMARY;
+import static duet.controller.StateRig.STANDBY;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import duet.model.DuetException;
 import duet.model.Folder;
 import duet.model.JobId;
@@ -28,13 +35,6 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-
-import static org.assertj.core.api.Assertions.assertThat;
-import static duet.controller.StateRig.PRIMARY;
-import static duet.controller.StateRig.STANDBY;
-import static duet.controller.StateRig.ARCHIVE;
-import static duet.controller.StateRig.LANES;
-import static duet.controller.StateRig.DESTINATIONS;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -42,7 +42,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Takes the controller's and an operator's steps in a random order, with crashes between any two. -Dduet.seeds=N runs more. */
 class CrashModelTest {
     private static final int STEPS = 600;
-    private static final List<TableName> TABLES = Stream.of("a", "b", "c", "d").map(name -> new TableName("s", name)).toList();
+    private static final List<TableName> TABLES =
+            Stream.of("a", "b", "c", "d").map(name -> new TableName("s", name)).toList();
 
     private final StateRig rig = new StateRig();
     private final World world = new World();
@@ -50,6 +51,7 @@ class CrashModelTest {
     private final List<Running> jobs = new ArrayList<>();
     /** The tasks that were cancelled under their jobs, which work on. */
     private final Set<Long> disowned = new HashSet<>();
+
     private Random random = new Random(0);
 
     /** A request, which any version after this one satisfies. */
@@ -71,7 +73,8 @@ class CrashModelTest {
     @MethodSource("seeds")
     void everyRequestEndsDeliveredOrToldAndNoStepDoesHarm(int seed) {
         random = new Random(seed);
-        List<Runnable> steps = new ArrayList<>(List.of(this::crash, this::operate, this::operate, this::prune, this::welcomeBack));
+        List<Runnable> steps =
+                new ArrayList<>(List.of(this::crash, this::operate, this::operate, this::prune, this::welcomeBack));
         steps.addAll(Collections.nCopies(3, this::enqueue));
         steps.addAll(Collections.nCopies(3, this::poll));
         steps.addAll(Collections.nCopies(3, this::sweep));
@@ -86,8 +89,12 @@ class CrashModelTest {
         for (Wish wish : wishes) {
             for (String destination : DESTINATIONS) {
                 Requests.Progress told = new Requests(rig.state).progress(List.of(wish.id()), List.of(destination));
-                assertThat(told.settled()).as("%s for %s is settled", wish, destination).isOne();
-                assertThat(told.delivered() == 0 || reached(wish, destination)).as("%s has reached %s", wish, destination).isTrue();
+                assertThat(told.settled())
+                        .as("%s for %s is settled", wish, destination)
+                        .isOne();
+                assertThat(told.delivered() == 0 || reached(wish, destination))
+                        .as("%s has reached %s", wish, destination)
+                        .isTrue();
             }
         }
         assertThat(wishes).anyMatch(wish -> reached(wish, STANDBY));
@@ -113,7 +120,11 @@ class CrashModelTest {
     }
 
     private void enqueue() {
-        List<TableName> tables = random.ints(1 + random.nextInt(2), 0, TABLES.size()).mapToObj(TABLES::get).distinct().sorted().toList();
+        List<TableName> tables = random.ints(1 + random.nextInt(2), 0, TABLES.size())
+                .mapToObj(TABLES::get)
+                .distinct()
+                .sorted()
+                .toList();
         Requests.Admission request = rig.request(tables);
         world.queue.put(request.request().id(), request);
         wishes.add(new Wish(request.request().id(), tables, rig.lastSequence()));
@@ -128,7 +139,9 @@ class CrashModelTest {
         rig.claim(lane, 2).forEach((id, batch) -> {
             assertThat(paused).as("%s is paused", lane).isFalse();
             if (lane.stage() == Stage.BACKUP || lane.stage() == Stage.RESTORE) {
-                assertThat(jobs.stream().filter(job -> job.batch().lane().equals(lane)).flatMap(job -> owned(job).stream()))
+                assertThat(jobs.stream()
+                                .filter(job -> job.batch().lane().equals(lane))
+                                .flatMap(job -> owned(job).stream()))
                         .as("the other jobs of %s", lane)
                         .allMatch(task -> Collections.disjoint(task.tables(), batch.tables()));
             }
@@ -139,7 +152,9 @@ class CrashModelTest {
     private void advance() {
         if (!jobs.isEmpty()) {
             Running job = jobs.remove(random.nextInt(jobs.size()));
-            job.record().ifPresentOrElse(Runnable::run, () -> jobs.add(new Running(job.id(), job.batch(), Optional.of(work(job)))));
+            job.record()
+                    .ifPresentOrElse(
+                            Runnable::run, () -> jobs.add(new Running(job.id(), job.batch(), Optional.of(work(job)))));
         }
     }
 
@@ -176,11 +191,18 @@ class CrashModelTest {
         if (!jobs.isEmpty()) {
             Running job = jobs.remove(random.nextInt(jobs.size()));
             Problem problem = random.nextInt(4) == 0 ? Problem.SPOOL_FULL : any(List.of(Problem.values()));
-            if (problem == Problem.SPOOL_FULL && job.batch().lane().destination().equals(STANDBY)) {
+            if (problem == Problem.SPOOL_FULL
+                    && job.batch().lane().destination().equals(STANDBY)) {
                 world.standbyIsFull();
             }
             DuetException failure = problem.error("it went wrong");
-            rig.setbacks().record(job.id(), job.batch(), random.nextBoolean() ? failure : failure.about(any(List.copyOf(job.batch().tables()))));
+            rig.setbacks()
+                    .record(
+                            job.id(),
+                            job.batch(),
+                            random.nextBoolean()
+                                    ? failure
+                                    : failure.about(any(List.copyOf(job.batch().tables()))));
         }
     }
 
@@ -193,7 +215,9 @@ class CrashModelTest {
             case 3 -> {
                 TableName table = any(TABLES);
                 backlog.cancel(List.of(table), false);
-                jobs.forEach(job -> job.batch().tasks().stream().filter(task -> task.tables().contains(table)).forEach(task -> disowned.add(task.id())));
+                jobs.forEach(job -> job.batch().tasks().stream()
+                        .filter(task -> task.tables().contains(table))
+                        .forEach(task -> disowned.add(task.id())));
             }
             default -> new Pauses(rig.state).resume(LANES);
         }
@@ -224,9 +248,13 @@ class CrashModelTest {
     /** The next term starts as {@link Term} does, and may itself be cut short after any step. */
     private void crash() {
         jobs.clear();
-        any(List.<Runnable>of(rig::kill, rig::kill, rig::stopCleanly, rig::loseTheDatabase)).run();
+        any(List.<Runnable>of(rig::kill, rig::kill, rig::stopCleanly, rig::loseTheDatabase))
+                .run();
         for (Runnable step : List.<Runnable>of(
-                this::poll, () -> new Backlog(rig.state).keepOnly(world.queue.keySet(), 1, DESTINATIONS), this::adopt, rig::freeOldJobs)) {
+                this::poll,
+                () -> new Backlog(rig.state).keepOnly(world.queue.keySet(), 1, DESTINATIONS),
+                this::adopt,
+                rig::freeOldJobs)) {
             if (random.nextInt(10) == 0) {
                 crash();
                 return;
@@ -249,7 +277,9 @@ class CrashModelTest {
     }
 
     private List<Task> owned(Running job) {
-        return job.batch().tasks().stream().filter(task -> !disowned.contains(task.id())).toList();
+        return job.batch().tasks().stream()
+                .filter(task -> !disowned.contains(task.id()))
+                .toList();
     }
 
     private <T> T any(List<T> choices) {

@@ -1,5 +1,9 @@
 package duet.controller;
 
+import static duet.controller.StateRig.sql;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
 import duet.model.DuetException;
 import duet.model.JobId;
 import duet.model.Problem;
@@ -16,13 +20,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowableOfType;
-import static duet.controller.StateRig.sql;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -44,12 +43,17 @@ class SetbacksTest {
             rig.kill();
             rig.freeOldJobs();
         });
-        assertThat(failures()).singleElement().extracting(Alert::detail).asString().contains("died while this ran", "given up");
+        assertThat(failures())
+                .singleElement()
+                .extracting(Alert::detail)
+                .asString()
+                .contains("died while this ran", "given up");
     }
 
     @Test
     void soDoesOneThatKillsAnAgent() {
-        poisonFailsAlone(jobs -> jobs.forEach((job, batch) -> rig.setbacks().record(job, batch, Problem.CRASHED.error("out of memory"))));
+        poisonFailsAlone(jobs -> jobs.forEach(
+                (job, batch) -> rig.setbacks().record(job, batch, Problem.CRASHED.error("out of memory"))));
     }
 
     @Test
@@ -60,7 +64,10 @@ class SetbacksTest {
             rig.kill();
             rig.freeOldJobs();
         }
-        assertThat(dumps().values()).singleElement().extracting(batch -> batch.tasks().get(0).troubles().attempts()).isEqualTo(0);
+        assertThat(dumps().values())
+                .singleElement()
+                .extracting(batch -> batch.tasks().get(0).troubles().attempts())
+                .isEqualTo(0);
     }
 
     @Test
@@ -83,21 +90,27 @@ class SetbacksTest {
         rig.freeOldJobs();
         dumps();
         rig.freeOldJobs();
-        assertThat(history(SALES)).singleElement().extracting(History.Step::message).asString().contains("attempt 2 of");
+        assertThat(history(SALES))
+                .singleElement()
+                .extracting(History.Step::message)
+                .asString()
+                .contains("attempt 2 of");
     }
 
     /** The last two refuse the record of the failure too. */
     @ParameterizedTest
-    @ValueSource(strings = {
-        "alter table version add constraint broken check (false)",
-        "alter table step add constraint broken check (false)",
-        "drop table total"
-    })
+    @ValueSource(
+            strings = {
+                "alter table version add constraint broken check (false)",
+                "alter table step add constraint broken check (false)",
+                "drop table total"
+            })
     void aLastingErrorOfTheStateDatabaseEndsAsAnAlertedFailure(String damage) {
         rig.enqueue(SALES);
         sql(damage);
         for (int attempt = 0; attempt < StateRig.RETRIES.attempts(); attempt++) {
-            dumps().forEach((job, batch) -> rig.setbacks().record(job, batch, catchThrowableOfType(DuetException.class, () -> dump(job, batch))));
+            dumps().forEach((job, batch) -> rig.setbacks()
+                    .record(job, batch, catchThrowableOfType(DuetException.class, () -> dump(job, batch))));
         }
         assertThat(dumps()).isEmpty();
         assertThat(failures()).singleElement().satisfies(alert -> {
@@ -107,11 +120,14 @@ class SetbacksTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"raise disk_full", "raise lock_not_available", "perform pg_terminate_backend(pg_backend_pid())"})
+    @ValueSource(
+            strings = {"raise disk_full", "raise lock_not_available", "perform pg_terminate_backend(pg_backend_pid())"})
     void anOutageOfTheStateDatabaseIsStillOne(String outage) {
         sql("create function away() returns trigger language plpgsql as $$begin " + outage + "; return new; end$$;"
                 + " create trigger away before insert on request for each row execute function away()");
-        assertThat(catchThrowableOfType(DuetException.class, () -> rig.enqueue(SALES)).problem()).isEqualTo(Problem.UNAVAILABLE);
+        assertThat(catchThrowableOfType(DuetException.class, () -> rig.enqueue(SALES))
+                        .problem())
+                .isEqualTo(Problem.UNAVAILABLE);
     }
 
     @Test
@@ -120,9 +136,12 @@ class SetbacksTest {
         for (int round = 0; round <= StateRig.RETRIES.attempts(); round++) {
             dumps().forEach(this::dump);
             rig.claim(new Lane(Stage.TRANSPORT, StateRig.STANDBY), 1)
-                    .forEach((job, batch) -> rig.setbacks().record(job, batch, Problem.DAMAGED.error("It will be dumped again.")));
+                    .forEach((job, batch) ->
+                            rig.setbacks().record(job, batch, Problem.DAMAGED.error("It will be dumped again.")));
         }
-        assertThat(failures()).extracting(Alert::detail).containsExactly("It will be dumped again. -- Dumping it again has not helped.");
+        assertThat(failures())
+                .extracting(Alert::detail)
+                .containsExactly("It will be dumped again. -- Dumping it again has not helped.");
     }
 
     /** The poison strikes before the slow table is through, whenever the two run together. */
@@ -130,7 +149,8 @@ class SetbacksTest {
         rig.enqueue(POISON, SALES, SLOW);
         for (int round = 0; round < 10; round++) {
             Map<JobId, Batch> jobs = new HashMap<>(dumps());
-            boolean poisoned = jobs.values().stream().anyMatch(batch -> batch.tables().contains(POISON));
+            boolean poisoned =
+                    jobs.values().stream().anyMatch(batch -> batch.tables().contains(POISON));
             Map.copyOf(jobs).forEach((job, batch) -> {
                 if (!poisoned || batch.tables().equals(Set.of(SALES))) {
                     dump(job, batch);
@@ -144,7 +164,11 @@ class SetbacksTest {
         assertThat(failures()).extracting(Alert::subject).containsExactly("s.poison");
         assertThat(history(SALES)).extracting(History.Step::outcome).containsExactly("error", "done");
         assertThat(history(SLOW)).extracting(History.Step::outcome).containsExactly("error", "error", "done");
-        assertThat(history(POISON)).hasSize(6).last().extracting(History.Step::outcome).isEqualTo("failed");
+        assertThat(history(POISON))
+                .hasSize(6)
+                .last()
+                .extracting(History.Step::outcome)
+                .isEqualTo("failed");
     }
 
     private Map<JobId, Batch> dumps() {

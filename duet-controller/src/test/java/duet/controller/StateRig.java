@@ -3,12 +3,19 @@ package duet.controller;
 import com.google.common.base.Preconditions;
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.Lists;
+import duet.config.Policies;
+import duet.model.Drop;
 import duet.model.Folder;
 import duet.model.JobId;
 import duet.model.Manifest;
 import duet.model.Problem;
+import duet.model.Request;
+import duet.model.Source;
 import duet.model.TableName;
 import duet.model.VersionId;
+import duet.sandbox.Cluster;
+import duet.sandbox.Endpoint;
+import duet.sandbox.Engine;
 import duet.schedule.Batch;
 import duet.schedule.Lane;
 import duet.schedule.Planner;
@@ -25,22 +32,14 @@ import duet.state.Tasks;
 import duet.state.Versions;
 import duet.warehouse.Database;
 import duet.warehouse.Session;
-import java.util.stream.Stream;
-
-import duet.model.Drop;
-import duet.model.Source;
-import duet.model.Request;
-import duet.sandbox.Cluster;
-import duet.sandbox.Endpoint;
-import duet.sandbox.Engine;
-import duet.config.Policies;
 import java.time.Duration;
-import org.flywaydb.core.Flyway;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.function.BooleanSupplier;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.flywaydb.core.Flyway;
 
 /** A leading controller without sites: an empty state in a real PostgreSQL, and the classes that schedule by it. */
 final class StateRig implements AutoCloseable {
@@ -77,8 +76,13 @@ final class StateRig implements AutoCloseable {
     StateRig(String script) {
         sql("drop schema if exists duet_state cascade");
         if (!script.isEmpty()) {
-            Flyway.configure().dataSource(DATABASE.dataSource("test")).schemas("duet_state")
-                    .locations("classpath:duet/state").target("5").load().migrate();
+            Flyway.configure()
+                    .dataSource(DATABASE.dataSource("test"))
+                    .schemas("duet_state")
+                    .locations("classpath:duet/state")
+                    .target("5")
+                    .load()
+                    .migrate();
             sql(script);
         }
         Migrations.apply(DATABASE);
@@ -124,7 +128,15 @@ final class StateRig implements AutoCloseable {
 
     Requests.Admission request(List<TableName> tables) {
         return new Requests.Admission(
-                new Request(UUID.randomUUID(), Lists.transform(tables, TableName::toString), false, null, "etl", clock.instant(), 0, false),
+                new Request(
+                        UUID.randomUUID(),
+                        Lists.transform(tables, TableName::toString),
+                        false,
+                        null,
+                        "etl",
+                        clock.instant(),
+                        0,
+                        false),
                 tables,
                 false,
                 DESTINATIONS,
@@ -133,27 +145,31 @@ final class StateRig implements AutoCloseable {
     }
 
     void enqueue(TableName... tables) {
-        new Requests(state).admit(Stream.of(tables).map(table -> request(List.of(table))).toList(), 1);
+        new Requests(state)
+                .admit(Stream.of(tables).map(table -> request(List.of(table))).toList(), 1);
     }
 
     Map<JobId, Batch> claim(Lane lane, int slots) {
-        PooledLane line = new PooledLane(lane, Policies.COMMON_POOL);
-        return tasks().linesWithWork(List.of(line)).isEmpty() ? Map.of() : tasks().claim(line, slots, slots, null);
+        PooledLane pooled = new PooledLane(lane, Policies.COMMON_POOL);
+        return tasks().lanesWithWork(List.of(pooled)).isEmpty() ? Map.of() : tasks().claim(pooled, slots, slots, null);
     }
 
     /** One for each unit. They name their tables as dropped, which takes no definitions and no chunks. */
     List<Manifest> manifestsOf(JobId job, Batch batch) {
-        return new DumpOrders(state).of(batch, 1, Duration.ZERO).stream()
-                .map(order -> new Manifest(
-                        Manifest.FORMAT,
-                        new Folder(new VersionId(1, ++sequence), job),
-                        new Source(PRIMARY, clock.instant(), 0, "UTF8", Source.COPY_TEXT),
-                        order.requests(),
-                        List.of(),
-                        order.copies().stream().map(table -> new Drop(table, "etl")).toList(),
-                        List.of(),
-                        order.missed()))
-                .toList();
+        return new DumpOrders(state)
+                .of(batch, 1, Duration.ZERO).stream()
+                        .map(order -> new Manifest(
+                                Manifest.FORMAT,
+                                new Folder(new VersionId(1, ++sequence), job),
+                                new Source(PRIMARY, clock.instant(), 0, "UTF8", Source.COPY_TEXT),
+                                order.requests(),
+                                List.of(),
+                                order.copies().stream()
+                                        .map(table -> new Drop(table, "etl"))
+                                        .toList(),
+                                List.of(),
+                                order.missed()))
+                        .toList();
     }
 
     long lastSequence() {
@@ -187,6 +203,7 @@ final class StateRig implements AutoCloseable {
 
     private static Database start() {
         Endpoint at = Cluster.start(Engine.POSTGRESQL).endpoint();
-        return new Database("the state database", at.host(), at.port(), at.database(), at.user(), at.password(), Map.of());
+        return new Database(
+                "the state database", at.host(), at.port(), at.database(), at.user(), at.password(), Map.of());
     }
 }

@@ -1,5 +1,10 @@
 package duet.controller;
 
+import static duet.controller.StateRig.ARCHIVE;
+import static duet.controller.StateRig.PRIMARY;
+import static duet.controller.StateRig.STANDBY;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import duet.model.Folder;
 import duet.model.Manifest;
 import duet.model.TableName;
@@ -14,15 +19,11 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static duet.controller.StateRig.PRIMARY;
-import static duet.controller.StateRig.STANDBY;
-import static duet.controller.StateRig.ARCHIVE;
-
 /** A model of what lies outside the state database, which a crash leaves as it is. It objects to work that would do harm. */
 final class World {
     /** The requests in the primary's queue. */
     final Map<UUID, Requests.Admission> queue = new LinkedHashMap<>();
+
     final Map<Folder, Manifest> sealed = new LinkedHashMap<>();
 
     private final Map<String, Set<Folder>> chunks = Map.of(PRIMARY, new HashSet<>(), STANDBY, new HashSet<>());
@@ -63,7 +64,9 @@ final class World {
         for (Task task : tasks) {
             assertThat(chunks.get(STANDBY)).as("the standby's spool").contains(task.version());
             if (mayComeLate.add(task.version())) {
-                assertThat(task.tables()).as("the tables of %s", task).noneMatch(table -> hasNewer(STANDBY, table, sequenceOf(task)));
+                assertThat(task.tables())
+                        .as("the tables of %s", task)
+                        .noneMatch(table -> hasNewer(STANDBY, table, sequenceOf(task)));
             }
         }
         tasks.forEach(task -> deliver(STANDBY, task));
@@ -78,7 +81,10 @@ final class World {
     }
 
     SpoolCalls.Contents listing(String site) {
-        return new SpoolCalls.Contents(List.copyOf(chunks.get(site)), site.equals(PRIMARY) ? List.copyOf(sealed.keySet()) : List.of(), List.of());
+        return new SpoolCalls.Contents(
+                List.copyOf(chunks.get(site)),
+                site.equals(PRIMARY) ? List.copyOf(sealed.keySet()) : List.of(),
+                List.of());
     }
 
     void sweep(String site, SpoolCalls.Contents dead) {
