@@ -15,6 +15,7 @@ import duet.schedule.TaskState;
 import duet.warehouse.Database;
 import java.sql.SQLException;
 import java.time.Clock;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -96,7 +97,7 @@ public final class StateDatabase implements AutoCloseable {
 
     /** For the times that are not stored. */
     public Clock clock() {
-        return requireNonNullElse(clock, Clock.systemDefaultZone());
+        return requireNonNullElse(clock, Clock.system(ZoneId.systemDefault()));
     }
 
     <T> T read(Function<Handle, T> query) {

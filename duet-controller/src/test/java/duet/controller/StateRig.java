@@ -3,6 +3,7 @@ package duet.controller;
 import com.google.common.base.Preconditions;
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.Lists;
+import duet.backup.Backup;
 import duet.config.Policies;
 import duet.model.Drop;
 import duet.model.Folder;
@@ -159,9 +160,8 @@ final class StateRig implements AutoCloseable {
         return new DumpOrders(state)
                 .of(batch, 1, Duration.ZERO).stream()
                         .map(order -> new Manifest(
-                                Manifest.FORMAT,
                                 new Folder(new VersionId(1, ++sequence), job),
-                                new Source(PRIMARY, clock.instant(), 0, "UTF8", Source.COPY_TEXT),
+                                new Source(PRIMARY, clock.instant(), 0, "UTF8", List.of()),
                                 order.requests(),
                                 List.of(),
                                 order.copies().stream()
@@ -191,7 +191,7 @@ final class StateRig implements AutoCloseable {
     }
 
     private Tasks tasks() {
-        return new Tasks(state, new Planner(1000));
+        return new Tasks(state, new Planner(Backup.BATCH_BYTES));
     }
 
     private void lead() {
