@@ -3,6 +3,7 @@ package duet.controller;
 import com.google.common.collect.Lists;
 import duet.archive.host.Filer;
 import duet.model.DuetException;
+import duet.model.Request;
 import duet.model.TableName;
 import duet.schedule.Lane;
 import duet.sites.Roles;
@@ -10,6 +11,7 @@ import duet.sites.Site;
 import duet.state.Backlog;
 import duet.transport.Job;
 import duet.transport.Transfer;
+import duet.warehouse.site.RequestQueue;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -41,6 +43,13 @@ final class Destinations {
                                 .map(Site::name),
                         archives.stream())
                 .toList();
+    }
+
+    /** An archive that has left the configuration wants nothing. */
+    List<String> wanting(Request request, List<TableName> tables) {
+        return RequestQueue.archiveOf(request.run())
+                .map(archive -> archives.contains(archive) ? List.of(archive) : List.<String>of())
+                .orElseGet(() -> wanting(tables));
     }
 
     List<Lane> lanes() {

@@ -137,7 +137,7 @@ final class Poller implements Runnable {
                         ? List.copyOf(new TreeSet<>(Sets.union(Set.copyOf(roots), Set.of(TableName.LARGE_OBJECTS))))
                         : roots,
                 request.drop() && names.containsAll(roots),
-                roots.isEmpty() ? List.of() : destinations.wanting(roots),
+                roots.isEmpty() ? List.of() : destinations.wanting(request, roots),
                 policies.treatmentOf(roots),
                 sizes.keySet().containsAll(roots)
                         ? roots.stream()

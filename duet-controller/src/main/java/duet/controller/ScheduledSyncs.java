@@ -8,6 +8,7 @@ import duet.model.Units;
 import duet.sites.Roles;
 import duet.sites.SchemaCarrier;
 import duet.sites.Site;
+import duet.sites.compare.ArchiveGaps;
 import duet.sites.compare.Comparison;
 import duet.sites.compare.Finding;
 import duet.sites.compare.Repairs;
@@ -136,6 +137,13 @@ final class ScheduledSyncs {
                             Repairs.enqueue(roles.primary(), findings, RequestQueue.UNATTENDED)
                                     .size(),
                             "table"));
+            for (String archive : config.archives().names()) {
+                try {
+                    ArchiveGaps.ofAll(roles, archive, config.tables()).enqueue(roles.primary());
+                } catch (DuetException e) {
+                    LOG.warn("could not reconcile {}: {}", archive, e.getMessage());
+                }
+            }
             show(
                     Topic.ONLY_ON_STANDBY.subject(),
                     "the primary does not have",

@@ -1,6 +1,5 @@
 package duet.controller;
 
-import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.base.Stopwatch;
@@ -9,7 +8,6 @@ import duet.archive.Archiver;
 import duet.backup.DumpResult;
 import duet.backup.Onlooker;
 import duet.config.Config;
-import duet.model.DuetException;
 import duet.model.Folder;
 import duet.model.Manifest;
 import duet.model.Problem;
@@ -21,20 +19,14 @@ import duet.schedule.Batch;
 import duet.sites.Roles;
 import duet.sites.Site;
 import duet.state.DumpOrders;
-import duet.state.Notices;
 import duet.state.Outcomes;
-import duet.state.Requests;
 import duet.state.StateDatabase;
-import duet.state.UntendedTables;
 import duet.state.Versions;
 import duet.transport.Job;
 import duet.transport.Transfer;
 import duet.warehouse.Located;
-import duet.warehouse.shape.ReshapeOutcome;
-import duet.warehouse.site.RequestQueue;
 import java.util.List;
 import java.util.Set;
-import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -49,9 +41,11 @@ final class StageWork {
     private final Versions versions;
     private final Outcomes outcomes;
     private final Overlaps overlaps;
+    private final LoadReports reports;
     private final ShrinkGuard shrinkGuard;
 
-    StageWork(Config config, Roles roles, StateDatabase state) {
+    StageWork(Config config, Roles roles, StateDatabase state, LoadReports reports) {
+        this.reports = reports;
         this.config = config;
         this.roles = roles;
         this.state = state;
@@ -100,7 +94,7 @@ final class StageWork {
                 .dump(
                         job,
                         new DumpOrders(state)
-                                .of(batch, roles.epoch(), config.timeouts().rebuild()),
+                                .of(batch, roles.epoch(), config.timeouts().rebuild(), this::exists),
                         onlooker);
         if (result instanceof DumpResult.Sealed sealed) {
             versions.record(job.id(), batch, sealed.manifests());
@@ -108,6 +102,13 @@ final class StageWork {
         }
         outcomes.redirect(job.id(), batch.tasks(), ((DumpResult.Redirected) result).roots());
         return List.of();
+    }
+
+    private boolean exists(TableName table) {
+        return roles.primary()
+                .sessions()
+                .call(session -> Located.find(session, List.of(table)))
+                .containsKey(table);
     }
 
     private List<Manifest> transport(Job job, Batch batch) {
@@ -142,51 +143,14 @@ final class StageWork {
                 .toList());
         Restored restored = overlaps.commit(job, standby.name(), manifests)
                 .orElseGet(() -> standby.restore().apply(job, manifests, overdue));
-        Notices notices = new Notices(state);
-        notices.withdrawMissingLinks(standby.name(), batch.tables());
-        for (String note : restored.notes()) {
-            LOG.warn("{}: {}", standby.name(), note);
-            batch.tables().stream()
-                    .filter(table -> note.startsWith(table + ": ") && note.contains(ReshapeOutcome.LEFT_OUT))
-                    .findFirst()
-                    .ifPresentOrElse(
-                            table -> notices.postMissingLink(standby.name(), table, note),
-                            () -> notices.postOfLoad(standby.name(), note));
+        if (!restored.notes().isEmpty() || !restored.followUps().isEmpty()) {
+            // So that they show before the delivery does. What fails here, the chore does later.
+            Chores.unlessAway(() -> reports.workOff(standby)).run();
         }
-        followUp(restored.followUps(), manifests);
         outcomes.delivered(
                 job.id(), batch.tasks(), restored.notes().isEmpty() ? null : String.join(" ", restored.notes()));
-        new UntendedTables(state).add(standby.name(), restored.toAnalyze(), restored.toVacuum());
+
         return manifests;
-    }
-
-    /** A follow-up only completes definitions, so a primary that is away must not fail the load that asked for it. */
-    private void followUp(Set<TableName> tables, List<Manifest> loaded) {
-        try {
-            if (!tables.isEmpty()) {
-                Set<TableName> group =
-                        roles.primary().sessions().call(session -> Located.find(session, tables)).values().stream()
-                                .map(Located::root)
-                                .collect(toCollection(TreeSet::new));
-                // A follow-up's follow-up takes the earlier tables along, so each is a larger group and the chain ends.
-                List<Manifest> earlier = loaded.stream()
-                        .filter(version ->
-                                version.names().size() > 1 && new Requests(state).areUnattended(version.requests()))
-                        .toList();
-                if (earlier.stream().noneMatch(version -> version.names().containsAll(group))) {
-                    earlier.forEach(version -> version.tables().forEach(table -> group.add(table.name())));
-                    // As a group: on its own, one end of a link would be copied over and over while the other is held
-                    // up.
-                    roles.primary()
-                            .sessions()
-                            .run(session -> RequestQueue.add(
-                                    session, List.of(List.copyOf(group)), RequestQueue.UNATTENDED, 0, false));
-                }
-            }
-
-        } catch (DuetException e) {
-            LOG.warn("{}: left to the next reconcile: {}", Units.some(tables), e.getMessage());
-        }
     }
 
     private List<Manifest> archive(Job job, Batch batch) {

@@ -7,52 +7,69 @@ import duet.restore.Tending;
 import duet.sites.Site;
 import duet.state.StateDatabase;
 import duet.state.UntendedTables;
+import duet.warehouse.site.FollowUps;
 import duet.warehouse.site.Ledger;
 import java.time.Duration;
-import java.util.List;
-import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Analyzes and vacuums a standby's loaded tables, and compacts its ledger, outside any load's transaction. */
+/** Analyzes and vacuums a site's loaded tables, and compacts its ledger, outside any load's transaction. */
 final class TendingChore implements Runnable {
     private static final Logger LOG = LoggerFactory.getLogger(TendingChore.class);
+    private static final Duration WHEN_IDLE = Duration.ofSeconds(5);
+    private static final Duration WHEN_BUSY = Duration.ofMinutes(10);
 
-    private final Site standby;
+    private final Site site;
     private final UntendedTables untended;
+    private final FollowUps followUps = new FollowUps();
     private final RateLimiter compactions = RateLimiter.create(1.0 / 600);
+    private boolean handedOver;
 
-    TendingChore(Site standby, StateDatabase state) {
-        this.standby = standby;
-        this.untended = new UntendedTables(state);
+    TendingChore(Site site, StateDatabase state) {
+        this.site = site;
+        untended = new UntendedTables(state);
     }
 
     @Override
     public void run() {
-        boolean worked = false;
-        for (Optional<UntendedTables.Entry> next = untended.take(standby.name());
-                next.isPresent();
-                next = untended.take(standby.name())) {
-            tend(next.get());
-            worked = true;
+        if (!handedOver) {
+            untended.handOver(
+                    site.name(), tables -> site.sessions().run(session -> FollowUps.addUntended(session, tables)));
+            handedOver = true;
         }
-        if (worked && compactions.tryAcquire()) {
-            standby.sessions().run(Ledger::compact);
+        for (FollowUps.Untended next : site.sessions().call(followUps::untended)) {
+            if (next.waited().compareTo(WHEN_IDLE) < 0
+                    || (next.waited().compareTo(WHEN_BUSY) < 0 && untended.mustWait(site.name()))) {
+                break;
+            }
+            if (tend(next)) {
+                followUps.markDone(next.ids());
+            }
         }
+        site.sessions().run(session -> {
+            if (followUps.settle(session) && compactions.tryAcquire()) {
+                Ledger.compact(session);
+                FollowUps.vacuum(session);
+            }
+        });
     }
 
-    private void tend(UntendedTables.Entry work) {
+    /** Returns false if it is worth another try. */
+    private boolean tend(FollowUps.Untended work) {
         try {
-            standby.sessions().run(session -> {
+            site.sessions().run(session -> {
                 session.limitStatementsTo(Duration.ofHours(6));
                 Tending.tend(session, work.table(), work.vacuum());
             });
         } catch (DuetException e) {
-            if (e.problem() == Problem.UNAVAILABLE || e.problem() == Problem.BUSY) {
-                untended.add(standby.name(), List.of(work.table()), work.vacuum() ? List.of(work.table()) : List.of());
-            } else if (e.problem() != Problem.MISSING_PREREQUISITE) {
+            if (e.problem() == Problem.UNAVAILABLE) {
+                throw e;
+            }
+            if (e.problem() != Problem.BUSY && e.problem() != Problem.MISSING_PREREQUISITE) {
                 LOG.warn("{}: could not be analyzed: {}", work.table(), e.getMessage());
             }
+            return e.problem() != Problem.BUSY;
         }
+        return true;
     }
 }

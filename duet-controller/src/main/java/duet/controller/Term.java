@@ -40,6 +40,7 @@ final class Term {
     private final Roles roles;
     private final StateDatabase state;
     private final Seats seats;
+    private final LoadReports reports;
     private final String applicationName;
 
     Term(Config config, Roles roles, StateDatabase state, Seats seats, String applicationName) {
@@ -48,6 +49,7 @@ final class Term {
         this.roles = roles;
         this.state = state.lend();
         this.applicationName = applicationName;
+        reports = new LoadReports(roles.primary(), this.state);
     }
 
     /** Returns why it ended. */
@@ -65,7 +67,7 @@ final class Term {
                 new SiteRemedies(config, state, roles, schedules));
         try (state;
                 Dispatcher dispatcher = new Dispatcher(
-                        config, state, destinations.lanes(), new StageWork(config, roles, state), setbacks);
+                        config, state, destinations.lanes(), new StageWork(config, roles, state, reports), setbacks);
                 Chores chores = new Chores(new Notices(state))) {
             for (Site site : roles.all()) {
                 boolean former = roles.former().contains(site);
@@ -141,6 +143,9 @@ final class Term {
                     SECOND.multipliedBy(5),
                     Topic.SEGMENTS.about(site.name()),
                     () -> site.sessions().run(Topologies::requireAllUp));
+            // The primary too: it may have been loaded just before its promotion.
+            chores.every(SECOND, Topic.LOAD_REPORTS.about(site.name()), Chores.unlessAway(() -> reports.workOff(site)));
+            chores.every(SECOND, Topic.TENDING.about(site.name()), Chores.unlessAway(new TendingChore(site, state)));
             config.drops()
                     .keepFor()
                     .ifPresent(age -> chores.every(
@@ -149,7 +154,7 @@ final class Term {
                             Chores.unlessAway(new Purge(config, site))));
         }
         for (Site standby : roles.standbys()) {
-            chores.every(SECOND, Topic.TENDING.about(standby.name()), new TendingChore(standby, state));
+
             chores.every(
                     Duration.ofMinutes(1),
                     Topic.HEALING.about(standby.name()),
@@ -162,7 +167,13 @@ final class Term {
                             Chores.unlessAway(new AccessWatch(config.drops(), roles, standby, state))));
             chores.every(SECOND, Topic.SCHEMA_SYNC.about(standby.name()), () -> schedules.syncSchemaIfDue(standby));
         }
-        config.archives().names().forEach(archive -> new ArchiveChores(config, roles, state, archive).start(chores));
+        for (String archive : config.archives().names()) {
+            new ArchiveChores(config, roles, state, archive).start(chores);
+            chores.gently(
+                    SECOND.multipliedBy(5),
+                    Topic.ARCHIVE_DEBTS.about(archive),
+                    Chores.unlessAway(new ArchiveDebts(roles, archive)));
+        }
         config.policies().values(Policies.Policy::watch).stream()
                 .flatMap(Optional::stream)
                 .forEach(period -> chores.every(

@@ -34,6 +34,7 @@ import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
 
 /** Works out from their requests what claimed dumps must do. */
 public final class DumpOrders {
@@ -46,16 +47,25 @@ public final class DumpOrders {
             boolean drop,
             String requestedBy,
             Instant enqueuedAt,
-            boolean unattended,
+            @Nullable String run,
             boolean full,
             List<String> destinations,
-            List<String> missed) {}
+            List<String> missed) {
+        boolean unattended() {
+            return RequestQueue.isUnattended(run);
+        }
+
+        boolean forAnArchive() {
+            return RequestQueue.archiveOf(run).isPresent();
+        }
+    }
 
     public DumpOrders(StateDatabase state) {
         this.state = state;
     }
 
-    public List<DumpOrder> of(Batch batch, long epoch, Duration rebuildWait) {
+    /** {@code exists} asks the primary. */
+    public List<DumpOrder> of(Batch batch, long epoch, Duration rebuildWait, Predicate<TableName> exists) {
         return state.read(db -> {
             ListMultimap<Long, Wish> wishes = Multimaps.index(wishes(db, batch), Wish::task);
             Map<List<String>, TableDump> delivered = delivered(db, batch.tables(), epoch);
@@ -74,7 +84,8 @@ public final class DumpOrders {
                                     .toList(),
                             delivered,
                             underWay,
-                            rebuildWait))
+                            rebuildWait,
+                            exists))
                     .toList();
         });
     }
@@ -93,20 +104,26 @@ public final class DumpOrders {
                 .list());
     }
 
-    /** Of a drop and a copy of the same table, the later request decides. */
+    /**
+     * Of a drop and a copy of the same table, the later request decides. One that only completes an archive gives way to
+     * any other, and its drop to a table that has come back.
+     */
     private static DumpOrder order(
             List<Task> unit,
             List<Wish> oldestFirst,
             Map<List<String>, TableDump> delivered,
             Set<String> underWay,
-            Duration rebuildWait) {
+            Duration rebuildWait,
+            Predicate<TableName> exists) {
         Map<String, Wish> latest = new HashMap<>();
-        oldestFirst.forEach(wish -> wish.tables().forEach(table -> latest.put(table, wish)));
+        oldestFirst.stream()
+                .sorted(comparing(wish -> !wish.forAnArchive()))
+                .forEach(wish -> wish.tables().forEach(table -> latest.put(table, wish)));
         List<TableName> copies = new ArrayList<>();
         List<Drop> drops = new ArrayList<>();
         for (TableName table : Batch.tablesOf(unit)) {
             Wish wish = latest.get(table.toString());
-            if (wish != null && wish.drop()) {
+            if (wish != null && wish.drop() && !(wish.forAnArchive() && exists.test(table))) {
                 drops.add(new Drop(table, wish.requestedBy()));
             } else {
                 copies.add(table);
@@ -171,7 +188,7 @@ public final class DumpOrders {
                         row.getBoolean("is_drop"),
                         row.getString("requested_by"),
                         requireNonNull(Columns.instant(row, "enqueued_at")),
-                        RequestQueue.UNATTENDED.equals(row.getString("run")),
+                        row.getString("run"),
                         row.getBoolean("full_copy"),
                         Columns.texts(row, "destinations"),
                         Columns.texts(row, "missed")))

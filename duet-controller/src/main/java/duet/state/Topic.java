@@ -32,6 +32,8 @@ public enum Topic {
     HEALING("old versions on ", Life.TERMS_CHORE),
     PURGE("dropped tables on ", Life.TERMS_CHORE),
     TENDING("upkeep of ", Life.TERMS_CHORE),
+    LOAD_REPORTS("follow-ups on ", Life.TERMS_CHORE),
+    ARCHIVE_DEBTS("tables owed to ", Life.TERMS_CHORE),
     AUDIT_COPY("audit trail on ", Life.TERMS_CHORE),
     ARCHIVE("archive ", Life.TERMS_CHORE),
     ARCHIVED_SCHEMA("schema for ", Life.TERMS_CHORE),

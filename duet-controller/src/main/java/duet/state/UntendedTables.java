@@ -1,41 +1,36 @@
 package duet.state;
 
 import duet.model.TableName;
-import java.util.Collection;
-import java.util.Optional;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Consumer;
 
-/** The loaded tables that wait for a quiet moment to be analyzed. */
+/** The state's part in analyzing loaded tables. The list of them is in each site. */
 public final class UntendedTables {
     private final StateDatabase state;
-
-    /** A table that wants ANALYZE, and VACUUM if it has dead rows. */
-    public record Entry(TableName table, boolean vacuum) {}
 
     public UntendedTables(StateDatabase state) {
         this.state = state;
     }
 
-    public void add(String site, Collection<TableName> toAnalyze, Collection<TableName> toVacuum) {
-        state.write(db -> db.createUpdate("""
-                insert into upkeep select :site, name, name = any (:vacuum) from unnest(:analyze) name
-                on conflict (site, table_name) do update set vacuum = upkeep.vacuum or excluded.vacuum""")
-                .bind("site", site)
-                .bindArray("analyze", TableName.class, toAnalyze)
-                .bindArray("vacuum", TableName.class, toVacuum)
-                .execute());
+    /** Whether a table is on its way to the site. */
+    public boolean mustWait(String site) {
+        return state.read(db -> db.select(
+                        "select exists (select from task where state = 'RUNNING' and destination in ('', ?))", site)
+                .mapTo(Boolean.class)
+                .one());
     }
 
-    /** Takes the next table off the list, if no table is on its way to the site or it has waited ten minutes. */
-    public Optional<Entry> take(String site) {
-        return state.change(db -> db.createQuery("""
-                delete from upkeep where site = :site and table_name = (
-                    select table_name from upkeep
-                    where site = :site and since < state_now() - case when exists (
-                        select from task where state = 'RUNNING' and destination in ('', :site)) then interval '10 min' else interval '5 s' end
-                    limit 1)
-                returning table_name, vacuum""")
-                .bind("site", site)
-                .map((row, context) -> new Entry(TableName.parse(row.getString(1)), row.getBoolean(2)))
-                .findOne());
+    /** Passes on the list that an earlier release kept here, each table with whether it wants VACUUM too. */
+    public void handOver(String site, Consumer<Map<TableName, Boolean>> heir) {
+        Map<TableName, Boolean> tables = new LinkedHashMap<>();
+        state.read(db -> db.select("select table_name, vacuum from old_upkeep where site = ?", site)
+                        .map((row, context) -> Map.entry(TableName.parse(row.getString(1)), row.getBoolean(2)))
+                        .list())
+                .forEach(table -> tables.put(table.getKey(), table.getValue()));
+        if (!tables.isEmpty()) {
+            heir.accept(tables);
+            state.write(db -> db.execute("delete from old_upkeep where site = ?", site));
+        }
     }
 }

@@ -158,7 +158,7 @@ final class StateRig implements AutoCloseable {
     /** One for each unit. They name their tables as dropped, which takes no definitions and no chunks. */
     List<Manifest> manifestsOf(JobId job, Batch batch) {
         return new DumpOrders(state)
-                .of(batch, 1, Duration.ZERO).stream()
+                .of(batch, 1, Duration.ZERO, table -> true).stream()
                         .map(order -> new Manifest(
                                 new Folder(new VersionId(1, ++sequence), job),
                                 new Source(PRIMARY, clock.instant(), 0, "UTF8", List.of()),

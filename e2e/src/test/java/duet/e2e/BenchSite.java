@@ -198,10 +198,11 @@ final class BenchSite implements AutoCloseable {
     /** Lets the ANALYZE and VACUUM that follow a load finish, and both sites write their checkpoints. */
     void rest() {
         await().atMost(Duration.ofMinutes(20))
-                .until(() -> duet.askState("select count(*) from upkeep").equals("0")
-                        && duet.askReserve(
-                                        "select count(*) from pg_stat_activity where state = 'active' and query ~ '^(vacuum )?analyze'")
-                                .equals("0"));
+                .until(() ->
+                        duet.askReserve("select count(*) from duet.follow_ups").equals("0")
+                                && duet.askReserve(
+                                                "select count(*) from pg_stat_activity where state = 'active' and query ~ '^(vacuum )?analyze'")
+                                        .equals("0"));
         duet.onMain("checkpoint");
         duet.onReserve("checkpoint");
     }

@@ -2,7 +2,6 @@ package duet.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import duet.sandbox.Endpoint;
 import duet.sandbox.Engine;
 import duet.sandbox.SandboxOptions;
 import java.nio.file.Files;
@@ -24,9 +23,9 @@ class CopiedConfigurationIT {
             duet.onReserve("create database risk");
             Disaster.run(duet.sandbox.state(), "create database risk_state");
             String own = Unchecked.get(() -> Files.readString(duet.sandbox.configFile()));
-            String mainOnly = rename(own, duet.sandbox.main(), "risk");
-            String sites = rename(mainOnly, duet.sandbox.reserve(), "risk");
-            String state = rename(sites, duet.sandbox.state(), "risk_state");
+            String mainOnly = Installation.withDatabase(own, duet.sandbox.main(), "risk");
+            String sites = Installation.withDatabase(mainOnly, duet.sandbox.reserve(), "risk");
+            String state = Installation.withDatabase(sites, duet.sandbox.state(), "risk_state");
             String spools = state.replace(
                             duet.sandbox.main().spool().toString(),
                             duet.sandbox.main().spool() + "2")
@@ -54,14 +53,9 @@ class CopiedConfigurationIT {
             duet.awaitError("public.t", OTHERS);
             duet.duet("init", "--adopt").ok();
             duet.awaitDelivery();
-            // Both have an id now, which names cannot stand in for.
+            // Both have an id now.
             assertRefused(run(duet, mainOnly, "verify"), OTHERS);
         }
-    }
-
-    private static String rename(String configuration, Endpoint server, String database) {
-        String before = server.port() + ", name: ";
-        return configuration.replace(before + server.database(), before + database);
     }
 
     private static Cli.Result run(Installation duet, String configuration, String command) {

@@ -36,8 +36,8 @@ final class FailoverBench {
             }
             duet.startController();
             duet.duet("enqueue", "--all", "--wait").ok();
-            while (!duet.askState("select (select count(*) from task) + (select count(*) from upkeep)")
-                    .equals("0")) {
+            while (!duet.askState("select count(*) from task").equals("0")
+                    || !duet.askReserve("select count(*) from duet.follow_ups").equals("0")) {
                 Threads.sleep(Duration.ofSeconds(1));
             }
 

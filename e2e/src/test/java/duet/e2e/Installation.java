@@ -70,6 +70,12 @@ final class Installation implements AutoCloseable {
         Unchecked.run(() -> Files.writeString(sandbox.configFile(), edit.apply(baseConfig + QUICK)));
     }
 
+    /** A configuration that names another database of this server. */
+    static String withDatabase(String configuration, Endpoint server, String database) {
+        String before = server.port() + ", name: ";
+        return configuration.replace(before + server.database(), before + database);
+    }
+
     boolean isConfiguredAsUsual() {
         return Unchecked.get(() -> Files.readString(sandbox.configFile())).equals(baseConfig + QUICK);
     }

@@ -85,6 +85,20 @@ class LeadershipIT extends OnBothEngines {
         discardInstallation();
     }
 
+    @Test
+    void sitesThatWereNotYetGivenTheIdTakeTheOneThatAllElseHas() {
+        String id = duet.askMain("select id from duet.installation");
+        duet.stopControllers();
+        String secondFormat = "drop table duet.installation, duet.follow_ups; update duet.site set format = 2";
+        duet.onMain(secondFormat);
+        duet.onReserve(secondFormat);
+        duet.onMain(sql("update @.a set id = 2; select duet.enqueue('@.a')"));
+        duet.startController();
+
+        duet.assertSettled(schema);
+        assertThat(duet.askReserve("select id from duet.installation")).isEqualTo(id);
+    }
+
     private long archivedVersions() {
         return Oracle.manifests(duet.sandbox.archive()).stream()
                 .filter(manifest -> manifest.toString().contains("\"" + schema + "."))

@@ -231,9 +231,8 @@ class OwnersCodeIT extends OnBothEngines {
         duet.duet("archive", "restore", table("t"), "--to", "reserve", "--as", "copy_" + table("t"))
                 .ok();
         duet.awaitDelivery();
-        duet.eventually(
-                () -> assertThat(duet.askState(sql("select table_name from upkeep where table_name like '@.%'")))
-                        .isEmpty());
+        duet.eventually(() -> assertThat(duet.askReserve(sql("select item from duet.follow_ups where item like '@.%'")))
+                .isEmpty());
         assertThat(duet.log().substring(logged)).doesNotContain("a function raised an error", "could not");
         assertThat(Oracle.definitions(duet.sandbox.reserve(), schema))
                 .isEqualTo(Oracle.definitions(duet.sandbox.main(), schema));

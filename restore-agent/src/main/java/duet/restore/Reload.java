@@ -13,6 +13,7 @@ import duet.transport.Job;
 import duet.warehouse.Session;
 import duet.warehouse.load.ForeignKeys;
 import duet.warehouse.shape.ShapeReader;
+import duet.warehouse.site.FollowUps;
 import duet.warehouse.site.Ledger;
 import duet.warehouse.site.LedgerEntry;
 import duet.warehouse.site.RequestQueue;
@@ -58,7 +59,7 @@ public final class Reload {
                             load,
                             new Newest(lacking, Map.of(), all.views()),
                             ledger,
-                            entries -> Ledger.add(session, entries.get()));
+                            (entries, left) -> FollowUps.addWith(session, entries.get(), left));
         });
     }
 
@@ -79,7 +80,11 @@ public final class Reload {
             load.readers().ignore();
             guard.accept(session);
             Restored restored = Restore.replace(
-                            session, load, keepingSequences(session, Newest.of(versions, Map.of())), earlier, record)
+                            session,
+                            load,
+                            keepingSequences(session, Newest.of(versions, Map.of())),
+                            earlier,
+                            (entries, left) -> record.accept(entries))
                     .withNotes(ForeignKeys.check(session, Restore.namesIn(versions)));
             if (site.filter(found -> found.role() == SiteRecord.Role.PRIMARY).isPresent()) {
                 session.execute("set local session_replication_role = origin");

@@ -35,8 +35,10 @@ import duet.warehouse.load.OlderSnapshots;
 import duet.warehouse.shape.ReshapeOutcome;
 import duet.warehouse.shape.Reshaper;
 import duet.warehouse.shape.Reshaping;
+import duet.warehouse.site.FollowUps;
 import duet.warehouse.site.Ledger;
 import duet.warehouse.site.LedgerEntry;
+import duet.warehouse.site.LoadReport;
 import duet.warehouse.site.SiteRecord;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -47,8 +49,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -147,7 +149,7 @@ public final class Restore {
         Runnable fence = () -> versions.stream()
                 .map(version -> version.version().epoch())
                 .distinct()
-                .forEach(epoch -> SiteRecord.holdAsStandby(session, agents.site(), epoch));
+                .forEach(epoch -> SiteRecord.holdForLoad(session, agents.site(), epoch));
         return transact(session, load, versions, fence, () -> {
             Map<TableName, LedgerEntry> ledger = Ledger.newest(session, namesIn(versions));
             Newest newest = Newest.of(versions, ledger);
@@ -158,7 +160,7 @@ public final class Restore {
                             load,
                             newest.withNewerAccess(session),
                             ledger,
-                            entries -> Ledger.add(session, entries.get()));
+                            (entries, left) -> FollowUps.addWith(session, entries.get(), left));
         });
     }
 
@@ -183,7 +185,7 @@ public final class Restore {
             Load load,
             Newest newest,
             Map<TableName, LedgerEntry> ledger,
-            Consumer<Supplier<List<LedgerEntry>>> record) {
+            BiConsumer<Supplier<List<LedgerEntry>>, FollowUps.Left> record) {
         List<Drop> drops = List.copyOf(newest.drops().keySet());
         List<Shape> shapes =
                 newest.copies().stream().map(arrival -> arrival.table().shape()).toList();
@@ -201,23 +203,41 @@ public final class Restore {
         ReshapeOutcome outcome = reshaping.finish();
         load.readers().expose(reshaping.unfrozenViews());
         outcome.gaps().forEach(gap -> refuseIfLasting(gap, newest));
-        record.accept(() -> unfinished(
-                session,
-                entries(
-                        newest.sealed(version -> load.supply()
-                                .inflow()
-                                .confirm(
-                                        load.place().job(),
-                                        version,
-                                        load.supply().lists(load.place()))),
-                        replacement.fingerprints(newest.copies())),
-                outcome.followUps()));
+        FollowUps.Left left = new FollowUps.Left(
+                report(newest, outcome, replacement.notes()), replacement.loaded(), replacement.leftWithDeadRows());
+        record.accept(
+                () -> unfinished(
+                        session,
+                        entries(
+                                newest.sealed(version -> load.supply()
+                                        .inflow()
+                                        .confirm(
+                                                load.place().job(),
+                                                version,
+                                                load.supply().lists(load.place()))),
+                                replacement.fingerprints(newest.copies())),
+                        outcome.followUps()),
+                left);
         return new Restored(
-                Stream.concat(outcome.notes().stream(), replacement.notes().stream())
-                        .toList(),
+                Lists.transform(left.report().notes(), LoadReport.Note::text),
                 outcome.followUps(),
-                replacement.loaded(),
-                replacement.leftWithDeadRows());
+                left.toAnalyze(),
+                left.toVacuum());
+    }
+
+    private static LoadReport report(Newest newest, ReshapeOutcome outcome, List<String> moreNotes) {
+        Map<String, TableName> unlinked = new HashMap<>();
+        outcome.gaps().forEach(gap -> unlinked.put(gap.note(), gap.table()));
+        Map<Folder, LoadReport.Version> versions = new LinkedHashMap<>();
+        Stream.concat(newest.copies().stream().map(Arrival::version), newest.drops().values().stream())
+                .forEach(version -> versions.computeIfAbsent(
+                        version.folder(), folder -> new LoadReport.Version(version.names(), version.requests())));
+        return new LoadReport(
+                List.copyOf(versions.values()),
+                Stream.concat(outcome.notes().stream(), moreNotes.stream())
+                        .map(note -> new LoadReport.Note(note, unlinked.get(note)))
+                        .toList(),
+                outcome.followUps());
     }
 
     /** With both of its ends from one snapshot, a link would fail again however often they were copied. */

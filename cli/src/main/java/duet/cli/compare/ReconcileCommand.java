@@ -6,9 +6,11 @@ import duet.cli.Output;
 import duet.cli.ProgressBar;
 import duet.cli.Waiting;
 import duet.config.Config;
+import duet.model.DuetException;
 import duet.model.Units;
 import duet.sites.Roles;
 import duet.sites.Sites;
+import duet.sites.compare.ArchiveGaps;
 import duet.sites.compare.Comparison;
 import duet.sites.compare.Finding;
 import duet.sites.compare.Repairs;
@@ -21,7 +23,8 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "reconcile",
-        description = "Enqueue the tables that are missing or have changed, and list those that only a standby has.")
+        description =
+                "Enqueue the tables that a standby or an archive lacks or that have changed, and list those that only a standby has.")
 public final class ReconcileCommand extends ConfiguredCommand {
     @Option(names = "--dry-run", description = "List them, and enqueue nothing.")
     private boolean dryRun;
@@ -41,12 +44,35 @@ public final class ReconcileCommand extends ConfiguredCommand {
                 findings = new Comparison(roles, false).ofAll(config.tables(), percent -> bar.show(percent, 100, "%"));
             }
             VerifyCommand.print(output, findings);
-            if (dryRun) {
-                return ExitStatus.DONE;
+            boolean archivesSeen = reconcileArchives(config, roles, findings);
+            int status = ExitStatus.DONE;
+            if (!dryRun) {
+                List<UUID> requests = Repairs.enqueue(roles.primary(), findings, RequestQueue.UNATTENDED);
+                System.err.println("Enqueued " + Units.count(requests.size(), "table") + ".");
+                status = waiting.forRequests(requests, roles, config, () -> openState(config));
             }
-            List<UUID> requests = Repairs.enqueue(roles.primary(), findings, RequestQueue.UNATTENDED);
-            System.err.println("Enqueued " + Units.count(requests.size(), "table") + ".");
-            return waiting.forRequests(requests, roles, config, () -> openState(config));
+            return status == ExitStatus.DONE && !archivesSeen ? ExitStatus.FAILED : status;
         }
+    }
+
+    /** Returns whether all could be read. One that cannot must not keep the standbys from their repair. */
+    private boolean reconcileArchives(Config config, Roles roles, List<Finding> findings) {
+        boolean all = true;
+        for (String archive : config.archives().names()) {
+            try {
+                ArchiveGaps gaps =
+                        ArchiveGaps.ofAll(roles, archive, config.tables()).besides(findings);
+                if (!dryRun) {
+                    gaps.enqueue(roles.primary());
+                }
+                if (gaps.size() > 0) {
+                    Output.say("The " + gaps.describe() + (dryRun ? "." : ". Enqueued for it alone."));
+                }
+            } catch (DuetException e) {
+                Output.say("duet: could not compare archive " + archive + ": " + e.getMessage());
+                all = false;
+            }
+        }
+        return all;
     }
 }

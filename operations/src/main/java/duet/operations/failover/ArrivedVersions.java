@@ -14,6 +14,7 @@ import duet.sites.Site;
 import duet.transport.Job;
 import duet.transport.host.SpoolCalls;
 import duet.warehouse.site.SiteRecord;
+import duet.warehouse.site.SiteSchema;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -61,6 +62,7 @@ final class ArrivedVersions {
         Instant deadline = Instant.now().plus(limit);
         List<String> failures = new ArrayList<>();
         try {
+            standby.sessions().run(SiteSchema::upgrade);
             Lists.partition(list(limit), AT_ONCE).forEach(versions -> apply(versions, deadline, failures));
         } catch (DuetException e) {
             failures.add(e.getMessage());

@@ -13,8 +13,10 @@ import duet.sites.Site;
 import duet.sites.compare.Comparison;
 import duet.sites.compare.Finding;
 import duet.sites.compare.Repairs;
+import duet.state.Reports;
 import duet.state.Requests;
 import duet.state.StateDatabase;
+import duet.state.Status;
 import duet.warehouse.Session;
 import duet.warehouse.schema.Renames;
 import duet.warehouse.schema.SchemaReport;
@@ -22,6 +24,7 @@ import duet.warehouse.schema.SchemaSync;
 import duet.warehouse.schema.SyncOptions;
 import duet.warehouse.site.Ledger;
 import duet.warehouse.site.Outstanding;
+import duet.warehouse.site.Seat;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -40,6 +43,7 @@ final class CatchUp {
     private final Site standby;
     private final String run;
     private final Requests requests;
+    private final Reports reports;
     private final Comparison comparison;
     private final Set<String> access = Collections.synchronizedSet(new LinkedHashSet<>());
     private final Set<TableName> copied = new TreeSet<>();
@@ -56,6 +60,7 @@ final class CatchUp {
         this.standby = standby;
         this.run = run;
         requests = new Requests(state);
+        reports = new Reports(state);
         comparison = new Comparison(this.roles, false);
     }
 
@@ -169,6 +174,19 @@ final class CatchUp {
         while (standby.sessions().call(Outstanding::read).epoch() != roles.epoch()) {
             pause(deadline, "a controller that serves site " + standby.name());
         }
+        // The progress of requests shows only in the state database of the controller that leads.
+        Duration silence = config.timeouts().silence();
+        roles.primary()
+                .sessions()
+                .call(session -> Seat.holder(session, silence))
+                .ifPresent(holder -> {
+                    Status.Leader own = reports.leader(silence);
+                    if (!(own.pid() + "@" + own.host()).startsWith(holder)) {
+                        throw Problem.USAGE.error(
+                                "controller " + holder
+                                        + " leads, and uses another state database. Repeat the command with that controller's configuration");
+                    }
+                });
     }
 
     List<TableName> copied() {

@@ -22,7 +22,9 @@ import duet.warehouse.schema.DumpPrograms;
 import duet.warehouse.schema.SchemaReport;
 import duet.warehouse.schema.SchemaSite;
 import duet.warehouse.schema.SchemaSync;
+import duet.warehouse.site.FollowUps;
 import duet.warehouse.site.Ledger;
+import duet.warehouse.site.SiteSchema;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
@@ -65,6 +67,9 @@ final class RestoreRun {
     /** Tables need types and functions, and views and functions need tables, so both are tried while either gets further. */
     RestoreOutcome run() {
         continueVersionNumbers();
+        if (plan.seed()) {
+            site.sessions().run(SiteSchema::upgrade);
+        }
         List<List<Archived>> left = Bundles.of(Lists.transform(plan.steps(), RestorePlan.Step::target));
         boolean resumable = left.size() > 1 && plan.site().isPresent();
         List<SchemaReport.Failure> lacking = applySchema();
@@ -128,6 +133,9 @@ final class RestoreRun {
             try {
                 Restored loaded = attempt(bundle, resumable);
                 tend(loaded);
+                if (plan.seed()) {
+                    site.sessions().run(session -> FollowUps.forgetUntended(session, loaded.toAnalyze()));
+                }
                 note(bundle, loaded);
                 return;
             } catch (DuetException e) {

@@ -30,8 +30,9 @@ final class Report {
 
     /** A link could not be made. Both of its ends are to be copied again, unless one is being dropped. */
     void skipped(TableName table, String link, List<TableName> targets, DuetException reason) {
-        note(table + ": " + link + ReshapeOutcome.LEFT_OUT + reason.getMessage());
-        gaps.add(new ReshapeOutcome.Gap(table, link, targets, reason));
+        ReshapeOutcome.Gap gap = new ReshapeOutcome.Gap(table, link, targets, reason);
+        note(gap.note());
+        gaps.add(gap);
         if (Collections.disjoint(targets, drops)) {
             followUps.add(table);
             followUps.addAll(targets);

@@ -12,9 +12,11 @@ import java.util.Set;
  * @param followUps tables that should be copied again; the primary may no longer have some of them
  */
 public record ReshapeOutcome(List<String> notes, Set<TableName> followUps, List<Gap> gaps) {
-    /** In the notes that a later load of their table makes untrue. */
-    public static final String LEFT_OUT = " is left out for now: ";
-
     /** A link from a table to others that could not be made. */
-    public record Gap(TableName table, String link, List<TableName> targets, DuetException reason) {}
+    public record Gap(TableName table, String link, List<TableName> targets, DuetException reason) {
+        /** As it is among the notes. */
+        public String note() {
+            return table + ": " + link + " is left out for now: " + reason.getMessage();
+        }
+    }
 }

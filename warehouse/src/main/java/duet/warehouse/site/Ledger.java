@@ -13,6 +13,11 @@ import java.util.Map;
 
 /** A standby's record of the version that each table holds. */
 public final class Ledger {
+    static final String INSERT = """
+            insert into duet.applied (table_name, epoch, sequence, snapshot_at, dropped, row_count, shape, parts)
+            select unnest(?::text[]), unnest(?::bigint[]), unnest(?::bigint[]), unnest(?::timestamptz[]),
+                   unnest(?::boolean[]), unnest(?::bigint[]), unnest(?::text[]), unnest(?::text[])""";
+
     private Ledger() {}
 
     /** The newest entry of each of these tables that has one. */
@@ -62,11 +67,12 @@ where not dropped""", row -> snapshots.put(TableName.parse(row.getString(1)), Se
     }
 
     public static void add(Session session, List<LedgerEntry> entries) {
-        session.update(
-                """
-                insert into duet.applied (table_name, epoch, sequence, snapshot_at, dropped, row_count, shape, parts)
-                select unnest(?::text[]), unnest(?::bigint[]), unnest(?::bigint[]), unnest(?::timestamptz[]),
-                       unnest(?::boolean[]), unnest(?::bigint[]), unnest(?::text[]), unnest(?::text[])""",
+        session.update(INSERT, columnsOf(entries).toArray());
+    }
+
+    /** The parameters of {@link #INSERT}. */
+    static List<List<?>> columnsOf(List<LedgerEntry> entries) {
+        return List.of(
                 Lists.transform(entries, LedgerEntry::table),
                 Lists.transform(entries, entry -> entry.version().epoch()),
                 Lists.transform(entries, entry -> entry.version().sequence()),

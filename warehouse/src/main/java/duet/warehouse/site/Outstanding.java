@@ -44,9 +44,11 @@ public record Outstanding(long epoch, Instant polledAt, List<Owed> requests) {
                         row.getLong(1), Session.instant(row, 2), List.of(Json.read(row.getString(3), Owed[].class))));
     }
 
-    /** All that is in a site's own queue, delivered or not. A leaf's request means its root, which is what ledgers know. */
+    /** All that a site's own queue has for standbys, delivered or not. A leaf's request means its root, which is what ledgers know. */
     public static List<Owed> queuedRoots(Session site) {
-        List<Owed> queued = inQueue(site);
+        List<Owed> queued = inQueue(site).stream()
+                .filter(request -> RequestQueue.archiveOf(request.run()).isEmpty())
+                .toList();
         Map<TableName, Located> located = Located.find(site, Lists.transform(queued, Owed::table));
         return queued.stream()
                 .map(request -> new Owed(

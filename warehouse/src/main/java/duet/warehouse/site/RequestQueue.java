@@ -7,18 +7,54 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The queue in the primary. */
 public final class RequestQueue {
     /** The run of requests for tables that nobody named. They are no sign that ETL has finished with a table. */
     public static final String UNATTENDED = "duet (unattended)";
 
+    private static final String FOR_ARCHIVE = UNATTENDED + " for archive ";
     private static final int PAGE = 2000;
 
     private RequestQueue() {}
+
+    /** The one destination of a run's requests, if Duet made them to complete an archive. */
+    public static Optional<String> archiveOf(@Nullable String run) {
+        return Optional.ofNullable(run)
+                .filter(name -> name.startsWith(FOR_ARCHIVE))
+                .map(name -> name.substring(FOR_ARCHIVE.length()));
+    }
+
+    public static String runFor(String archive) {
+        return FOR_ARCHIVE + archive;
+    }
+
+    public static boolean isUnattended(@Nullable String run) {
+        return UNATTENDED.equals(run) || archiveOf(run).isPresent();
+    }
+
+    /** Enqueues each table for one archive alone. */
+    public static void addForArchive(
+            Session session, String archive, Collection<TableName> copies, Collection<TableName> drops) {
+        session.update("""
+                insert into duet.queue (table_name, kind, run, priority, enqueued_at)
+                select name, kind, ?, ?, now() from (
+                    select unnest(?::text[]) as name, 'copy'::text as kind union all select unnest(?::text[]), 'drop') wanted""", runFor(archive), Request.LOW_PRIORITY, copies, drops);
+    }
+
+    /** The names, as they are spelled there, of the requests that will reach an archive or have reached it. */
+    public static Set<String> boundFor(Session session, String archive) {
+        return Set.copyOf(session.list(
+                "select distinct table_name from duet.queue where run is null or run = ? or strpos(run, ?) <> 1",
+                row -> row.getString(1),
+                runFor(archive),
+                FOR_ARCHIVE));
+    }
 
     /** Changes whenever a request comes or goes, and costs far less than reading them. */
     public static String digest(Session session) {
@@ -87,7 +123,7 @@ public final class RequestQueue {
                 select table_name from duet.queue where table_name in (
                     select quote_ident(s) || '.' || quote_ident(t) from (select unnest(?::text[]) s, unnest(?::text[]) t) names)
                 group by table_name
-                having bool_or(run is distinct from ? and storage = duet.storage_of(to_regclass(%s)))""".formatted(SiteSchema.regclassArgument(session.dialect(), "table_name")),
+                having bool_or(coalesce(strpos(run, ?), 0) <> 1 and storage = duet.storage_of(to_regclass(%s)))""".formatted(SiteSchema.regclassArgument(session.dialect(), "table_name")),
                 row -> TableName.parse(row.getString(1)),
                 tables.stream().map(TableName::schema).toList(),
                 tables.stream().map(TableName::name).toList(),

@@ -40,7 +40,7 @@ public final class Seat implements AutoCloseable {
         }
     }
 
-    /** What to call another controller that is alive here. Of two that come at once, at least one sees the other. */
+    /** What to call another controller that is alive here. The server may have cut the name short. Of two that come at once, at least one sees the other. */
     public Optional<String> rival() {
         return session
                 .list(
@@ -60,6 +60,17 @@ public final class Seat implements AutoCloseable {
     /** Shows that the holder is alive, and throws if the session is not. */
     public void keep() {
         session.execute("select 1");
+    }
+
+    /** What to call the controller that has the seat. One that only asks for it has come later. */
+    public static Optional<String> holder(Session site, Duration patience) {
+        return site
+                .list(
+                        "select split_part(application_name, ' ', 4)" + OTHERS + ALIVE + " order by backend_start",
+                        row -> row.getString(1),
+                        patience.toMillis())
+                .stream()
+                .findFirst();
     }
 
     /** Ends the sessions whose names begin alike and are not this controller's own. */

@@ -42,10 +42,17 @@ public record SiteRecord(
     }
 
     public static SiteRecord read(Session session, String configuredName) {
+        return read(session, configuredName, 1);
+    }
+
+    private static SiteRecord read(Session session, String configuredName, int leastFormat) {
         SiteRecord site =
                 session.one("select name, role, epoch, format, led_epoch, upstream, successor from duet.site", row -> {
                     if (row.getInt(4) > SiteSchema.FORMAT) {
                         throw Problem.USAGE.error(session.label() + " was set up by a later release of Duet");
+                    }
+                    if (row.getInt(4) < leastFormat) {
+                        throw Problem.UNAVAILABLE.error(session.label() + " waits for the upgrade of its duet schema");
                     }
                     return new SiteRecord(
                             row.getString(1),
@@ -65,6 +72,12 @@ public record SiteRecord(
     public static void holdAsStandby(Session session, String name, long epoch) {
         session.execute("lock duet.site in row share mode");
         read(session, name).requireStandbyOf(epoch);
+    }
+
+    /** As {@link #holdAsStandby}, for work that needs this release's schema. */
+    public static void holdForLoad(Session session, String name, long epoch) {
+        session.execute("lock duet.site in row share mode");
+        read(session, name, SiteSchema.FORMAT).requireStandbyOf(epoch);
     }
 
     public void requireStandbyOf(long wantedEpoch) {
