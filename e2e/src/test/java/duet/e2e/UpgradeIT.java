@@ -2,72 +2,108 @@ package duet.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
 import duet.sandbox.Endpoint;
 import duet.sandbox.Engine;
 import duet.sandbox.SandboxOptions;
-import org.flywaydb.core.Flyway;
+import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
+/** Starts from what a release wrote: see bin/upgrade-fixture. */
 class UpgradeIT {
-    /** The standby lacks a row, and its ledger has the kind of evidence that release 0.2.0 wrote. */
-    @ParameterizedTest
-    @EnumSource(Engine.class)
-    void whatRelease020DeliveredIsCopiedAgainAndItsSchemaIsUpgraded(Engine engine) {
-        try (Installation duet = new Installation(SandboxOptions.of(engine))) {
-            duet.startController();
-            duet.onMain("create table t as select generate_series(1, 9) id");
-            duet.replicate("public.t");
-            duet.stopControllers();
-            String first = "update duet.site set format = 1;"
-                    + (engine == Engine.POSTGRESQL
-                            ? "drop table duet.publications; update pg_class set relreplident = 'd' where relnamespace = 'duet'::regnamespace and relkind = 'r';"
-                            : "");
-            duet.onMain(first + (engine == Engine.POSTGRESQL ? "create publication everything for all tables" : ""));
-            duet.onReserve(first + """
-                    delete from t where id > 1;
-                    update duet.applied set parts = '[{"source":"%1$s","local":"%1$s","slices":1,"content":"%1$s"}]'""".formatted("0a".repeat(20)));
-            assertThat(duet.duet("reconcile", "--dry-run").ok())
-                    .contains("behind")
-                    .doesNotContain("changed on the standby");
+    private static final Path WRITTEN = Path.of("src/test/resources/duet/e2e/releases/0.2.0");
+    private static final String VERSIONS = "select table_name, version from duet.freshness order by 1";
+
+    @Test
+    void aControllerCarriesOnWithAllThatRelease020Stored() {
+        try (Installation duet = new Installation(SandboxOptions.of(Engine.POSTGRESQL))) {
+            replaceWithTheFixture(duet);
+            duet.onMain("create publication everything for all tables");
+            // That release could miss a write.
+            duet.onReserve("delete from delivered where id > 1");
+            // With no dumps, only what waits in the spools can arrive. History is kept for a limited time.
+            Disaster.run(duet.sandbox.state(), """
+                    set search_path = duet_state;
+                    insert into pause values ('BACKUP', '');
+                    insert into upkeep values ('reserve', 'public.delivered', false);
+                    update step set finished_at = now()""");
+            String history = duet.askState("select id, stage, tables, version from step order by id");
+            assertThat(duet.duet("archive", "list", "--points").ok()).contains("before");
 
             duet.startController();
-            duet.eventually(
-                    () -> assertThat(duet.askReserve("select count(*) from t")).isEqualTo("9"));
-            duet.eventually(
-                    () -> assertThat(duet.askMain("select format, (select count(*) from duet.queue) from duet.site"))
-                            .isEqualTo("2|0"));
-            assertThat(duet.askReserve("select format from duet.site")).isEqualTo("2");
-            assertThat(duet.duet("reconcile", "--dry-run").ok()).contains("1 of 1 table the same");
+            duet.eventually(() -> assertThat(duet.askReserve(VERSIONS))
+                    .isEqualTo("public.arrived|1.4\npublic.delivered|1.2\npublic.dumped|1.5"));
+            assertThat(duet.askReserve("select (select count(*) from arrived), (select count(*) from dumped)"))
+                    .isEqualTo("4|4");
+            duet.eventually(() -> assertThat(
+                            duet.askReserve("select count(*) from pg_statistic where starelid = 'delivered'::regclass"))
+                    .isEqualTo("1"));
+            assertThat(duet.askState("select id, stage, tables, version from step order by id"))
+                    .startsWith(history);
+            assertThat(duet.duet("history", "public.delivered").ok()).contains("1.2");
+
+            duet.duet("resume").ok();
+            duet.assertSettled("public");
+            assertHasOneId(duet);
+            assertThat(duet.duet("archive", "list", "public.arrived").ok()).contains("1.1", "1.4");
+            duet.duet("archive", "verify").ok();
+            duet.duet(
+                            "archive",
+                            "restore",
+                            "public.arrived",
+                            "--point",
+                            "before",
+                            "--to",
+                            "reserve",
+                            "--as",
+                            "public.earlier")
+                    .ok();
+            assertThat(duet.askReserve("select count(*) from earlier")).isEqualTo("3");
         }
     }
 
-    @Test
-    void theFirstReleasesStateDatabaseKeepsItsWork() {
-        try (Installation duet = new Installation(SandboxOptions.of(Engine.POSTGRESQL));
-                Db db = new Db(duet.sandbox.state())) {
-            Endpoint state = duet.sandbox.state();
-            db.run("drop schema duet_state cascade");
-            Flyway.configure()
-                    .dataSource(state.jdbcUrl(), null, null)
-                    .schemas("duet_state")
-                    .locations("classpath:duet/state")
-                    .target("3")
-                    .load()
-                    .migrate();
-            db.run("""
-                    set search_path = duet_state;
-                    insert into request (id, tables, is_drop, requested_by, enqueued_at, priority, full_copy, epoch)
-                      values (gen_random_uuid(), '{mart.sales}', false, 'etl', now(), 0, false, 1);
-                    insert into task (stage, tables, priority, since) values ('BACKUP', '{mart.sales}', 0, now());
-                    insert into need select request.id, 'reserve', task.id, now() from request, task""");
+    private static void assertHasOneId(Installation duet) {
+        String id = duet.askMain("select id from duet.installation");
+        assertThat(id).isNotEmpty().isEqualTo(duet.askReserve("select id from duet.installation"));
+        assertThat(duet.askState("select installation from controller")).contains(id);
+        assertThat(List.of(
+                        duet.sandbox.archive().resolve("duet-archive.json"),
+                        duet.sandbox.main().spool().resolve("installation.json"),
+                        duet.sandbox.reserve().spool().resolve("installation.json")))
+                .allSatisfy(file -> assertThat(file).content().contains(id));
+    }
 
-            assertThat(duet.duet("init").ok()).contains("migrated");
-            assertThat(duet.duet("status", "--json").json().findValues("pending"))
-                    .anyMatch(count -> count.asInt() == 1);
-            assertThat(duet.askState("select tables::text || state || pool from task"))
-                    .isEqualTo("{mart.sales}WAITING");
-        }
+    private static void replaceWithTheFixture(Installation duet) {
+        load(duet.sandbox.main(), "duet", "main.sql");
+        load(duet.sandbox.reserve(), "duet", "reserve.sql");
+        load(duet.sandbox.state(), "duet_state", "state.sql");
+        copy("archive", duet.sandbox.archive());
+        copy("spool-main", duet.sandbox.main().spool());
+        copy("spool-reserve", duet.sandbox.reserve().spool());
+    }
+
+    private static void load(Endpoint server, String schema, String dump) {
+        ProcessBuilder psql = new ProcessBuilder(
+                server.bin().resolve("psql").toString(),
+                "--dbname=" + server.url(),
+                "-q",
+                "-v",
+                "ON_ERROR_STOP=1",
+                "-c",
+                "set default_transaction_read_only = off",
+                "-c",
+                "drop schema " + schema + " cascade",
+                "-f",
+                WRITTEN.resolve(dump).toString());
+        psql.environment().putAll(server.environment());
+        Cli.run(psql).ok();
+    }
+
+    private static void copy(String folder, Path to) {
+        Unchecked.run(() -> MoreFiles.deleteDirectoryContents(to, RecursiveDeleteOption.ALLOW_INSECURE));
+        Cli.run(new ProcessBuilder("cp", "-R", WRITTEN.resolve(folder) + "/.", to.toString()))
+                .ok();
     }
 }
