@@ -23,7 +23,7 @@ public final class Programs {
     /** A child that the program leaves running keeps its streams open. */
     private static final Duration LINGER = Duration.ofMillis(100);
 
-    /** @param status empty if it had to be killed */
+    /** Its status is empty if it had to be killed. */
     public record Ended(OptionalInt status, ByteArrayOutputStream output, String errors) {
         public boolean succeeded() {
             return status.orElse(-1) == 0;

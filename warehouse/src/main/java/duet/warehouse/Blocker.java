@@ -4,7 +4,7 @@ import com.google.common.base.Strings;
 import duet.model.DuetException;
 import duet.model.Problem;
 import duet.model.TableName;
-import duet.warehouse.dialect.Piece;
+import duet.warehouse.dialect.Phrase;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +31,7 @@ public record Blocker(TableName table, long pid, String user, String application
     public static List<Blocker> find(Session session, Map<TableName, TableName> owners, boolean exclusiveOnly) {
         List<Blocker> blockers = new ArrayList<>();
         session.forEach(
-                QUERY.formatted(session.sql(Piece.IS_COORDINATORS_LOCK)),
+                QUERY.formatted(session.sql(Phrase.IS_COORDINATORS_LOCK)),
                 row -> {
                     TableName table = owners.get(new TableName(row.getString(1), row.getString(2)));
                     if (table != null) {

@@ -3,7 +3,7 @@ package duet.warehouse;
 import static java.util.stream.Collectors.joining;
 
 import duet.model.TableName;
-import duet.warehouse.dialect.Piece;
+import duet.warehouse.dialect.Phrase;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -46,9 +46,9 @@ public record Located(long oid, TableName root, Form form) {
         Map<TableName, Located> found = new TreeMap<>();
         session.forEach(
                 QUERY.formatted(
-                        session.sql(Piece.IS_PARTITIONED),
-                        session.sql(Piece.IS_LOCKABLE),
-                        session.sql(Piece.ROOT_OF, "c.oid")),
+                        session.sql(Phrase.IS_PARTITIONED),
+                        session.sql(Phrase.IS_LOCKABLE),
+                        session.sql(Phrase.ROOT_OF, "c.oid")),
                 row -> {
                     TableName name = new TableName(row.getString(1), row.getString(2));
                     if (wanted.contains(name)) {

@@ -6,7 +6,7 @@ import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import duet.model.Sql;
 import duet.model.TableName;
-import duet.warehouse.dialect.Piece;
+import duet.warehouse.dialect.Phrase;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -42,7 +42,7 @@ public record SearchPath(List<String> schemas) {
     public static String codeOf(Session session, String oid) {
         return "array(select pg_get_indexdef(indexrelid) from pg_index where indrelid = " + oid
                 + " and (indexprs is not null or indpred is not null)"
-                + session.sql(Piece.MORE_CODE, oid) + ")";
+                + session.sql(Phrase.MORE_CODE, oid) + ")";
     }
 
     /**

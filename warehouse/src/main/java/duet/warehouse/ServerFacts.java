@@ -1,6 +1,6 @@
 package duet.warehouse;
 
-import duet.warehouse.dialect.Piece;
+import duet.warehouse.dialect.Phrase;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -32,7 +32,7 @@ public final class ServerFacts {
     public static Map<String, String> settings(Session session) {
         // The driver sets these two as it connects, which hides the server's own.
         Map<String, String> settings = new TreeMap<>(Map.of("timezone", "", "datestyle", ""));
-        for (String query : List.of(session.sql(Piece.TIME_SETTINGS), SETTINGS)) {
+        for (String query : List.of(session.sql(Phrase.TIME_SETTINGS), SETTINGS)) {
             session.forEach(query, row -> settings.put(row.getString(1), row.getString(2)));
         }
         return settings;

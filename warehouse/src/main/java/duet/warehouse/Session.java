@@ -8,7 +8,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import duet.model.DuetException;
 import duet.model.Problem;
 import duet.warehouse.dialect.Capability;
-import duet.warehouse.dialect.Piece;
+import duet.warehouse.dialect.Phrase;
 import duet.warehouse.dialect.PinnedSettings;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -110,8 +110,8 @@ public final class Session implements AutoCloseable {
         return server.spoken().has(capability);
     }
 
-    public String sql(Piece piece, Object... arguments) {
-        return server.spoken().sql(piece, arguments);
+    public String sql(Phrase phrase, Object... arguments) {
+        return server.spoken().sql(phrase, arguments);
     }
 
     /** What messages call this site. */

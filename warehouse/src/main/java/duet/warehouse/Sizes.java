@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
 import duet.model.TableName;
-import duet.warehouse.dialect.Piece;
+import duet.warehouse.dialect.Phrase;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -38,7 +38,7 @@ public final class Sizes {
         Set<Long> described = new HashSet<>();
         session.execute("begin; set local lock_timeout = '1ms'");
         boolean known = session.unlessBusy(() -> session.forEach(
-                "select oid, pg_table_size(oid), relnatts from " + session.sql(Piece.ON_STORAGE_NODES, "pg_class")
+                "select oid, pg_table_size(oid), relnatts from " + session.sql(Phrase.ON_STORAGE_NODES, "pg_class")
                         + " where oid = any (?::oid[])",
                 row -> bytes.merge(
                         requireNonNull(rootOf.get(row.getLong(1))),

@@ -5,7 +5,7 @@ import com.google.common.collect.TreeMultimap;
 import duet.model.Problem;
 import duet.model.Topology;
 import duet.model.Units;
-import duet.warehouse.dialect.Piece;
+import duet.warehouse.dialect.Phrase;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -50,7 +50,7 @@ public final class Topologies {
     private static Stream<Node> nodes(Session session) {
         return session
                 .list(
-                        session.sql(Piece.NODES),
+                        session.sql(Phrase.NODES),
                         row -> new Node(
                                 row.getInt(1), row.getString(2), row.getInt(3), row.getString(4), row.getString(5)))
                 .stream();

@@ -2,7 +2,7 @@ package duet.warehouse;
 
 import duet.model.TableName;
 import duet.warehouse.change.LargeObjects;
-import duet.warehouse.dialect.Piece;
+import duet.warehouse.dialect.Phrase;
 import java.util.SortedSet;
 import java.util.TreeSet;
 
@@ -22,7 +22,7 @@ public final class UserTables {
     private UserTables() {}
 
     public static SortedSet<TableName> list(Session session) {
-        String query = QUERY.formatted(RESERVED_SCHEMAS, session.sql(Piece.IS_PARTITION));
+        String query = QUERY.formatted(RESERVED_SCHEMAS, session.sql(Phrase.IS_PARTITION));
         SortedSet<TableName> tables = new TreeSet<>(
                 Unreadable.list(session, query, 2, row -> new TableName(row.getString(1), row.getString(2))));
         if (LargeObjects.exist(session)) {

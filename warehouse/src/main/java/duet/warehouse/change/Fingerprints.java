@@ -16,7 +16,7 @@ import duet.model.shape.Storage;
 import duet.model.shape.StoredTable;
 import duet.warehouse.Session;
 import duet.warehouse.code.Reader;
-import duet.warehouse.dialect.Piece;
+import duet.warehouse.dialect.Phrase;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -159,7 +159,7 @@ public final class Fingerprints {
                 table.reader()
                         .forEach(
                                 session,
-                                session.sql(Piece.SUMS_BY_SEGMENT, part, SUMS.formatted(versions(part))),
+                                session.sql(Phrase.SUMS_BY_SEGMENT, part, SUMS.formatted(versions(part))),
                                 note);
             }
         }
@@ -168,7 +168,7 @@ public final class Fingerprints {
 
     private String versions(int part) {
         StoredTable table = tables.get(part).table();
-        return "select " + part + " as part, " + session.sql(Piece.SEGMENT_ID)
+        return "select " + part + " as part, " + session.sql(Phrase.SEGMENT_ID)
                 + " as segment, xmin as x, "
                 + (measured.test(tables.get(part)) ? tables.get(part).textLength() : "null::bigint")
                 + " as length from "
@@ -201,7 +201,7 @@ public final class Fingerprints {
     private String modifications(int part) {
         String files = requireNonNull(tables.get(part).appendOptimized()).segmentFiles();
         return "select " + part + ", sum(modcount) from "
-                + session.sql(Piece.MODIFICATION_COUNTS, files, Sql.literal(files));
+                + session.sql(Phrase.MODIFICATION_COUNTS, files, Sql.literal(files));
     }
 
     private void collect(

@@ -14,7 +14,7 @@ import duet.model.shape.Structure;
 import duet.warehouse.Located;
 import duet.warehouse.Session;
 import duet.warehouse.dialect.Capability;
-import duet.warehouse.dialect.Piece;
+import duet.warehouse.dialect.Phrase;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -146,7 +146,7 @@ public final class LargeObjects {
                             select %d, %s, (select count(*) * 2048 from pg_largeobject where loid %3$s),
                                 md5(string_agg(distinct concat(lomowner::regrole, lomacl), '')) from pg_largeobject_metadata where oid %3$s""".formatted(
                                             i,
-                                            session.sql(Piece.HISTORY),
+                                            session.sql(Phrase.HISTORY),
                                             within(some.get(i).name())))
                             .collect(joining(" union all ")),
                     row -> {

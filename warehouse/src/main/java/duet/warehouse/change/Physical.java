@@ -11,10 +11,10 @@ import duet.model.Problem;
 import duet.model.TableName;
 import duet.model.shape.Storage;
 import duet.model.shape.StoredTable;
-import duet.warehouse.Dialect;
 import duet.warehouse.Session;
 import duet.warehouse.code.Reader;
 import duet.warehouse.code.Readers;
+import duet.warehouse.dialect.Phrase;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Collection;
@@ -54,8 +54,6 @@ public record Physical(
                          where attrelid = c.oid and attnum > 0 and not attisdropped order by attnum) as columns
             from pg_class c join pg_namespace n on n.oid = c.relnamespace where c.relname = any (?::name[]) and n.nspname::text = any (?::text[])""";
     private static final int COLUMNS_PER_QUERY = 100_000;
-    private static final String HELPERS =
-            "(select array[segrelid::regclass::text, visimaprelid::regclass::text] from pg_appendonly where relid = c.oid and segrelid <> 0)";
 
     /** The relations in which each segment lists the table's files and its deleted rows. */
     public record AppendOptimized(String segmentFiles, String visibilityMap) {}
@@ -113,13 +111,6 @@ public record Physical(
         return tables.stream().mapToLong(Physical::bytes).sum();
     }
 
-    /** SQL for the server's identifier and timeline. */
-    static String history(Session session) {
-        return session.dialect() == Dialect.GREENPLUM_6
-                ? "pg_read_binary_file('global/pg_control', 0, 8)::text || substr(pg_xlogfile_name(pg_current_xlog_location()), 1, 8)"
-                : "(pg_control_system()).system_identifier::text || substr(pg_walfile_name(pg_current_wal_lsn()), 1, 8)";
-    }
-
     private static List<Physical> relations(Session session, List<StoredTable> tables) {
 
         Map<TableName, StoredTable> wanted = Maps.uniqueIndex(tables, StoredTable::name);
@@ -127,7 +118,9 @@ public record Physical(
         Map<Long, Function<Files, Physical>> found = new LinkedHashMap<>();
         session.forEach(
                 QUERY.formatted(
-                        history(session), session.dialect().hasSegments() ? HELPERS : "null", Readers.columns(session)),
+                        session.sql(Phrase.HISTORY),
+                        session.sql(Phrase.APPEND_OPTIMIZED_HELPERS),
+                        Readers.columns(session)),
                 row -> {
                     StoredTable table = wanted.get(new TableName(row.getString(1), row.getString(2)));
                     if (table != null) {
@@ -169,9 +162,7 @@ public record Physical(
         Map<Long, Files> files = new HashMap<>();
         session.forEach(
                 "select oid, pg_table_size(oid), case when reltoastrelid <> 0 then pg_relation_size(reltoastrelid) end, "
-                        + (session.dialect().hasSegments()
-                                ? "concat_ws(':', gp_segment_id, relfilenode) from gp_dist_random('pg_class')"
-                                : "relfilenode from pg_class")
+                        + session.sql(Phrase.FILE_NAME) + " from " + session.sql(Phrase.ON_STORAGE_NODES, "pg_class")
                         + " where oid = any (?::oid[])",
                 row -> files.merge(
                         row.getLong(1),

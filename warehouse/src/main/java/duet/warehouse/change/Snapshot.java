@@ -11,7 +11,7 @@ import duet.model.shape.StoredTable;
 import duet.warehouse.Located;
 import duet.warehouse.Session;
 import duet.warehouse.Unreadable;
-import duet.warehouse.dialect.Piece;
+import duet.warehouse.dialect.Phrase;
 import duet.warehouse.shape.ShapeReader;
 import java.time.Instant;
 import java.util.List;
@@ -38,7 +38,7 @@ public record Snapshot(
         // brings
         // no distributed snapshot, so each segment would take its own, and might see its half of a later transaction.
         Instant takenAt = session.one(
-                "select statement_timestamp()" + session.sql(Piece.REACH_SEGMENTS), row -> Session.instant(row, 1));
+                "select statement_timestamp()" + session.sql(Phrase.REACH_SEGMENTS), row -> Session.instant(row, 1));
         Map<TableName, Located> visible = Located.find(session, tables.keySet());
         Map<TableName, Shape> shapes = Maps.uniqueIndex(shapesOf(session, tables.keySet()), Shape::name);
         tables.forEach((name, locked) -> {

@@ -6,7 +6,7 @@ import com.google.common.collect.Streams;
 import com.google.common.graph.Traverser;
 import duet.model.Json;
 import duet.warehouse.Session;
-import duet.warehouse.dialect.Piece;
+import duet.warehouse.dialect.Phrase;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -76,7 +76,7 @@ public final class TypeStamps {
         return known.computeIfAbsent(
                 oid,
                 type -> session.one(
-                        QUERY.formatted(session.sql(Piece.RANGE_TYPES)),
+                        QUERY.formatted(session.sql(Phrase.RANGE_TYPES)),
                         row -> new Type(row.getString(1), row.getString(2), List.of((Long[])
                                 row.getArray(3).getArray())),
                         type));

@@ -7,7 +7,7 @@ import duet.model.Problem;
 import duet.model.TableName;
 import duet.model.Units;
 import duet.warehouse.Session;
-import duet.warehouse.dialect.Piece;
+import duet.warehouse.dialect.Phrase;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -72,7 +72,7 @@ final class Reach {
     Reach(Session session, Collection<String> path) {
         this.session = session;
         this.path = path;
-        steps.addAll(List.of(session.sql(Piece.STATISTICS_OF), session.sql(Piece.GENERATIONS_OF)));
+        steps.addAll(List.of(session.sql(Phrase.STATISTICS_OF), session.sql(Phrase.GENERATIONS_OF)));
         steps.removeIf(String::isEmpty);
     }
 

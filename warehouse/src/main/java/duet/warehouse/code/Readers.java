@@ -10,7 +10,7 @@ import com.google.common.collect.Sets;
 import duet.model.TableName;
 import duet.warehouse.SearchPath;
 import duet.warehouse.Session;
-import duet.warehouse.dialect.Piece;
+import duet.warehouse.dialect.Phrase;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Collection;
@@ -68,7 +68,7 @@ public final class Readers {
                 + "(select string_agg(concat(indexprs, indpred), '') from pg_index where indrelid = c.oid)"
                 + ", "
                 + session.sql(
-                        Piece.OF_STATISTICS_EXPRESSIONS,
+                        Phrase.OF_STATISTICS_EXPRESSIONS,
                         "(select string_agg(stxexprs::text, '') from pg_statistic_ext where stxrelid = c.oid)")
                 + ") as trees";
     }

@@ -1,6 +1,6 @@
 package duet.warehouse.dialect;
 
-/** What makes Duet take other steps on one server than on another. Where only the SQL differs, there is a {@link Piece}. */
+/** What makes Duet take other steps on one server than on another. Where only the SQL differs, there is a {@link Phrase}. */
 public enum Capability {
     /** Rows are stored on segments, behind a coordinator. */
     SEGMENTS(Servers.GREENPLUM),

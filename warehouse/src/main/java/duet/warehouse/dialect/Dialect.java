@@ -34,11 +34,11 @@ public final class Dialect {
         return isAmong(capability.servers);
     }
 
-    public String sql(Piece piece, Object... arguments) {
-        return (isAmong(piece.servers) ? piece.theirs : piece.others).formatted(arguments);
+    public String sql(Phrase phrase, Object... arguments) {
+        return (isAmong(phrase.servers) ? phrase.theirs : phrase.others).formatted(arguments);
     }
 
-    /** Fills in a resource's <code>${piece argument}</code>, <code>${with capability sql}</code> and <code>${without capability sql}</code>. */
+    /** Fills in a resource's <code>${phrase argument}</code>, <code>${with capability sql}</code> and <code>${without capability sql}</code>. */
     public String render(String template) {
         return PLACEHOLDER.matcher(template).replaceAll(found -> Matcher.quoteReplacement(fill(found)));
     }
@@ -46,7 +46,7 @@ public final class Dialect {
     private String fill(MatchResult found) {
         String name = Ascii.toUpperCase(found.group(2));
         if (found.group(1) == null) {
-            return sql(Piece.valueOf(name), found.group(3));
+            return sql(Phrase.valueOf(name), found.group(3));
         }
         return has(Capability.valueOf(name)) == found.group(1).equals("with") ? found.group(3) : "";
     }

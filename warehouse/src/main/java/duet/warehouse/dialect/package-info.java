@@ -1,4 +1,4 @@
-/** All that differs between engines and their versions. Callers ask for a piece of SQL or for a capability, by name. */
+/** All that differs between engines and their versions. Callers ask for a phrase of SQL or for a capability, by name. */
 @NullMarked
 package duet.warehouse.dialect;
 

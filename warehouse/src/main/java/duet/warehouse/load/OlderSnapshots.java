@@ -11,7 +11,7 @@ import duet.warehouse.Blocker;
 import duet.warehouse.Session;
 import duet.warehouse.SessionPool;
 import duet.warehouse.dialect.Capability;
-import duet.warehouse.dialect.Piece;
+import duet.warehouse.dialect.Phrase;
 import duet.warehouse.site.SiteClock;
 import java.time.Duration;
 import java.util.Collection;
@@ -136,6 +136,6 @@ public final class OlderSnapshots {
     }
 
     private String users() {
-        return USERS + " and " + session.sql(Piece.IS_CLIENT);
+        return USERS + " and " + session.sql(Phrase.IS_CLIENT);
     }
 }

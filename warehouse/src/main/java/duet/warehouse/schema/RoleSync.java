@@ -3,7 +3,7 @@ package duet.warehouse.schema;
 import com.google.common.collect.Sets;
 import duet.warehouse.Session;
 import duet.warehouse.Unreadable;
-import duet.warehouse.dialect.Piece;
+import duet.warehouse.dialect.Phrase;
 import duet.warehouse.site.Carried;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -63,7 +63,7 @@ final class RoleSync {
 
         Unreadable.list(
                         session,
-                        ROLES.formatted(session.sql(Piece.BYPASSES_ROW_SECURITY)),
+                        ROLES.formatted(session.sql(Phrase.BYPASSES_ROW_SECURITY)),
                         3,
                         row -> Map.entry(row.getString(1), List.of(row.getBoolean(2), row.getBoolean(3))))
                 .stream()
@@ -89,7 +89,7 @@ final class RoleSync {
                         "remove login and attributes",
                         session,
                         List.of(List.of("alter " + role + " nologin nosuperuser nocreaterole nocreatedb noreplication"
-                                + session.sql(Piece.NO_BYPASS)))))
+                                + session.sql(Phrase.NO_BYPASS)))))
                 .toList());
         if (!departed.isEmpty()) {
             facts.run(Catalog.ROLES);

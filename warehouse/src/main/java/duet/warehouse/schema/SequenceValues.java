@@ -7,7 +7,7 @@ import duet.model.Sql;
 import duet.model.TableName;
 import duet.warehouse.Session;
 import duet.warehouse.code.Readers;
-import duet.warehouse.dialect.Piece;
+import duet.warehouse.dialect.Phrase;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -79,7 +79,7 @@ final class SequenceValues {
                 site,
                 names,
                 i -> "select " + i + " as place, last_value, is_called, increment_by > 0 as ascends, is_cycled from "
-                        + site.sql(Piece.SEQUENCE_ROW, names.get(i).sql()),
+                        + site.sql(Phrase.SEQUENCE_ROW, names.get(i).sql()),
                 row -> positions.add(new Position(
                         names.get(row.getInt(1)),
                         row.getLong(2),

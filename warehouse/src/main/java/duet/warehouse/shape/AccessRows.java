@@ -11,7 +11,7 @@ import duet.model.shape.Grant;
 import duet.warehouse.Session;
 import duet.warehouse.Unreadable;
 import duet.warehouse.UserTables;
-import duet.warehouse.dialect.Piece;
+import duet.warehouse.dialect.Phrase;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -72,7 +72,7 @@ public final class AccessRows {
     public AccessRows(Session session) {
         this.session = session;
         session.forEach(
-                STAMPS.formatted(session.sql(Piece.SECURITY_STAMP)),
+                STAMPS.formatted(session.sql(Phrase.SECURITY_STAMP)),
                 row -> stamps.put(row.getString(1), row.getString(2)));
         session.forEach(COLUMNS, row -> {
             List<Grant> grants = Acl.grants(row.getString(3), Session.texts(row, "acl"));
@@ -89,7 +89,7 @@ public final class AccessRows {
     }
 
     public Map<TableName, Row> in(Collection<String> buckets) {
-        String query = DETAILS.formatted(session.sql(Piece.PARTITION_DEPTH), session.sql(Piece.IS_SECURED));
+        String query = DETAILS.formatted(session.sql(Phrase.PARTITION_DEPTH), session.sql(Phrase.IS_SECURED));
         return Maps.uniqueIndex(Unreadable.list(session, query, 11, this::row, buckets), Row::name);
     }
 

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import duet.model.Sql;
 import duet.model.TableName;
 import duet.model.shape.Relation;
-import duet.warehouse.Dialect;
 import duet.warehouse.Session;
 import duet.warehouse.dialect.Capability;
 import java.sql.ResultSet;
@@ -43,16 +42,6 @@ final class Catalog {
                 row -> row.getString(1),
                 names,
                 values);
-    }
-
-    /** Greenplum 6 has partitions, storage types and external tables of its own. */
-    static boolean isClassic(Session session) {
-        return session.dialect() == Dialect.GREENPLUM_6;
-    }
-
-    /** Picks a piece of SQL by the server's major version. */
-    static String since(Session session, int major, String newer, String older) {
-        return session.server().atLeast(major) ? newer : older;
     }
 
     /** SQL for the name of the relation with an OID, as {@link #name} reads it. */

@@ -2,10 +2,9 @@ package duet.warehouse.shape;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Interner;
-import com.google.common.collect.Interners;
 import duet.model.shape.Column;
 import duet.warehouse.Session;
+import duet.warehouse.dialect.Phrase;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Map;
@@ -34,23 +33,8 @@ final class ColumnRows {
             where a.attrelid = any (?::oid[]) and a.attnum > 0 and not a.attisdropped
             order by a.attrelid, a.attnum
             """;
-    private static final String ENCODING = "(select 'ENCODING (' || " + Catalog.optionList("e.attoptions", " = ")
-            + " || ')' from pg_attribute_encoding e where e.attrelid = a.attrelid and e.attnum = a.attnum)";
     // PostgreSQL 15.20 keeps a number of its own there, which differs between sites and which pg_dump leaves out.
     private static final String USER_OPTIONS = "array(select o from unnest(a.attoptions) o where o !~ '^pg_attver=')";
-    private static final String GENERATION = """
-            case a.attgenerated when 's' then 'STORED' when 'v' then 'VIRTUAL' end as computed,
-            case when a.attidentity <> '' then (
-                select 'GENERATED ' || case a.attidentity when 'a' then 'ALWAYS' else 'BY DEFAULT' end
-                    || ' AS IDENTITY (SEQUENCE NAME ' || d.objid::regclass || ')'
-                from pg_depend d
-                where d.refclassid = 'pg_class'::regclass and d.refobjid = a.attrelid and d.refobjsubid = a.attnum
-                  and (d.classid = 'pg_class'::regclass) is true and d.deptype = 'i' and d.objid <> a.attrelid)
-            end as identity
-            """;
-
-    /** The leaves of a table have much the same columns. */
-    private static final Interner<Column> SHARED = Interners.newWeakInterner();
 
     private ColumnRows() {}
 
@@ -58,15 +42,14 @@ final class ColumnRows {
         String query = QUERY.formatted(
                 Operators.markOf("adbin"),
                 Catalog.optionList("a.attfdwoptions", " "),
-                session.dialect().hasSegments() ? ENCODING : "null",
+                session.sql(Phrase.COLUMN_ENCODING, Catalog.optionList("e.attoptions", " = ")),
                 Acl.flatten("a.attacl"),
                 Catalog.commentOn("pg_class", "a.attrelid", "a.attnum"),
                 Catalog.optionList(USER_OPTIONS, " = "),
-                Catalog.since(
-                        session, 14, "case a.attcompression when 'p' then 'pglz' when 'l' then 'lz4' end", "null"),
+                session.sql(Phrase.COLUMN_COMPRESSION),
                 storageWord("nullif(a.attstorage, t.typstorage)"),
                 Catalog.labelsOn("a.attrelid", "a.attnum"),
-                Catalog.since(session, 12, GENERATION, "null as computed, null as identity"));
+                session.sql(Phrase.COLUMN_GENERATION));
         session.forEach(
                 query,
                 row -> add(requireNonNull(drafts.get(row.getLong("attrelid"))), row),

@@ -13,7 +13,7 @@ import duet.model.shape.Relation;
 import duet.model.shape.Structure;
 import duet.warehouse.SearchPath;
 import duet.warehouse.dialect.Capability;
-import duet.warehouse.dialect.Piece;
+import duet.warehouse.dialect.Phrase;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -77,7 +77,7 @@ final class CreateSql {
         return switch (relation.kind()) {
             case TABLE ->
                 "CREATE " + unlogged + "TABLE " + name.sql() + elements(relation)
-                        + standby.session().sql(Piece.PARTITION_BY, clause(" PARTITION BY ", structure.partitionKey()))
+                        + standby.session().sql(Phrase.PARTITION_BY, clause(" PARTITION BY ", structure.partitionKey()))
                         + storage(structure) + distribution(relation);
             case VIEW -> "CREATE VIEW " + name.sql() + storage(structure) + " AS " + SqlText.faithful(source);
             case MATERIALIZED_VIEW ->
@@ -202,7 +202,7 @@ final class CreateSql {
 
     private String storage(Structure structure) {
         String method = structure.accessMethod();
-        return (method == null ? "" : standby.session().sql(Piece.USING_ACCESS_METHOD, Sql.identifier(method)))
+        return (method == null ? "" : standby.session().sql(Phrase.USING_ACCESS_METHOD, Sql.identifier(method)))
                 + (ownOptions(structure).isEmpty() ? "" : " WITH (" + options(ownOptions(structure)) + ")")
                 + (structure.tablespace() == null ? "" : " TABLESPACE " + Sql.identifier(structure.tablespace()));
     }

@@ -6,7 +6,7 @@ import duet.model.DuetException;
 import duet.model.Problem;
 import duet.model.TableName;
 import duet.warehouse.Session;
-import duet.warehouse.dialect.Piece;
+import duet.warehouse.dialect.Phrase;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -88,8 +88,8 @@ final class Dependents {
                 Catalog.oids(oids));
         String query = QUERY.formatted(
                 Catalog.nameOf("d.host_oid"),
-                Catalog.nameOf(session.sql(Piece.ROOT_OF, "d.host_oid")),
-                session.sql(Piece.TABLE_OF_POLICY));
+                Catalog.nameOf(session.sql(Phrase.ROOT_OF, "d.host_oid")),
+                session.sql(Phrase.TABLE_OF_POLICY));
         while (!frontier.isEmpty()) {
             String catalogs = Catalog.oids(Lists.transform(frontier, Address::catalog));
             String objects = Catalog.oids(Lists.transform(frontier, Address::object));

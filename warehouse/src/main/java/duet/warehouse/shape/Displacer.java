@@ -4,7 +4,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import duet.model.Problem;
 import duet.model.Sql;
 import duet.model.TableName;
-import duet.warehouse.dialect.Piece;
+import duet.warehouse.dialect.Phrase;
 import java.util.Collection;
 import java.util.Set;
 
@@ -55,6 +55,6 @@ final class Displacer {
         String name = occupant.name().sql();
         return occupant.isRoot() || occupant.isIndex()
                 ? (occupant.isIndex() ? "ALTER INDEX " : "ALTER TABLE ") + name + " RENAME TO " + aside
-                : standby.session().sql(Piece.MOVE_PARTITION_ASIDE, name, aside);
+                : standby.session().sql(Phrase.MOVE_PARTITION_ASIDE, name, aside);
     }
 }

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import duet.warehouse.Session;
+import duet.warehouse.dialect.Capability;
+import duet.warehouse.dialect.Phrase;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -23,12 +25,6 @@ final class FeatureRows {
             from pg_constraint k
             where k.conrelid = any (?::oid[]) and k.contype in ('c', 'f') and %s
             """;
-    // Whether a Greenplum 6 partition also counts its parent's check as its own depends on how it was made.
-    private static final String CLASSIC_INHERITED =
-            "(not k.conislocal or k.coninhcount > 0 and (select true from pg_partition_rule where parchildrelid = k.conrelid) is true)";
-    // A foreign key has a hidden twin on the same table for each partition that it refers to.
-    private static final String NOT_A_TWIN =
-            "k.conrelid is distinct from (select conrelid from pg_constraint where oid = k.conparentid)";
     private static final String INDEXES = """
             select i.indrelid, x.relname::text, (select count(*) from pg_inherits where inhrelid = x.oid) > 0, null,
                 coalesce((select array['KEY', pg_get_constraintdef(k.oid) || %1$s, 'CONSTRAINT_COMMENT', %2$s,
@@ -135,19 +131,18 @@ final class FeatureRows {
 
     /** Planning a part takes longer than running it, so one that can find nothing is left out. */
     private static List<String> parts(Session session, Collection<Draft> drafts) {
-        String isClone = Catalog.since(session, 13, "t.tgparentid <> 0", "(t.tgisinternal and t.tgconstraint = 0)");
         List<String> parts = new ArrayList<>(List.of(CONSTRAINTS.formatted(
-                Catalog.isClassic(session) ? CLASSIC_INHERITED : "not k.conislocal",
+                session.sql(Phrase.IS_INHERITED),
                 Catalog.nameOf("k.confrelid"),
                 Operators.markOf("k.conbin"),
                 Catalog.commentOn("pg_constraint", "k.oid", "0"),
-                Catalog.since(session, 12, NOT_A_TWIN, "true"))));
+                session.sql(Phrase.IS_NO_TWIN))));
         Map<String, String> optional = ImmutableMap.of(
                 "indexes",
                 INDEXES,
                 "triggers",
                 TRIGGERS.formatted(
-                        isClone,
+                        session.sql(Phrase.IS_CLONE),
                         STATE.formatted("t.tgenabled"),
                         Catalog.commentOn("pg_trigger", "t.oid", "0"),
                         Operators.markOf("t.tgqual")),
@@ -160,11 +155,13 @@ final class FeatureRows {
         if (drafts.stream().anyMatch(draft -> draft.kind.isSequence())) {
             parts.add(SEQUENCE_OWNERS);
         }
-        if (session.server().atLeast(12)) {
+        if (session.has(Capability.ROW_SECURITY)) {
             parts.add(POLICIES);
+        }
+        if (session.has(Capability.EXTENDED_STATISTICS)) {
             parts.add(STATISTICS.formatted(
-                    Catalog.since(session, 14, Operators.markOf("s.stxexprs"), "''"),
-                    Catalog.since(session, 13, "s.stxstattarget", "-1"),
+                    session.sql(Phrase.OF_STATISTICS_EXPRESSIONS, Operators.markOf("s.stxexprs")),
+                    session.sql(Phrase.STATISTICS_TARGET),
                     Catalog.commentOn("pg_statistic_ext", "s.oid", "0")));
         }
         return parts;

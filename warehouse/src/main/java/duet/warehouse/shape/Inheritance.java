@@ -9,7 +9,7 @@ import duet.model.TableName;
 import duet.model.shape.Column;
 import duet.model.shape.Feature;
 import duet.model.shape.Relation;
-import duet.warehouse.dialect.Piece;
+import duet.warehouse.dialect.Phrase;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -56,7 +56,7 @@ final class Inheritance {
     private static List<String> uninheritedChecks(Standby standby, TableName parent) {
         return standby.session()
                 .list(
-                        standby.session().sql(Piece.UNINHERITED_CHECKS),
+                        standby.session().sql(Phrase.UNINHERITED_CHECKS),
                         row -> standby.patchSegments(
                                 "update pg_constraint set connoinherit = true where oid = " + row.getLong(1)),
                         parent.sql());

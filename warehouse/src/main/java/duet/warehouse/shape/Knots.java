@@ -5,7 +5,7 @@ import com.google.common.collect.Sets;
 import duet.model.TableName;
 import duet.warehouse.Located;
 import duet.warehouse.Session;
-import duet.warehouse.dialect.Piece;
+import duet.warehouse.dialect.Phrase;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -58,7 +58,7 @@ public final class Knots {
                     .toList();
         }
         return Set.copyOf(session.list(
-                TABLES.formatted(Catalog.nameOf(session.sql(Piece.ROOT_OF, "c.oid"))),
+                TABLES.formatted(Catalog.nameOf(session.sql(Phrase.ROOT_OF, "c.oid"))),
                 row -> Catalog.name(row, "name").orElseThrow(),
                 seen.stream()
                         .filter(address -> address.get(0) == PG_CLASS)

@@ -4,7 +4,7 @@ import duet.model.TableName;
 import duet.model.shape.Relation;
 import duet.warehouse.SearchPath;
 import duet.warehouse.Session;
-import duet.warehouse.dialect.Piece;
+import duet.warehouse.dialect.Phrase;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -33,11 +33,11 @@ final class MatviewRows {
      */
     static void moveInto(Standby standby, TableName view, TableName table) {
         Session session = standby.session();
-        String swap = session.sql(Piece.ALLOW_CATALOG_WRITES, "on")
+        String swap = session.sql(Phrase.ALLOW_CATALOG_WRITES, "on")
                 + "update pg_rewrite w set ev_action = o.ev_action from pg_rewrite o"
                 + " where w.ev_class = any (%1$s) and o.ev_class = any (%1$s) and o.ev_class <> w.ev_class; "
                         .formatted("array[" + Catalog.oidOf(view) + ", 'pg_temp.duet_matview_query'::regclass]::oid[]")
-                + CreateSql.touch(view) + "; " + session.sql(Piece.ALLOW_CATALOG_WRITES, "off");
+                + CreateSql.touch(view) + "; " + session.sql(Phrase.ALLOW_CATALOG_WRITES, "off");
         session.execute("CREATE TEMP VIEW duet_matview_query AS SELECT * FROM " + table.sql() + "; "
                 // REFRESH runs as the view's owner.
                 + "GRANT SELECT ON " + table.sql() + " TO PUBLIC; "

@@ -2,7 +2,7 @@ package duet.warehouse.shape;
 
 import duet.model.TableName;
 import duet.warehouse.Session;
-import duet.warehouse.dialect.Piece;
+import duet.warehouse.dialect.Phrase;
 import java.util.Collection;
 import java.util.List;
 
@@ -29,7 +29,7 @@ record Occupant(TableName name, long oid, char relkind, TableName root) {
         }
         String table = "coalesce((select indrelid from pg_index where indexrelid = c.oid), c.oid)";
         return session.list(
-                QUERY.formatted(Catalog.nameOf("c.oid"), Catalog.nameOf(session.sql(Piece.ROOT_OF, table))),
+                QUERY.formatted(Catalog.nameOf("c.oid"), Catalog.nameOf(session.sql(Phrase.ROOT_OF, table))),
                 row -> new Occupant(
                         Catalog.name(row, "name").orElseThrow(),
                         row.getLong("oid"),

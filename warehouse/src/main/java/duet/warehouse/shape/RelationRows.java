@@ -9,6 +9,8 @@ import duet.model.shape.Placement;
 import duet.model.shape.Relation;
 import duet.model.shape.Structure;
 import duet.warehouse.Session;
+import duet.warehouse.dialect.Capability;
+import duet.warehouse.dialect.Phrase;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Collection;
@@ -54,44 +56,10 @@ final class RelationRows {
                       'UNPOPULATED', case when not c.relispopulated then '' end,
                       'REPLICA_IDENTITY', case when c.relkind in ('r', 'p') then
                           case c.relreplident when 'f' then 'FULL' when 'n' then 'NOTHING' end end] as features,
-                %s, %s
+                %s, %s as policy
             from pg_class c
             where c.oid = any (?::oid[])
             """;
-    private static final String MODERN = """
-            array['ROW_SECURITY', case when c.relrowsecurity then '' end,
-                  'FORCED_ROW_SECURITY', case when c.relforcerowsecurity then '' end] as security,
-            nullif((select amname from pg_am where oid = c.relam), 'heap') as access_method,
-            false as has_oids, null as external, null as templates,
-            case when c.relkind = 'p' then %s || pg_get_partkeydef(c.oid) end as partition_key,
-            case when c.relispartition then pg_get_expr(c.relpartbound, c.oid) end as bound,
-            case when c.relkind = 'p' then array(
-                select i.inhrelid::text from pg_inherits i where i.inhparent = c.oid
-                order by %s collate "C") end as partitions""".formatted(
-                    Operators.markOf("select partexprs from pg_partitioned_table where partrelid = c.oid"),
-                    Catalog.nameOf("i.inhrelid"));
-    private static final String CLASSIC = """
-            null as security,
-            case c.relstorage when 'a' then 'ao_row' when 'c' then 'ao_column' end as access_method,
-            c.relhasoids as has_oids,
-            case when c.relstorage = 'x' then (select %s from pg_exttable x where x.reloid = c.oid) end as external,
-            (select nullif(pg_get_partition_template_def(c.oid, false, false), '') from pg_partition
-             where parrelid = c.oid and paristemplate limit 1) as templates,
-            (select case p.parkind when 'r' then 'RANGE' when 'l' then 'LIST' end || ' (' || array_to_string(array(
-                        select (select quote_ident(attname) from pg_attribute where attrelid = p.parrelid and attnum = k)
-                        from unnest(p.paratts::int2[]) k), ', ') || ')'
-             from pg_partition p
-             where p.oid = (select (select paroid from pg_partition_rule where parchildrelid = i.inhrelid)
-                            from pg_inherits i where i.inhparent = c.oid limit 1)) as partition_key,
-            (select pg_get_partition_rule_def(oid) from pg_partition_rule where parchildrelid = c.oid) as bound,
-            array(select r.parchildrelid::text from pg_partition_rule r
-                  where r.parchildrelid = any (array(select inhrelid from pg_inherits where inhparent = c.oid))
-                  order by r.parisdefault, r.parruleord, r.parname) as partitions""".formatted(ExternalSource.FIELDS);
-    private static final String POLICY = """
-            (select array[policytype::text, numsegments::text,
-                          (numsegments < (select count(distinct content) - 1 from gp_segment_configuration))::text,
-                          case when policytype = 'p' then pg_get_table_distributedby(c.oid) end]
-             from gp_distribution_policy where localoid = c.oid) as policy""";
 
     private RelationRows() {}
 
@@ -104,8 +72,12 @@ final class RelationRows {
                 Catalog.nameOf("i.inhparent"),
                 Catalog.commentOn("pg_class", "c.oid", "0"),
                 Catalog.labelsOn("c.oid", "0"),
-                Catalog.isClassic(session) ? CLASSIC : MODERN,
-                session.dialect().hasSegments() ? POLICY : "null as policy");
+                session.sql(
+                        Phrase.STRUCTURE,
+                        ExternalSource.FIELDS,
+                        Operators.markOf("select partexprs from pg_partitioned_table where partrelid = c.oid"),
+                        Catalog.nameOf("i.inhrelid")),
+                session.sql(Phrase.DISTRIBUTION_POLICY));
         return session.list(query, row -> draft(session, row), Catalog.oids(oids));
     }
 
@@ -128,10 +100,12 @@ final class RelationRows {
                 row.getString("access_method"),
                 Session.texts(row, "options"),
                 row.getString("tablespace"),
-                session.dialect().hasSegments() ? distribution(name, kind, Session.texts(row, "policy")) : null,
+                session.has(Capability.SEGMENTS) ? distribution(name, kind, Session.texts(row, "policy")) : null,
                 row.getString("partition_key"),
                 bound == null ? null : parents.get(0),
-                bound != null && Catalog.isClassic(session) ? ClassicPartitions.withoutStorage(bound) : bound,
+                bound != null && session.has(Capability.CLASSIC_PARTITIONS)
+                        ? ClassicPartitions.withoutStorage(bound)
+                        : bound,
                 source(kind, row));
         Draft draft = new Draft(
                 row.getLong("oid"), name, kind, structure, row.getString("owner"), row.getBoolean("custom_privileges"));

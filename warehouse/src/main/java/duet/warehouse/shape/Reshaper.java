@@ -7,7 +7,7 @@ import duet.model.Units;
 import duet.model.shape.Relation;
 import duet.model.shape.Shape;
 import duet.warehouse.Session;
-import duet.warehouse.dialect.Piece;
+import duet.warehouse.dialect.Phrase;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -92,7 +92,7 @@ public final class Reshaper {
     }
 
     private void avoidLegacyDefaults() {
-        standby.session().execute(standby.session().sql(Piece.AVOID_LEGACY_DEFAULTS));
+        standby.session().execute(standby.session().sql(Phrase.AVOID_LEGACY_DEFAULTS));
     }
 
     private void reshape(Survey survey) {

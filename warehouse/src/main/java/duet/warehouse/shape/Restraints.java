@@ -8,7 +8,7 @@ import duet.model.Sql;
 import duet.model.shape.Storage;
 import duet.model.shape.StoredTable;
 import duet.warehouse.Session;
-import duet.warehouse.dialect.Piece;
+import duet.warehouse.dialect.Phrase;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -82,7 +82,7 @@ public final class Restraints {
                                 FICKLE,
                                 DOMAIN_CHECKS.formatted(
                                         "contypid = any (array(select id from types))", "not convalidated"))
-                        + session.sql(Piece.GENERATION_RESTRAINTS) + "\n" + session.sql(Piece.PUBLICATION_RESTRAINTS),
+                        + session.sql(Phrase.GENERATION_RESTRAINTS) + "\n" + session.sql(Phrase.PUBLICATION_RESTRAINTS),
                 Restraint::of,
                 Lists.transform(plain, table -> table.name().sql()),
                 Lists.transform(plain, table -> table.columns().size()),

@@ -10,7 +10,7 @@ import duet.model.shape.Relation;
 import duet.model.shape.Shape;
 import duet.warehouse.SavedViews;
 import duet.warehouse.SqlErrors;
-import duet.warehouse.dialect.Piece;
+import duet.warehouse.dialect.Phrase;
 import duet.warehouse.site.Publications;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -190,7 +190,7 @@ final class Revival {
         TableName rows = new TableName("pg_temp", "duet_kept_rows_" + ++setAside);
         standby.session()
                 .execute("CREATE TEMP TABLE " + rows.sql() + " ON COMMIT DROP AS SELECT * FROM "
-                        + view.name().sql() + standby.session().sql(Piece.DISTRIBUTED, "randomly"));
+                        + view.name().sql() + standby.session().sql(Phrase.DISTRIBUTED, "randomly"));
         return rows;
     }
 

@@ -7,7 +7,7 @@ import duet.model.shape.Feature;
 import duet.model.shape.SequenceValue;
 import duet.warehouse.Session;
 import duet.warehouse.code.Readers;
-import duet.warehouse.dialect.Piece;
+import duet.warehouse.dialect.Phrase;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -34,8 +34,8 @@ final class Sequences {
                 Lists.transform(sequences, sequence -> sequence.name),
                 i -> QUERY.formatted(
                         i,
-                        session.sql(Piece.SEQUENCE_TYPE),
-                        session.sql(Piece.SEQUENCE_ROW, sequences.get(i).name.sql())),
+                        session.sql(Phrase.SEQUENCE_TYPE),
+                        session.sql(Phrase.SEQUENCE_ROW, sequences.get(i).name.sql())),
                 row -> {
                     Draft sequence = sequences.get(row.getInt(1));
                     sequence.features.add(Feature.of(Feature.Kind.SEQUENCE_OPTIONS, "", row.getString(4)));

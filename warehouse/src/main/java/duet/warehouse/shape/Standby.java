@@ -8,7 +8,7 @@ import duet.model.shape.Distribution;
 import duet.model.shape.Relation;
 import duet.warehouse.Session;
 import duet.warehouse.dialect.Capability;
-import duet.warehouse.dialect.Piece;
+import duet.warehouse.dialect.Phrase;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +22,7 @@ record Standby(Session session, int width) {
     private static final String ON_SEGMENTS = "perform pg_temp.duet_patch() from gp_dist_random('gp_id');";
 
     static Standby of(Session session) {
-        int width = Iterables.getOnlyElement(session.list(session.sql(Piece.SEGMENT_COUNT), row -> row.getInt(1)), 0);
+        int width = Iterables.getOnlyElement(session.list(session.sql(Phrase.SEGMENT_COUNT), row -> row.getInt(1)), 0);
         return new Standby(session, width);
     }
 
@@ -63,7 +63,7 @@ record Standby(Session session, int width) {
     }
 
     private String patch(String update, String calls) {
-        return session.sql(Piece.PATCH, update, Sql.literal("begin " + update + "; end"), calls);
+        return session.sql(Phrase.PATCH, update, Sql.literal("begin " + update + "; end"), calls);
     }
 
     /** Runs work that may fail without harm. A lock or a site that is not to be had still ends the load. */

@@ -6,6 +6,8 @@ import duet.model.Problem;
 import duet.model.Sql;
 import duet.warehouse.Session;
 import duet.warehouse.Unreadable;
+import duet.warehouse.dialect.Capability;
+import duet.warehouse.dialect.Phrase;
 import duet.warehouse.shape.Operators;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -25,22 +27,15 @@ public final class Publications {
     private static final String WHOLE = """
             select pubname::text, statement from pg_publication p, lateral (values
                 (1, format('create publication %%I%%s', pubname, case when puballtables then ' for all tables' end)),
-                (2, format('alter publication %%I set (publish = %%L%s)', pubname,
+                (2, format('alter publication %%I set (publish = %%L%%s)', pubname,
                            concat_ws(', ', case when pubinsert then 'insert' end, case when pubupdate then 'update' end,
-                                     case when pubdelete then 'delete' end, case when pubtruncate then 'truncate' end)%s)),
+                                     case when pubdelete then 'delete' end, case when pubtruncate then 'truncate' end), %s)),
                 (3, 'comment on publication ' || quote_ident(pubname) || ' is ' || quote_literal(obj_description(p.oid, 'pg_publication'))),
                 (4, format('alter publication %%I owner to %%I', pubname, pg_get_userbyid(pubowner)))) s (place, statement)
             where statement is not null order by pubname, place""";
     private static final String TABLES = """
             select pubname::text, format('alter publication %%I add table only %%s', pubname, prrelid::regclass) %s
             from pg_publication_rel r join pg_publication p on p.oid = prpubid""";
-    private static final String FILTERS = """
-            || coalesce((select ' (' || string_agg(quote_ident(attname), ', ' order by attnum) || ')' from pg_attribute
-                         where attrelid = prrelid and attnum = any (prattrs::int2[])), '')
-            || coalesce(' where (' || pg_get_expr(prqual, prrelid) || ')', '')""";
-    private static final String SCHEMAS = """
-            select pubname::text, format('alter publication %I add tables in schema %s', pubname, pnnspid::regnamespace)
-            from pg_publication_namespace join pg_publication p on p.oid = pnpubid order by 1, 2""";
 
     /** One of the statements that make a publication. */
     public record Step(String name, String sql) {
@@ -53,18 +48,13 @@ public final class Publications {
 
     /** Those that the site has now, in an order in which they can be run. */
     public static List<Step> read(Session site) {
-        if (site.dialect().hasSegments()) {
+        if (!site.has(Capability.PUBLICATIONS)) {
             return List.of();
         }
-        boolean viaRoot = site.server().atLeast(13);
-        List<String> queries = new ArrayList<>(List.of(
-                WHOLE.formatted(
-                        viaRoot ? ", publish_via_partition_root = %s" : "", viaRoot ? ", pubviaroot::text" : ""),
-                tables(site) + " order by 1, 2"));
-        if (site.server().atLeast(15)) {
-            queries.add(SCHEMAS);
-        }
-        return queries.stream()
+        return Stream.of(
+                        WHOLE.formatted(site.sql(Phrase.VIA_ROOT_OPTION)),
+                        tables(site) + " order by 1, 2",
+                        site.sql(Phrase.PUBLISHED_SCHEMAS))
                 .flatMap(query -> Unreadable.list(site, query, 2, Publications::step).stream())
                 .toList();
     }
@@ -140,7 +130,7 @@ public final class Publications {
     }
 
     private static String tables(Session site) {
-        return TABLES.formatted(site.server().atLeast(15) ? FILTERS + " || " + Operators.markOf("prqual") : "");
+        return TABLES.formatted(site.sql(Phrase.PUBLISHED_PART, Operators.markOf("prqual")));
     }
 
     private static String drop(Step step) {
@@ -148,7 +138,7 @@ public final class Publications {
     }
 
     private static boolean hasRecord(Session site) {
-        return !site.dialect().hasSegments()
+        return site.has(Capability.PUBLICATIONS)
                 && site.one("select to_regclass('duet.publications') is not null", row -> row.getBoolean(1));
     }
 

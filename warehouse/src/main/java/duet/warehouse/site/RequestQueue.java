@@ -3,6 +3,7 @@ package duet.warehouse.site;
 import duet.model.Request;
 import duet.model.TableName;
 import duet.warehouse.Session;
+import duet.warehouse.dialect.Phrase;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -123,7 +124,7 @@ public final class RequestQueue {
                 select table_name from duet.queue where table_name in (
                     select quote_ident(s) || '.' || quote_ident(t) from (select unnest(?::text[]) s, unnest(?::text[]) t) names)
                 group by table_name
-                having bool_or(coalesce(strpos(run, ?), 0) <> 1 and storage = duet.storage_of(to_regclass(%s)))""".formatted(SiteSchema.regclassArgument(session.dialect(), "table_name")),
+                having bool_or(coalesce(strpos(run, ?), 0) <> 1 and storage = duet.storage_of(to_regclass(%s)))""".formatted(session.sql(Phrase.REGCLASS_ARGUMENT, "table_name")),
                 row -> TableName.parse(row.getString(1)),
                 tables.stream().map(TableName::schema).toList(),
                 tables.stream().map(TableName::name).toList(),

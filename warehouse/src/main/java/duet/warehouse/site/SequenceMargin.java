@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.collect.Lists;
 import duet.model.TableName;
 import duet.warehouse.Session;
+import duet.warehouse.UserTables;
+import duet.warehouse.dialect.Phrase;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,6 +15,9 @@ import java.util.stream.IntStream;
 /** Moves a site's sequences past the values that a lost primary may have handed out since they were last copied. */
 public final class SequenceMargin {
     private static final int AT_ONCE = 100;
+    private static final String SEQUENCES = """
+            select nspname, relname from pg_class c join pg_namespace n on n.oid = relnamespace
+            where relkind = 'S' and nspname !~ %s order by 1, 2""".formatted(UserTables.RESERVED_SCHEMAS);
 
     private record Move(TableName sequence, BigInteger to, boolean whole) {}
 
@@ -20,10 +25,9 @@ public final class SequenceMargin {
 
     /** No sequence gives up more than half of the values that it has left. Returns those that this held back. */
     public static List<TableName> advance(Session session, long margin) {
-        List<TableName> sequences =
-                margin == 0 ? List.of() : session.list("""
-                select nspname, relname from pg_class c join pg_namespace n on n.oid = relnamespace
-                where relkind = 'S' and nspname !~ '^(pg_.*|duet(_dropped_[0-9]+)?|information_schema|gp_toolkit)$' order by 1, 2""", row -> new TableName(row.getString(1), row.getString(2)));
+        List<TableName> sequences = margin == 0
+                ? List.of()
+                : session.list(SEQUENCES, row -> new TableName(row.getString(1), row.getString(2)));
         List<TableName> heldBack = new ArrayList<>();
         for (List<TableName> some : Lists.partition(sequences, AT_ONCE)) {
             List<Move> moves = plan(session, some, BigInteger.valueOf(margin));
@@ -38,12 +42,11 @@ public final class SequenceMargin {
     }
 
     private static List<Move> plan(Session session, List<TableName> sequences, BigInteger margin) {
-        String select = session.server().atLeast(10)
-                ? "select %d, last_value, seqincrement, seqmin, seqmax from %s s join pg_sequence on seqrelid = s.tableoid"
-                : "select %d, last_value, increment_by, min_value, max_value from %s";
         return session.list(
                 IntStream.range(0, sequences.size())
-                        .mapToObj(i -> select.formatted(i, sequences.get(i).sql()))
+                        .mapToObj(i -> "select " + i + ", last_value, increment_by, min_value, max_value from "
+                                + session.sql(
+                                        Phrase.SEQUENCE_ROW, sequences.get(i).sql()))
                         .collect(joining(" union all ")),
                 row -> {
                     BigInteger last = BigInteger.valueOf(row.getLong(2));

@@ -5,31 +5,21 @@ import static java.util.stream.Collectors.joining;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import duet.model.Sql;
 import duet.model.TextFiles;
-import duet.warehouse.Dialect;
 import duet.warehouse.Session;
-import java.util.List;
-import java.util.regex.Pattern;
+import duet.warehouse.UserTables;
+import duet.warehouse.dialect.Capability;
 import java.util.stream.Stream;
 
 /** The SQL that installs and upgrades the duet schema. */
 public final class SiteSchema {
-    private static final Pattern PLACEHOLDER =
-            Pattern.compile("\\$\\{(word|distributed|exclusively|partition|unhidden|regclass argument) ([^}]*)}");
-
-    /** Each brings the schema to the format of its number. A released one never changes. The functions are made anew after them. */
-    private static final List<String> MIGRATIONS =
-            List.of("V1__tables.sql", "V2__records.sql", "V3__installation_and_follow_ups.sql");
-
-    static final int FORMAT = MIGRATIONS.size();
-
-    private static final String ONE_AT_A_TIME = "lock duet.outstanding in exclusive mode;\n";
+    private static final String WORD = "[[:space:]]*(\"([^\"]|\"\")+\"|[^[:space:].\"]+)[[:space:]]*";
 
     private SiteSchema() {}
 
     /** To be run in one transaction. */
     public static String install(Session session, SiteRecord site) {
-        return migrations(0, session.dialect())
-                + render("access.sql", session.dialect()) + revokeDefaults(session)
+        return migrations(0, session)
+                + render("access.sql", session) + revokeDefaults(session)
                 + "insert into duet.site values (" + Sql.literal(site.name()) + ", "
                 + Sql.literal(site.role().toString())
                 + ", " + site.epoch() + ", " + FORMAT + ", " + site.ledEpoch() + ", "
@@ -63,7 +53,7 @@ public final class SiteSchema {
         int format = format(session);
         return format >= FORMAT
                 ? ""
-                : ONE_AT_A_TIME + migrations(format, session.dialect()) + revokeDefaults(session)
+                : ONE_AT_A_TIME + migrations(format, session) + revokeDefaults(session)
                         + "update duet.site set format = " + FORMAT + ";\n";
     }
 
@@ -75,11 +65,11 @@ public final class SiteSchema {
         }
     }
 
-    private static String migrations(int from, Dialect dialect) {
+    private static String migrations(int from, Session session) {
         return Stream.concat(MIGRATIONS.stream().skip(from), Stream.of("functions.sql"))
-                        .map(resource -> render(resource, dialect))
+                        .map(resource -> render(resource, session))
                         .collect(joining())
-                + (dialect.hasSegments() ? "" : render("publications.sql", dialect));
+                + (session.has(Capability.PUBLICATIONS) ? render("publications.sql", session) : "");
     }
 
     /** Default privileges would otherwise let ETL roles edit the site's role or each other's requests. */
@@ -96,24 +86,11 @@ public final class SiteSchema {
                                         .formatted(Sql.identifier(row.getString(1)))));
     }
 
-    private static String render(String resource, Dialect dialect) {
-        String template = TextFiles.resource(SiteSchema.class, resource);
-        return PLACEHOLDER.matcher(template).replaceAll(found -> switch (found.group(1)) {
-            case "word" -> "[[:space:]]*(\"([^\"]|\"\")+\"|[^[:space:].\"]+)[[:space:]]*";
-            case "distributed" -> dialect.hasSegments() ? " distributed " + found.group(2) : "";
-            case "exclusively" -> dialect.hasSegments() ? "lock " + found.group(2) + " in exclusive mode nowait;" : "";
-            case "partition" ->
-                (dialect == Dialect.GREENPLUM_6
-                                ? "(select true from pg_partition_rule where parchildrelid = %s)"
-                                : "(select relispartition from pg_class where oid = %s)")
-                        .formatted(found.group(2));
-            case "unhidden" ->
-                dialect == Dialect.GREENPLUM_6 ? "true" : "row_security_active(" + found.group(2) + ") is not true";
-            default -> regclassArgument(dialect, found.group(2));
-        });
-    }
-
-    static String regclassArgument(Dialect dialect, String text) {
-        return dialect == Dialect.GREENPLUM_6 ? "pg_catalog.textout(" + text + ")" : text;
+    private static String render(String resource, Session session) {
+        return session.server()
+                .spoken()
+                .render(TextFiles.resource(SiteSchema.class, resource)
+                        .replace("${word of a name}", WORD)
+                        .replace("${reserved schemas}", UserTables.RESERVED_SCHEMAS));
     }
 }

@@ -6,6 +6,7 @@ import duet.model.Sql;
 import duet.model.Threads;
 import duet.model.Units;
 import duet.warehouse.Session;
+import duet.warehouse.dialect.Phrase;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -36,7 +37,7 @@ public final class WriteGate {
         String query = """
                 select pid, pg_terminate_backend(pid) from pg_stat_activity
                 where datname = current_database() and usename is not null and backend_start <= ? and pid <> pg_backend_pid()
-                  and %1$s not in (select %1$s from pg_stat_activity where usename = session_user and application_name like 'duet %%')""".formatted(session.dialect().hasSegments() ? "sess_id" : "pid");
+                  and %1$s not in (select %1$s from pg_stat_activity where usename = session_user and application_name like 'duet %%')""".formatted(session.sql(Phrase.SESSION_ID));
         Stopwatch watch = Stopwatch.createStarted();
         session.list(query, row -> true, now);
         List<Integer> left;

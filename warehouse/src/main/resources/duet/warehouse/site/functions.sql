@@ -68,7 +68,7 @@ begin
     from pg_class c join pg_namespace n on n.oid = c.relnamespace where c.oid = relation;
     request.table_name := quote_ident(target.nspname) || '.' || quote_ident(target.relname);
     if target.relpersistence = 't' or target.relkind not in ('r', 'p', 'v', 'm', 'f', 'S')
-            or target.nspname ~ '^(pg_.*|duet(_dropped_[0-9]+)?|information_schema|gp_toolkit)$'
+            or target.nspname ~ ${reserved schemas}
                 and not (relation = 'pg_largeobject'::regclass and request.kind = 'copy') then
         raise exception '% is not a table that Duet replicates', request.table_name using errcode = '42809';
     end if;
@@ -88,7 +88,7 @@ end $$;
 create or replace function duet.admit() returns trigger language plpgsql as $$
 begin
     new := duet.check_form(new);
-    return duet.check_table(new, pg_catalog.to_regclass(${regclass argument new.table_name})::pg_catalog.oid);
+    return duet.check_table(new, pg_catalog.to_regclass(${regclass_argument new.table_name})::pg_catalog.oid);
 end $$;
 create or replace function duet.request(tables text[], run text, kind text, priority int, full_copy boolean)
 returns uuid language plpgsql as $$

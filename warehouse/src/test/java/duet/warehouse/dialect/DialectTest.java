@@ -17,7 +17,7 @@ class DialectTest {
         "PostgreSQL 13.20, 130020, '||$1|null'",
         "PostgreSQL 18.0, 180000, '||$1|case'"
     })
-    void eachServerGetsItsOwnPieces(String version, int number, String expected) {
+    void eachServerGetsItsOwnPhrases(String version, int number, String expected) {
         String template =
                 "${distributed randomly}|${with classic_partitions classic}|${without classic_storage $1}|${column_compression }";
         assertThat(Dialect.recognise(version, number).render(template)).startsWith(expected);

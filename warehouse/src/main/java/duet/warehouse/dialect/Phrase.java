@@ -9,9 +9,9 @@ import static duet.warehouse.dialect.Servers.SINCE_15;
 
 /**
  * SQL that some servers need in one form and the others in another, or not at all. A session does not send an empty
- * statement, and an empty query has no rows. Pieces about a relation call its row of pg_class c.
+ * statement, and an empty query has no rows. Phrases about a relation call its row of pg_class c.
  */
-public enum Piece {
+public enum Phrase {
     // Nodes
     /** The coordinator, the segments and their mirrors. */
     NODES(GREENPLUM, "select content, hostname, port, role, status from gp_segment_configuration order by content"),
@@ -88,6 +88,36 @@ public enum Piece {
                 from gp_distribution_policy where localoid = c.oid)""", "null"),
 
     // Partitions and inheritance
+    /**
+     * The columns of a relation's storage and partitions. Takes the fields of an external table x, the mark of a
+     * partition key's operators, and the name of partition i.inhrelid.
+     */
+    STRUCTURE(GREENPLUM_6, """
+            null as security,
+            case c.relstorage when 'a' then 'ao_row' when 'c' then 'ao_column' end as access_method,
+            c.relhasoids as has_oids,
+            case when c.relstorage = 'x' then (select %s from pg_exttable x where x.reloid = c.oid) end as external,
+            (select nullif(pg_get_partition_template_def(c.oid, false, false), '') from pg_partition
+             where parrelid = c.oid and paristemplate limit 1) as templates,
+            (select case p.parkind when 'r' then 'RANGE' when 'l' then 'LIST' end || ' (' || array_to_string(array(
+                        select (select quote_ident(attname) from pg_attribute where attrelid = p.parrelid and attnum = k)
+                        from unnest(p.paratts::int2[]) k), ', ') || ')'
+             from pg_partition p
+             where p.oid = (select (select paroid from pg_partition_rule where parchildrelid = i.inhrelid)
+                            from pg_inherits i where i.inhparent = c.oid limit 1)) as partition_key,
+            (select pg_get_partition_rule_def(oid) from pg_partition_rule where parchildrelid = c.oid) as bound,
+            array(select r.parchildrelid::text from pg_partition_rule r
+                  where r.parchildrelid = any (array(select inhrelid from pg_inherits where inhparent = c.oid))
+                  order by r.parisdefault, r.parruleord, r.parname) as partitions""", """
+            array['ROW_SECURITY', case when c.relrowsecurity then '' end,
+                  'FORCED_ROW_SECURITY', case when c.relforcerowsecurity then '' end] as security,
+            nullif((select amname from pg_am where oid = c.relam), 'heap') as access_method,
+            false as has_oids, null as external, null as templates,
+            case when c.relkind = 'p' then %2$s || pg_get_partkeydef(c.oid) end as partition_key,
+            case when c.relispartition then pg_get_expr(c.relpartbound, c.oid) end as bound,
+            case when c.relkind = 'p' then array(
+                select i.inhrelid::text from pg_inherits i where i.inhparent = c.oid
+                order by %3$s collate "C") end as partitions"""),
     IS_LOCKABLE(GREENPLUM_6, "c.relkind = 'r' and c.relstorage not in ('x', 'f')", "c.relkind in ('r', 'p')"),
     IS_PARTITIONED(
             GREENPLUM_6, "exists (select 1 from pg_partition where parrelid = c.oid offset 0)", "c.relkind = 'p'"),
@@ -210,11 +240,11 @@ public enum Piece {
     final String theirs;
     final String others;
 
-    Piece(Servers servers, String theirs) {
+    Phrase(Servers servers, String theirs) {
         this(servers, theirs, "");
     }
 
-    Piece(Servers servers, String theirs, String others) {
+    Phrase(Servers servers, String theirs, String others) {
         this.servers = servers;
         this.theirs = theirs;
         this.others = others;
