@@ -1,13 +1,27 @@
 package duet;
 
 import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaAccess.Predicates.target;
+import static com.tngtech.archunit.core.domain.JavaAccess.Predicates.targetOwner;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.type;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import duet.warehouse.SearchPath;
+import duet.warehouse.Session;
+import duet.warehouse.Unreadable;
+import duet.warehouse.code.Reader;
+import duet.warehouse.code.Readers;
+import duet.warehouse.dialect.Capability;
+import duet.warehouse.dialect.Dialect;
+import duet.warehouse.dialect.Phrase;
+import duet.warehouse.dialect.PinnedSettings;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -75,6 +89,41 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("java.sql..", "org.jdbi..", "org.postgresql..", "duet.state..", "duet.warehouse..")
+                .check(DUET);
+    }
+
+    /** The demo plays a user's ETL. */
+    @Test
+    void onlyTheWarehouseSendsSqlToASite() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("duet.warehouse..")
+                .and()
+                .doNotHaveSimpleName("DemoCommand")
+                .should()
+                .accessTargetWhere(targetOwner(belongToAnyOf(
+                                Session.class, SearchPath.class, Reader.class, Readers.class, Unreadable.class))
+                        .and(target(nameMatching("execute|executeAll|update|forEach|list|one|union|runUsersCode"))))
+                .orShould()
+                .dependOnClassesThat()
+                .belongToAnyOf(Phrase.class, Capability.class)
+                .check(DUET);
+    }
+
+    /** A check may show people what a server is. */
+    @Test
+    void onlyTheDialectKnowsEnginesAndVersions() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("duet.warehouse.dialect")
+                .and()
+                .doNotHaveSimpleName("SiteDifferences")
+                .should()
+                .accessTargetWhere(
+                        targetOwner(type(Dialect.class)).and(not(target(nameMatching("recognise|has|sql|render")))))
+                .orShould()
+                .dependOnClassesThat(resideInAnyPackage("duet.warehouse.dialect")
+                        .and(not(belongToAnyOf(Dialect.class, Phrase.class, Capability.class, PinnedSettings.class))))
                 .check(DUET);
     }
 

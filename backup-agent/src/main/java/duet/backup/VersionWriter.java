@@ -16,7 +16,6 @@ import duet.model.Problem;
 import duet.model.Source;
 import duet.model.TableDump;
 import duet.model.TableName;
-import duet.model.VersionId;
 import duet.model.shape.Relation;
 import duet.model.shape.Shape;
 import duet.model.shape.StoredTable;
@@ -27,6 +26,7 @@ import duet.warehouse.change.Physical;
 import duet.warehouse.change.Snapshot;
 import duet.warehouse.change.TypeStamps;
 import duet.warehouse.shape.DependentViews;
+import duet.warehouse.site.Ledger;
 import duet.warehouse.site.RequestQueue;
 import java.util.HashMap;
 import java.util.List;
@@ -55,10 +55,9 @@ final class VersionWriter {
     }
 
     List<Manifest> write(JobId job, long epoch, List<DumpOrder> orders, Source source, @Nullable Onlooker onlooker) {
-        List<Folder> folders = session.list(
-                "select nextval('duet.version_sequence') from generate_series(1, ?)",
-                row -> new Folder(new VersionId(epoch, row.getLong(1)), job),
-                orders.size());
+        List<Folder> folders = Ledger.nextVersions(session, epoch, orders.size()).stream()
+                .map(version -> new Folder(version, job))
+                .toList();
         Fingerprints.Measured evidence =
                 Fingerprints.measuring(session, snapshot.stored().values());
         Streams.forEachPair(orders.stream(), folders.stream(), (order, folder) -> plan(order, folder, evidence));

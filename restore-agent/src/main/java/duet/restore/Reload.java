@@ -12,6 +12,7 @@ import duet.model.shape.SequenceValue;
 import duet.transport.Job;
 import duet.warehouse.Session;
 import duet.warehouse.load.ForeignKeys;
+import duet.warehouse.load.LoadSettings;
 import duet.warehouse.shape.ShapeReader;
 import duet.warehouse.site.FollowUps;
 import duet.warehouse.site.Ledger;
@@ -87,7 +88,7 @@ public final class Reload {
                             (entries, left) -> record.accept(entries))
                     .withNotes(ForeignKeys.check(session, Restore.namesIn(versions)));
             if (site.filter(found -> found.role() == SiteRecord.Role.PRIMARY).isPresent()) {
-                session.execute("set local session_replication_role = origin");
+                LoadSettings.fireTriggers(session);
                 RequestQueue.add(
                         session,
                         Lists.partition(List.copyOf(Restore.namesIn(versions)), Request.MOST_TABLES),
@@ -102,8 +103,7 @@ public final class Reload {
     /** Keeps the site in its role until the transaction ends, or throws if that has changed. */
     public void fence(Session session) {
         site.ifPresent(planned -> {
-            session.execute("lock duet.site in row share mode");
-            SiteRecord found = SiteRecord.read(session, planned.name());
+            SiteRecord found = SiteRecord.hold(session, planned.name());
             if (!found.equals(planned)) {
                 throw Problem.REFUSED.error("site " + found.name() + " has become a " + found.role() + " of epoch "
                         + found.epoch() + " since this restore began");

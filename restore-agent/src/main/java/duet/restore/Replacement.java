@@ -1,7 +1,6 @@
 package duet.restore;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Iterables;
@@ -20,13 +19,14 @@ import duet.model.TableName;
 import duet.model.shape.Relation;
 import duet.model.shape.Storage;
 import duet.model.shape.StoredTable;
-import duet.warehouse.SearchPath;
 import duet.warehouse.Session;
 import duet.warehouse.change.Compaction;
 import duet.warehouse.change.Fingerprints;
 import duet.warehouse.change.Physical;
 import duet.warehouse.change.TypeStamps;
+import duet.warehouse.load.Emptying;
 import duet.warehouse.load.OlderSnapshots;
+import duet.warehouse.load.Tending;
 import duet.warehouse.shape.Reshaping;
 import duet.warehouse.site.LedgerEntry;
 import java.util.ArrayList;
@@ -82,7 +82,7 @@ final class Replacement {
         fingerprints.putAll(Fingerprints.of(session, buildingOnEarlierRows(arrivals, physical, ledger)));
         compacted.putAll(Compaction.earlierFingerprints(session, physical, fingerprints, ledger.values()));
         requireSameTypes(arrivals);
-        Set<Long> referenced = referencedByForeignKeys(physical.values());
+        Set<Long> referenced = Emptying.referencedByForeignKeys(session, physical.values());
         Multimaps.index(arrivals, arrival -> arrival.version().folder())
                 .asMap()
                 .values()
@@ -90,9 +90,12 @@ final class Replacement {
         if (fillings.isEmpty()) {
             return;
         }
-        truncate(physical);
+        Emptying.truncate(
+                session,
+                Lists.transform(truncated, Filling::root),
+                Lists.transform(names(truncated), table -> requireNonNull(physical.get(table))));
         reshaping.withoutRestraints(Lists.transform(fillings, Filling::table), nullsInDomains, () -> {
-            delete(physical);
+            names(deleted).forEach(table -> Emptying.delete(session, requireNonNull(physical.get(table))));
             Multimaps.index(fillings, filling -> loaders.apply(filling.format()))
                     .asMap()
                     .forEach((loader, own) -> loader.load(List.copyOf(own), reshaping));
@@ -271,42 +274,6 @@ final class Replacement {
 
     private boolean canFreeze(Filling filling) {
         return loaders.apply(filling.format()).canFreeze(filling);
-    }
-
-    /** TRUNCATE refuses these, or would empty the tables that refer to them. */
-    private Set<Long> referencedByForeignKeys(Collection<Physical> tables) {
-        return tables.isEmpty()
-                ? Set.of()
-                : Set.copyOf(session.list(
-                        """
-                select refobjid from pg_depend d
-                where refclassid = 'pg_class'::regclass and refobjid = any (?::oid[]) and classid = 'pg_constraint'::regclass
-                  and (select confrelid from pg_constraint c where c.oid = d.objid) = refobjid""",
-                        row -> row.getLong(1),
-                        tables.stream().map(Physical::oid).toList()));
-    }
-
-    private void truncate(Map<TableName, Physical> physical) {
-        if (!truncated.isEmpty()) {
-            // Readers lock a root before its leaves.
-            SearchPath path = names(truncated).stream()
-                    .map(table -> requireNonNull(physical.get(table)).reader().path())
-                    .reduce(SearchPath.PINNED, SearchPath::then);
-            session.execute("lock " + only(truncated.stream().map(Filling::root).distinct())
-                    + " in access exclusive mode; "
-                    + path.apply("truncate " + only(names(truncated).stream())));
-            Restore.stopWaitingForLocks(session);
-        }
-    }
-
-    private void delete(Map<TableName, Physical> physical) {
-        for (TableName table : names(deleted)) {
-            requireNonNull(physical.get(table)).reader().path().execute(session, "delete from only " + table.sql());
-        }
-    }
-
-    private static String only(Stream<TableName> tables) {
-        return tables.map(table -> "only " + table.sql()).collect(joining(", "));
     }
 
     private static List<TableName> names(List<Filling> some) {

@@ -31,6 +31,7 @@ import duet.warehouse.SqlErrors;
 import duet.warehouse.Topologies;
 import duet.warehouse.Turns;
 import duet.warehouse.code.Confinement;
+import duet.warehouse.load.LoadSettings;
 import duet.warehouse.load.OlderSnapshots;
 import duet.warehouse.shape.ReshapeOutcome;
 import duet.warehouse.shape.Reshaper;
@@ -59,9 +60,6 @@ import java.util.stream.Stream;
 public final class Restore {
     /** The classes of error that an outdated type, function, domain or role can cause. */
     private static final Pattern MAY_BE_OUTDATED = Pattern.compile("(0A|22|23|2B|2F|42|P0)...");
-    /** A load that waits for a lock holds up every new reader, so it soon gives up and comes back. */
-    private static final String SETTINGS =
-            "set local lock_timeout = '250ms'; set local session_replication_role = replica";
 
     private static final String NULL_VIOLATION = "23502";
 
@@ -168,8 +166,7 @@ public final class Restore {
     static Restored transact(
             Session session, Load load, List<Manifest> versions, Runnable fence, Supplier<Restored> work) {
         Turns.take(session, namesIn(versions));
-        session.begin();
-        session.execute(SETTINGS);
+        LoadSettings.begin(session);
         fence.run();
         Confinement.begin(session);
         versions.forEach(version -> requireSameEncoding(session, version));
@@ -194,7 +191,7 @@ public final class Restore {
         session.allowTimeFor(0);
         Reshaping reshaping = Reshaper.begin(session, shapes, Lists.transform(drops, Drop::table), newest.views());
         if (reshaping.holdsLocks() || !drops.isEmpty()) {
-            stopWaitingForLocks(session);
+            LoadSettings.stopWaitingForLocks(session);
         }
         // Keeps writers out, but not readers.
         Located.lock(session, Located.find(session, Lists.transform(shapes, Shape::name)), "exclusive mode");
@@ -263,11 +260,6 @@ public final class Restore {
         return all.values().stream()
                 .map(entry -> followUps.contains(entry.table()) ? entry.unfinished() : entry)
                 .toList();
-    }
-
-    /** Once readers wait for this load, one that holds another of its tables would be the victim if it waited in turn. */
-    static void stopWaitingForLocks(Session session) {
-        session.execute("set local lock_timeout = '1ms'");
     }
 
     private static List<LedgerEntry> entries(Newest newest, Map<TableName, String> fingerprints) {

@@ -8,7 +8,7 @@ import duet.warehouse.change.LargeObjects;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The statements that move a table's rows to and from a program or a file. */
+/** The parts of the statements that move a table's rows to and from a program or a file. */
 public final class CopySql {
     /** Where the server fills in the segment's number. */
     public static final String SEGMENT = "<SEGID>";
@@ -23,19 +23,6 @@ public final class CopySql {
     /** Never a pipe: a server that waits on one which it has opened itself cannot be cancelled. */
     public static String file(String path) {
         return Sql.literal(path);
-    }
-
-    /** The query, if any, takes the table's place. */
-    public static String out(
-            Server server, StoredTable table, @Nullable String query, String place, boolean onSegment) {
-        return "copy " + (query == null ? withColumns(table.name(), table.columns()) : "(" + query + ")") + " to "
-                + options(server, place) + (onSegment ? " on segment" : "");
-    }
-
-    public static String in(
-            Server server, TableName table, List<String> columns, String place, boolean freeze, boolean onSegment) {
-        return "copy " + withColumns(table, columns) + " from " + options(server, place) + (freeze ? " freeze" : "")
-                + (onSegment ? " on segment" : "");
     }
 
     /** Null if a COPY of the table itself will do. That would leave out generated columns. */
@@ -53,12 +40,12 @@ public final class CopySql {
                 : "only " + table.name().sql();
     }
 
-    private static String withColumns(TableName table, List<String> columns) {
+    public static String withColumns(TableName table, List<String> columns) {
         return table.sql() + (columns.isEmpty() ? "" : " (" + Sql.identifiers(columns) + ")");
     }
 
     /** Rows stay in the database's own encoding, so no byte is converted. */
-    private static String options(Server server, String place) {
+    public static String options(Server server, String place) {
         return place + " encoding " + Sql.literal(server.encoding());
     }
 }

@@ -8,6 +8,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import duet.model.DuetException;
 import duet.model.Problem;
 import duet.warehouse.dialect.Capability;
+import duet.warehouse.dialect.Dialect;
 import duet.warehouse.dialect.Phrase;
 import duet.warehouse.dialect.PinnedSettings;
 import java.sql.Connection;
@@ -90,8 +91,8 @@ public final class Session implements AutoCloseable {
             server = one(
                     "select pg_catalog.version(), pg_catalog.current_setting('server_version_num'),"
                             + " pg_catalog.current_setting('server_encoding')",
-                    row -> Server.recognise(row.getString(1), row.getInt(2), row.getString(3)));
-            execute(PinnedSettings.forSession(server.spoken()));
+                    row -> new Server(Dialect.recognise(row.getString(1), row.getInt(2)), row.getString(3)));
+            execute(PinnedSettings.forSession(server.dialect()));
         } catch (DuetException e) {
             close();
             throw e;
@@ -102,16 +103,12 @@ public final class Session implements AutoCloseable {
         return server;
     }
 
-    public Dialect dialect() {
-        return server.dialect();
-    }
-
     public boolean has(Capability capability) {
-        return server.spoken().has(capability);
+        return server.dialect().has(capability);
     }
 
     public String sql(Phrase phrase, Object... arguments) {
-        return server.spoken().sql(phrase, arguments);
+        return server.dialect().sql(phrase, arguments);
     }
 
     /** What messages call this site. */
@@ -124,12 +121,12 @@ public final class Session implements AutoCloseable {
     }
 
     public void begin() {
-        execute("begin" + PinnedSettings.forTransaction(server.spoken()));
+        execute("begin" + PinnedSettings.forTransaction(server.dialect()));
     }
 
     /** Takes no snapshot yet: the first query does, so locks can come first. */
     public void beginRepeatableRead() {
-        execute("begin isolation level repeatable read" + PinnedSettings.forTransaction(server.spoken()));
+        execute("begin isolation level repeatable read" + PinnedSettings.forTransaction(server.dialect()));
     }
 
     public void pinSettingsBehindMotions() {

@@ -103,7 +103,7 @@ public final class SessionPool implements AutoCloseable {
             HikariConfig config = new HikariConfig();
             config.setDataSource(database.dataSource(applicationName));
             config.setPoolName(database.label().replace(':', ' '));
-            config.setConnectionInitSql(PinnedSettings.forSession(server.spoken()));
+            config.setConnectionInitSql(PinnedSettings.forSession(server.dialect()));
             config.setMaximumPoolSize(size);
             config.setMinimumIdle(0);
             // Hikari would take "feature not supported" for a broken connection. A failed session is evicted in call().

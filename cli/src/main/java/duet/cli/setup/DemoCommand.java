@@ -17,6 +17,7 @@ import duet.sandbox.Sandbox;
 import duet.sandbox.SandboxOptions;
 import duet.sites.Site;
 import duet.sites.Sites;
+import duet.warehouse.site.RequestQueue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -84,8 +85,7 @@ public final class DemoCommand implements Callable<Integer> {
 
     private static void awaitEmptyQueue(Site primary) {
         Stopwatch watch = Stopwatch.createStarted();
-        while (primary.sessions()
-                .call(session -> session.one("select count(*) > 0 from duet.queue", row -> row.getBoolean(1)))) {
+        while (!primary.sessions().call(RequestQueue::ids).isEmpty()) {
             if (watch.elapsed().toMinutes() >= 2) {
                 throw Problem.FAILED.error("the tables have not arrived after two minutes");
             }

@@ -9,6 +9,7 @@ import duet.model.shape.Placement;
 import duet.model.shape.Storage;
 import duet.model.shape.StoredTable;
 import duet.warehouse.Session;
+import duet.warehouse.TrialTables;
 import duet.warehouse.change.Physical;
 import java.util.List;
 
@@ -21,13 +22,11 @@ public final class Rehearsal {
         RowDump dump =
                 new RowDump(new Workplace(session, place.sessions(), place.job(), place.agents(), place.topology(), 0));
         session.begin();
-        for (Placement placement : session.dialect().hasSegments()
+        for (Placement placement : place.topology().segments() > 0
                 ? List.of(Placement.LOCAL, Placement.RANDOM)
                 : List.of(Placement.LOCAL)) {
             TableName name = new TableName("pg_temp", "duet_rehearsal_" + placement);
-            session.execute("create table " + name.sql() + " (n int)"
-                    + (session.dialect().hasSegments() ? " distributed randomly" : ""));
-            long oid = session.one("select ?::regclass::oid", row -> row.getLong(1), name.sql());
+            long oid = TrialTables.createTable(session, name);
             StoredTable table = new StoredTable(
                     name,
                     List.of("n"),

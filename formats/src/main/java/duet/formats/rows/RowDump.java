@@ -10,7 +10,6 @@ import duet.formats.Dumper;
 import duet.formats.Workplace;
 import duet.model.Chunk;
 import duet.model.Cut;
-import duet.model.DuetException;
 import duet.model.Format;
 import duet.model.Pages;
 import duet.model.Part;
@@ -18,12 +17,10 @@ import duet.model.Piece;
 import duet.model.Problem;
 import duet.model.Slice;
 import duet.model.SliceList;
-import duet.model.Sql;
 import duet.model.TableName;
 import duet.model.Topology;
 import duet.model.Units;
 import duet.model.shape.Placement;
-import duet.model.shape.Storage;
 import duet.model.shape.StoredTable;
 import duet.transport.Job;
 import duet.transport.host.ChunkLists;
@@ -32,16 +29,17 @@ import duet.transport.host.SpoolCalls;
 import duet.warehouse.CopySql;
 import duet.warehouse.Session;
 import duet.warehouse.change.Physical;
+import duet.warehouse.dump.CopyOut;
+import duet.warehouse.dump.IndexLock;
+import duet.warehouse.dump.Unloadable;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Copies physical tables into the spools, one after the other and each on all segments at once. */
@@ -248,42 +246,12 @@ public final class RowDump implements Dumper {
 
     private void run(
             List<Planned> copies, Function<Planned, @Nullable String> query, Function<Planned, String> target) {
-        Iterator<Long> counts;
-        try {
-            counts = session.executeAll(copies.stream()
-                            .flatMap(copy -> Stream.of(
-                                    CopySql.out(
-                                            session.server(),
-                                            copy.source().table(),
-                                            query.apply(copy),
-                                            target.apply(copy),
-                                            copy.onSegment()),
-                                    sameTable(copy.source())))
-                            .toList())
-                    .iterator();
-        } catch (DuetException e) {
-            throw (e.problem() == Problem.MISSING_PREREQUISITE ? replaced() : Unloadable.explain(e))
-                    .aboutTheOnly(Lists.transform(copies, Planned::root));
-        }
-        for (Planned copy : copies) {
-            counted.put(copy.name(), counts.next());
-            if (counts.next() != 1) {
-                throw replaced().about(copy.root());
-            }
-        }
-    }
-
-    /** Locks stop neither a schema's rename nor, as it cannot be locked, a materialized view's refresh. */
-    private static String sameTable(Physical source) {
-        return source.table().storage() == Storage.LARGE_OBJECTS
-                ? "select"
-                : "select from pg_class where oid = '" + source.oid()
-                        + "' and relfilenode = pg_relation_filenode(oid) and oid = "
-                        + Sql.literal(source.table().name().sql()) + "::regclass";
-    }
-
-    private static DuetException replaced() {
-        return Problem.BUSY.error("it was replaced during the dump");
+        counted.putAll(CopyOut.run(
+                session,
+                copies.stream()
+                        .map(copy -> new CopyOut(
+                                copy.root(), copy.source(), query.apply(copy), target.apply(copy), copy.onSegment()))
+                        .toList()));
     }
 
     private List<Pipe> pipesOf(Planned copy) {

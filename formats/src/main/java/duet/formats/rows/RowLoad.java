@@ -1,6 +1,5 @@
 package duet.formats.rows;
 
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Lists;
@@ -14,7 +13,6 @@ import duet.model.DuetException;
 import duet.model.Pages;
 import duet.model.Piece;
 import duet.model.Problem;
-import duet.model.Sql;
 import duet.model.TableName;
 import duet.model.Topology;
 import duet.model.Units;
@@ -25,8 +23,8 @@ import duet.warehouse.CopySql;
 import duet.warehouse.SearchPath;
 import duet.warehouse.Session;
 import duet.warehouse.SqlErrors;
+import duet.warehouse.load.CopyIn;
 import duet.warehouse.shape.Reshaping;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -125,20 +123,14 @@ public final class RowLoad implements Loader {
                         && !filling.isOpen()
                         && filling.rawBytes() < place.smallTableBytes())
                 .toList();
-        List<String> statements = Streams.zip(
-                        small.stream(),
-                        feeding.unpack(small).stream(),
-                        (filling, file) -> CopySql.in(
-                                session.server(),
-                                filling.table().name(),
-                                filling.table().columns(),
-                                CopySql.file(file),
-                                filling.freeze(),
-                                false))
-                .toList();
+        List<String> files = feeding.unpack(small);
         List<Long> counts;
         try {
-            counts = session.executeAll(statements);
+            counts = CopyIn.fromFiles(
+                    session,
+                    Lists.transform(
+                            small, filling -> copy(filling, filling.table().name())),
+                    files);
         } catch (DuetException e) {
             throw e.aboutTheOnly(Lists.transform(small, Filling::root));
         }
@@ -153,22 +145,18 @@ public final class RowLoad implements Loader {
         if (filling.slices().isEmpty()) {
             return;
         }
-        List<String> columns = filling.table().columns();
-        boolean onSegments = onSegments(filling);
-        requireRows(
-                filling,
-                redistributes(filling)
-                        ? insertFromSegments(target, columns, stream, path)
-                        : path.execute(
-                                session,
-                                CopySql.in(
-                                        session.server(),
-                                        target,
-                                        columns,
-                                        CopySql.program(reader(
-                                                stream, onSegments ? CopySql.SEGMENT : "" + Topology.COORDINATOR)),
-                                        filling.freeze(),
-                                        onSegments)));
+        CopyIn copy = copy(filling, target);
+        if (redistributes(filling)) {
+            requireRows(filling, copy.redistributing(session, path, reader(stream, CopyIn.SEGMENT_VARIABLE)));
+        } else if (onSegments(filling)) {
+            requireRows(filling, copy.onSegments(session, path, reader(stream, CopySql.SEGMENT)));
+        } else {
+            requireRows(filling, copy.fromProgram(session, path, reader(stream, "" + Topology.COORDINATOR)));
+        }
+    }
+
+    private static CopyIn copy(Filling filling, TableName target) {
+        return new CopyIn(target, filling.table().columns(), filling.freeze());
     }
 
     private void requireRows(Filling filling, long counted) {
@@ -180,27 +168,6 @@ public final class RowLoad implements Loader {
                     session.label() + " read " + Units.count(counted, "row") + " of "
                             + filling.table().name() + ", the manifest says " + Units.count(expected));
         }
-    }
-
-    private long insertFromSegments(TableName target, List<String> columns, int stream, SearchPath path) {
-        Map<String, String> types = new HashMap<>();
-        session.forEach(
-                "select attname, format_type(atttypid, atttypmod) from pg_attribute where attrelid = ?::text::regclass and attnum > 0",
-                row -> types.put(row.getString(1), row.getString(2)),
-                target.sql());
-        session.execute("create external web temp table duet_slices ("
-                + columns.stream()
-                        .map(column -> Sql.identifier(column) + " " + types.get(column))
-                        .collect(joining(", "))
-                + ") execute " + Sql.literal(reader(stream, "$GP_SEGMENT_ID")) + " on all format 'text' encoding "
-                + Sql.literal(session.server().encoding()));
-        long counted = path.execute(
-                session,
-                "insert into " + target.sql() + " (" + Sql.identifiers(columns) + ")"
-                        + (session.server().atLeast(12) ? " overriding system value" : "")
-                        + " select * from pg_temp.duet_slices");
-        session.execute("drop external web table pg_temp.duet_slices");
-        return counted;
     }
 
     private String reader(int stream, String segment) {

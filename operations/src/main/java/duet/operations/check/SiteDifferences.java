@@ -21,7 +21,7 @@ record SiteDifferences(Site one, Site other) {
                 subject,
                 "Run the same engine and major version in both",
                 () -> same(session ->
-                        Map.of("the server", session.server().spoken().describe())));
+                        Map.of("the server", session.server().dialect().describe())));
         checks.run(
                 "encoding",
                 subject,

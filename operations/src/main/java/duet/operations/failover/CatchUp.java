@@ -24,6 +24,7 @@ import duet.warehouse.schema.SchemaSync;
 import duet.warehouse.schema.SyncOptions;
 import duet.warehouse.site.Ledger;
 import duet.warehouse.site.Outstanding;
+import duet.warehouse.site.RequestQueue;
 import duet.warehouse.site.Seat;
 import java.time.Duration;
 import java.time.Instant;
@@ -147,11 +148,7 @@ final class CatchUp {
                 roles.primary()
                         .sessions()
                         .call(session -> tables.stream()
-                                .map(table -> session.one(
-                                        "select duet.enqueue_drop(?, ?)",
-                                        row -> row.getObject(1, UUID.class),
-                                        table.sql(),
-                                        run))
+                                .map(table -> RequestQueue.addDrop(session, table, run))
                                 .toList()),
                 deadline);
         if (!failures.isEmpty()) {
@@ -161,12 +158,7 @@ final class CatchUp {
 
     /** Waits for the requests that are queued now. What a failed one leaves different, a comparison finds. */
     void drain(Instant deadline) {
-        await(
-                roles.primary()
-                        .sessions()
-                        .call(session -> session.list(
-                                "select distinct id from duet.queue", row -> row.getObject(1, UUID.class))),
-                deadline);
+        await(roles.primary().sessions().call(RequestQueue::ids), deadline);
     }
 
     /** Waits until a controller counts the site as a standby. Until then new requests would pass it by. */

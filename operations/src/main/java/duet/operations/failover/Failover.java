@@ -25,6 +25,7 @@ import duet.warehouse.site.Kinship;
 import duet.warehouse.site.LedgerEntry;
 import duet.warehouse.site.Outstanding;
 import duet.warehouse.site.Promotion;
+import duet.warehouse.site.RequestQueue;
 import duet.warehouse.site.SequenceMargin;
 import duet.warehouse.site.SiteRecord;
 import java.time.Duration;
@@ -186,7 +187,7 @@ public final class Failover {
             say.accept("Too near their end for the whole margin, and moved half way there: " + Units.some(heldBack));
         }
         // If it was a primary before, the state has written off the requests in its queue.
-        session.update("update duet.queue set id = md5(id::text || ?)::uuid", Long.toString(loss.epoch()));
+        RequestQueue.renumber(session, loss.epoch());
         return new Promotion(
                 loss.epoch(),
                 Promotion.Kind.FAILOVER,

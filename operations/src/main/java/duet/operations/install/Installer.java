@@ -76,11 +76,7 @@ public final class Installer {
         Map<Site, String> plan = plan(identity);
         for (Site site : sites.all()) {
             if (plan.containsKey(site)) {
-                site.sessions().run(session -> {
-                    session.begin();
-                    session.execute(requireNonNull(plan.get(site)));
-                    session.commit();
-                });
+                site.sessions().run(session -> SiteSchema.apply(session, requireNonNull(plan.get(site))));
             }
             report.accept("site " + site.name() + ": " + site.record().role()
                     + (plan.containsKey(site) ? ", installed" : ", up to date"));

@@ -59,7 +59,7 @@ public final class Following {
                                     .orElse(null)))
                             .toList());
             Carried.inherit(session, roles.primary().sessions().call(Carried::all), ofPrimary.keySet());
-            session.execute("delete from duet.queue");
+            RequestQueue.clear(session);
             change.commit(
                     before.as(
                             SiteRecord.Role.STANDBY,

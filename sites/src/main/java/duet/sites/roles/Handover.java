@@ -59,10 +59,7 @@ public final class Handover {
         RoleChange change = begin();
         change.commit(change.before().handingOver(SiteRecord.Role.PRIMARY, successor), true);
         WriteGate.endEarlierSessions(session);
-        // Greenplum prepares transactions of its own, and only on the segments.
-        if (session.one(
-                "select count(*) > 0 from pg_prepared_xacts where database = current_database()",
-                row -> row.getBoolean(1))) {
+        if (WriteGate.hasPreparedTransactions(session)) {
             throw Problem.REFUSED.error(
                     session.label() + " has prepared transactions, which could still commit. See pg_prepared_xacts");
         }

@@ -32,7 +32,7 @@ public final class CatalogRows {
 
     /** For each table, a digest of each row by what the row describes. Call it with the tables locked. */
     public static Map<TableName, SortedMap<String, String>> of(Session session, Collection<Shape> tables) {
-        String query = session.server().spoken().render(QUERY);
+        String query = session.server().dialect().render(QUERY);
         Map<TableName, SortedMap<String, String>> rows = new HashMap<>();
         for (List<Member> some : Pages.of(
                 membersOf(tables),

@@ -2,6 +2,8 @@ package duet.warehouse.shape;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Interner;
+import com.google.common.collect.Interners;
 import duet.model.shape.Column;
 import duet.warehouse.Session;
 import duet.warehouse.dialect.Phrase;
@@ -35,6 +37,9 @@ final class ColumnRows {
             """;
     // PostgreSQL 15.20 keeps a number of its own there, which differs between sites and which pg_dump leaves out.
     private static final String USER_OPTIONS = "array(select o from unnest(a.attoptions) o where o !~ '^pg_attver=')";
+
+    /** The leaves of a table have much the same columns. */
+    private static final Interner<Column> SHARED = Interners.newWeakInterner();
 
     private ColumnRows() {}
 

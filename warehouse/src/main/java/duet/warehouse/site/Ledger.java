@@ -88,6 +88,14 @@ where not dropped""", row -> snapshots.put(TableName.parse(row.getString(1)), Se
                 "select coalesce(max(sequence), 0) from duet.applied where epoch = ?", row -> row.getLong(1), epoch);
     }
 
+    /** Draws numbers for new versions. */
+    public static List<VersionId> nextVersions(Session primary, long epoch, int count) {
+        return primary.list(
+                "select nextval('duet.version_sequence') from generate_series(1, ?)",
+                row -> new VersionId(epoch, row.getLong(1)),
+                count);
+    }
+
     /** Has the primary number its versions above this one. */
     public static void continueAfter(Session primary, long sequence) {
         if (primary.one("select last_value <= ? from duet.version_sequence", row -> row.getBoolean(1), sequence)) {

@@ -106,6 +106,23 @@ public final class RequestQueue {
         return ids;
     }
 
+    public static UUID addDrop(Session session, TableName table, String run) {
+        return session.one("select duet.enqueue_drop(?, ?)", row -> row.getObject(1, UUID.class), table.sql(), run);
+    }
+
+    public static List<UUID> ids(Session session) {
+        return session.list("select distinct id from duet.queue", row -> row.getObject(1, UUID.class));
+    }
+
+    /** Gives every request an id of this epoch's, under which no state has heard of it. */
+    public static void renumber(Session session, long epoch) {
+        session.update("update duet.queue set id = md5(id::text || ?)::uuid", Long.toString(epoch));
+    }
+
+    public static void clear(Session session) {
+        session.execute("delete from duet.queue");
+    }
+
     /** Returns false, at once, while Greenplum has an ETL transaction open on the queue. */
     public static boolean prune(Session session, Collection<UUID> requests) {
         return session.unlessBusy(() -> session.one("select duet.prune(?::uuid[])", row -> true, requests));

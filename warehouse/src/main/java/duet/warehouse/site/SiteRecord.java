@@ -70,8 +70,13 @@ public record SiteRecord(
 
     /** Keeps the site a standby of this epoch until the transaction ends, or throws. Promotion needs the lock too. */
     public static void holdAsStandby(Session session, String name, long epoch) {
+        hold(session, name).requireStandbyOf(epoch);
+    }
+
+    /** Keeps the site as it is until the transaction ends. */
+    public static SiteRecord hold(Session session, String name) {
         session.execute("lock duet.site in row share mode");
-        read(session, name).requireStandbyOf(epoch);
+        return read(session, name);
     }
 
     /** As {@link #holdAsStandby}, for work that needs this release's schema. */

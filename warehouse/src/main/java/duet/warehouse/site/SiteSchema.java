@@ -8,11 +8,20 @@ import duet.model.TextFiles;
 import duet.warehouse.Session;
 import duet.warehouse.UserTables;
 import duet.warehouse.dialect.Capability;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** The SQL that installs and upgrades the duet schema. */
 public final class SiteSchema {
     private static final String WORD = "[[:space:]]*(\"([^\"]|\"\")+\"|[^[:space:].\"]+)[[:space:]]*";
+
+    /** Each brings the schema to the format of its number. A released one never changes. The functions are made anew after them. */
+    private static final List<String> MIGRATIONS =
+            List.of("V1__tables.sql", "V2__records.sql", "V3__installation_and_follow_ups.sql");
+
+    static final int FORMAT = MIGRATIONS.size();
+
+    private static final String ONE_AT_A_TIME = "lock duet.outstanding in exclusive mode;\n";
 
     private SiteSchema() {}
 
@@ -24,6 +33,13 @@ public final class SiteSchema {
                 + Sql.literal(site.role().toString())
                 + ", " + site.epoch() + ", " + FORMAT + ", " + site.ledEpoch() + ", "
                 + (site.upstream() == null ? "null" : Sql.literal(site.upstream())) + ");\n";
+    }
+
+    /** Runs planned statements of an installation or an upgrade, in one transaction. */
+    public static void apply(Session session, String statements) {
+        session.begin();
+        session.execute(statements);
+        session.commit();
     }
 
     /** Brings an earlier release's schema up to this one's, in a transaction of its own. Returns whether it had to. */
@@ -88,7 +104,7 @@ public final class SiteSchema {
 
     private static String render(String resource, Session session) {
         return session.server()
-                .spoken()
+                .dialect()
                 .render(TextFiles.resource(SiteSchema.class, resource)
                         .replace("${word of a name}", WORD)
                         .replace("${reserved schemas}", UserTables.RESERVED_SCHEMAS));

@@ -51,4 +51,11 @@ public final class WriteGate {
                     session.label() + ": the sessions with pid " + Units.some(left) + " would not end");
         }
     }
+
+    /** Greenplum prepares transactions of its own, but only on the segments. */
+    public static boolean hasPreparedTransactions(Session session) {
+        return session.one(
+                "select count(*) > 0 from pg_prepared_xacts where database = current_database()",
+                row -> row.getBoolean(1));
+    }
 }

@@ -1,4 +1,4 @@
-package duet.formats.rows;
+package duet.warehouse.dump;
 
 import duet.model.DuetException;
 import duet.model.Problem;
@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** Refuses, before anything is dumped, a table with values that the server prints but cannot read back. */
-final class Unloadable {
+public final class Unloadable {
     /** COPY builds each row's text in one buffer, which holds less than this. */
     private static final long LONGEST_ROW = (1L << 30) - 2;
     /** No value that prints that long compresses to less. */
@@ -56,7 +56,7 @@ final class Unloadable {
         return ONE_WAY.containsKey(type) || ARRAYS_OF_ONE_WAY.contains(type) || type >= 16384;
     }
 
-    static void refuse(Session session, TableName root, Physical part) {
+    public static void refuse(Session session, TableName root, Physical part) {
         if (part.toastBytes() < LEAST_TOAST && part.types().stream().noneMatch(Unloadable::mayBeOneWay)) {
             return;
         }

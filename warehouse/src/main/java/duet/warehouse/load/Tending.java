@@ -1,9 +1,8 @@
-package duet.restore;
+package duet.warehouse.load;
 
 import static java.util.Objects.requireNonNull;
 
 import duet.model.TableName;
-import duet.warehouse.Dialect;
 import duet.warehouse.Located;
 import duet.warehouse.Session;
 import duet.warehouse.Turns;
@@ -13,6 +12,8 @@ import duet.warehouse.change.Physical;
 import duet.warehouse.code.Confinement;
 import duet.warehouse.code.Reader;
 import duet.warehouse.code.Readers;
+import duet.warehouse.dialect.Capability;
+import duet.warehouse.dialect.Phrase;
 import duet.warehouse.shape.ShapeReader;
 import duet.warehouse.site.Ledger;
 import duet.warehouse.site.LedgerEntry;
@@ -30,9 +31,8 @@ public final class Tending {
             return;
         }
         Reader reader = Readers.of(session, List.of(part)).getOrDefault(part, Reader.DIRECT);
-        boolean compacts = vacuum && session.dialect().hasSegments();
-        if (compacts && session.dialect() == Dialect.GREENPLUM_6) {
-            forgetRowCounts(session, table);
+        if (vacuum) {
+            session.execute(session.sql(Phrase.FORGET_ROW_COUNTS, table.oid()));
         }
         if (vacuum && !reader.belowOwner()) {
             reader.path().around("vacuum " + part.sql()).forEach(session::execute);
@@ -41,25 +41,16 @@ public final class Tending {
         Confinement.begin(session);
         reader.path().execute(session, "analyze " + part.sql());
         session.commit();
-        if (compacts && session.one("select to_regclass('duet.applied') is not null", row -> row.getBoolean(1))) {
+        if (vacuum
+                && session.has(Capability.APPEND_OPTIMIZED_TABLES)
+                && session.one("select to_regclass('duet.applied') is not null", row -> row.getBoolean(1))) {
             recordCompaction(session, table.root(), part);
         }
     }
 
     /** VACUUM would run its indexes' functions with its owner's rights, and cannot be confined, as it takes no transaction. */
-    static boolean cannotCompact(Physical table) {
+    public static boolean cannotCompact(Physical table) {
         return table.appendOptimized() != null && table.reader().belowOwner();
-    }
-
-    /**
-     * VACUUM passes over the files that the coordinator remembers as empty, and a COPY through the coordinator does not
-     * tell it otherwise. Made to forget, it reads the counts from its catalog.
-     */
-    private static void forgetRowCounts(Session session, Located table) {
-        if (!session.list("select from pg_appendonly where relid = ?::bigint::oid", row -> true, table.oid())
-                .isEmpty()) {
-            session.execute("select gp_toolkit.__gp_remove_ao_entry_from_cache(" + table.oid() + ")");
-        }
     }
 
     /** After a promotion the ledger's fingerprints must be the very ones that dumps find. */

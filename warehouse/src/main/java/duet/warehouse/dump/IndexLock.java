@@ -1,4 +1,4 @@
-package duet.formats.rows;
+package duet.warehouse.dump;
 
 import duet.model.Problem;
 import duet.model.TableName;
@@ -12,8 +12,8 @@ import java.util.List;
  * A query that writes on the segments cannot go through a {@link Reader}'s function. So the table's owner is kept from adding
  * an index meanwhile, whose expression the planner would evaluate.
  */
-record IndexLock(Session dump, SessionPool sessions) {
-    void during(TableName root, Physical part, Runnable copy) {
+public record IndexLock(Session dump, SessionPool sessions) {
+    public void during(TableName root, Physical part, Runnable copy) {
         if (part.reader().isDirect(dump)) {
             copy.run();
             return;
