@@ -63,6 +63,9 @@ class CrashIT extends OnBothEngines {
         duet.assertSettled(schema);
         assertThat(duet.askReserve(sql("select version from duet.freshness where table_name like '@.%' group by 1")))
                 .hasLineCount(1);
+        if (victim == Victim.CONTROLLER && blow.equals("kill") && moment == Moment.AFTER_THE_LOADS_COMMIT) {
+            assertThat(duet.duet("history", table("a")).ok()).contains("died while this ran");
+        }
     }
 
     private void whileFrozen(Victim victim, AutoCloseable paused) {
