@@ -1,43 +1,44 @@
 package duet.archive;
 
+import duet.model.Folder;
 import duet.model.Manifest;
 import duet.model.Piece;
 import duet.model.TableDump;
 import duet.model.TableName;
+import java.time.Instant;
 import java.util.function.Supplier;
 
-/** A table as one version in the archive has it. Only its name need be in memory: ask for the rest when it is needed. */
-public final class Archived {
-    private final TableName name;
-    private final Supplier<Manifest> version;
-    private final Supplier<TableDump> table;
-
+/** A table as one version in the archive has it. Its definition and its manifest may have to be read each time they are asked for. */
+public record Archived(
+        TableName name,
+        Folder folder,
+        Instant snapshotAt,
+        String encoding,
+        long rows,
+        long bytes,
+        Supplier<TableDump> tableSource,
+        Supplier<Manifest> versionSource) {
     public Archived(Manifest version, TableDump table) {
-        name = table.name();
-        this.version = () -> version;
-        this.table = () -> table;
+        this(version, table, () -> table, () -> version);
     }
 
-    /** The table in this place of a version, which {@code shelved} gives again. */
-    Archived(Manifest version, int place, Supplier<Manifest> shelved) {
-        name = version.tables().get(place).name();
-        this.version = shelved;
-        table = () -> shelved.get().tables().get(place);
-    }
-
-    public TableName name() {
-        return name;
-    }
-
-    public Manifest version() {
-        return version.get();
+    Archived(Manifest version, TableDump table, Supplier<TableDump> tableSource, Supplier<Manifest> versionSource) {
+        this(
+                table.name(),
+                version.folder(),
+                version.source().snapshotAt(),
+                version.source().encoding().intern(),
+                table.rows(),
+                table.pieces().mapToLong(Piece::bytes).sum(),
+                tableSource,
+                versionSource);
     }
 
     public TableDump table() {
-        return table.get();
+        return tableSource.get();
     }
 
-    public long bytes() {
-        return table().pieces().mapToLong(Piece::bytes).sum();
+    public Manifest version() {
+        return versionSource.get();
     }
 }

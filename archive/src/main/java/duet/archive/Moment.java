@@ -3,7 +3,6 @@ package duet.archive;
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNullElse;
 
-import com.google.common.base.Suppliers;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
@@ -22,6 +21,7 @@ import duet.model.DuetException;
 import duet.model.Folder;
 import duet.model.Manifest;
 import duet.model.Problem;
+import duet.model.TableDump;
 import duet.model.TableName;
 import java.io.IOException;
 import java.time.Instant;
@@ -33,9 +33,9 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The tables and the schema that an archive has for one time, or for one restore point. */
@@ -118,10 +118,16 @@ public final class Moment {
         }
         Shelf shelf = new Shelf();
         Queue<Archived> found = new ConcurrentLinkedQueue<>();
+        BiConsumer<Manifest, List<String>> take = (version, hashes) -> {
+            List<TableDump> tables = tablesOf(version, hashes).stream()
+                    .filter(table -> wanted.test(table.name()))
+                    .toList();
+            found.addAll(tables.isEmpty() ? List.of() : shelf.put(version, tables));
+        };
         archive.walk().manifests(byVersion.keySet(), version -> {
             List<String> hashes = byVersion.get(version.folder());
             if (!isSetAside(version)) {
-                shelve(version, hashes, wanted, shelf, found);
+                take.accept(version, hashes);
                 return;
             }
             for (String hash : hashes) {
@@ -129,7 +135,7 @@ public final class Moment {
                     Optional<IndexEntry> entry =
                             latest(historyOf(hash, scratch)).filter(last -> !last.dropped());
                     if (entry.isPresent()) {
-                        shelve(manifest(entry.get().version()), List.of(hash), wanted, shelf, found);
+                        take.accept(manifest(entry.get().version()), List.of(hash));
                     }
                 }
             }
@@ -218,30 +224,16 @@ public final class Moment {
 
     private Archived find(Folder folder, String hash) throws IOException {
         Manifest version = manifest(folder);
-        return new Archived(
-                version, version.tables().get(placesOf(version, List.of(hash)).get(0)));
+        return new Archived(version, tablesOf(version, List.of(hash)).get(0));
     }
 
-    private static void shelve(
-            Manifest version, List<String> hashes, Predicate<TableName> wanted, Shelf shelf, Queue<Archived> found) {
-        Supplier<Supplier<Manifest>> shelved = Suppliers.memoize(() -> shelf.put(version));
-        for (int place : placesOf(version, hashes)) {
-            if (wanted.test(version.tables().get(place).name())) {
-                found.add(new Archived(version, place, shelved.get()));
-            }
-        }
-    }
-
-    /** Where these tables are among a version's. */
-    private static List<Integer> placesOf(Manifest version, List<String> hashes) {
-        Map<String, Integer> places = new HashMap<>();
-        for (int i = 0; i < version.tables().size(); i++) {
-            places.putIfAbsent(IndexEntry.hashOf(version.tables().get(i).name()), i);
-        }
-        if (!places.keySet().containsAll(hashes)) {
+    private static List<TableDump> tablesOf(Manifest version, List<String> hashes) {
+        Map<String, TableDump> byHash = new HashMap<>();
+        version.tables().forEach(table -> byHash.putIfAbsent(IndexEntry.hashOf(table.name()), table));
+        if (!byHash.keySet().containsAll(hashes)) {
             throw Problem.DAMAGED.error(
                     ArchiveLayout.manifestOf(version.folder()) + " lacks a table that the index says it has");
         }
-        return hashes.stream().map(places::get).toList();
+        return hashes.stream().map(byHash::get).toList();
     }
 }

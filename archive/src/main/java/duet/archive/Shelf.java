@@ -1,14 +1,13 @@
 package duet.archive;
 
 import com.google.common.base.Suppliers;
-import com.google.common.cache.CacheBuilder;
-import com.google.common.cache.CacheLoader;
-import com.google.common.cache.LoadingCache;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Iterators;
 import duet.archive.host.scratch.TempFile;
 import duet.model.Json;
 import duet.model.Manifest;
+import duet.model.TableDump;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 
@@ -18,29 +17,33 @@ import java.util.function.Supplier;
  */
 final class Shelf {
     /** Of JSON, which takes about three times as much once it is parsed. */
-    private static final int HELD_BYTES =
-            (int) Math.min(4 << 20, Runtime.getRuntime().maxMemory() / 50);
+    private static final long HELD_BYTES =
+            Math.min(4 << 20, Runtime.getRuntime().maxMemory() / 200);
 
     private final AtomicLong held = new AtomicLong();
     private final Supplier<TempFile> file = Suppliers.memoize(() -> new TempFile(TempFile.usualFolder()));
-    private final LoadingCache<Stored, Manifest> lately = CacheBuilder.newBuilder()
-            .concurrencyLevel(1)
-            .maximumWeight(HELD_BYTES)
-            .weigher((Stored stored, Manifest manifest) -> Math.min(stored.bytes(), HELD_BYTES))
-            .build(CacheLoader.from(Stored::read));
 
-    private record Stored(Iterable<String> json, int bytes) {
-        Manifest read() {
-            return Json.read(Iterables.getOnlyElement(json), Manifest.class);
+    /** Some tables of one version. */
+    List<Archived> put(Manifest version, List<TableDump> tables) {
+        String json = Json.write(version);
+        if (held.addAndGet(json.length()) <= HELD_BYTES) {
+            return tables.stream().map(table -> new Archived(version, table)).toList();
         }
+        Supplier<Manifest> whole = store(json, Manifest.class);
+        // A group's tables are stored apart too, or asking for each would read them all.
+        boolean alone = version.tables().size() == 1;
+        return tables.stream()
+                .map(table -> new Archived(
+                        version, table, alone ? onlyTableOf(whole) : store(Json.write(table), TableDump.class), whole))
+                .toList();
     }
 
-    Supplier<Manifest> put(Manifest manifest) {
-        String json = Json.write(manifest);
-        if (held.addAndGet(json.length()) <= HELD_BYTES) {
-            return () -> manifest;
-        }
-        Stored stored = new Stored(file.get().append(Iterators.singletonIterator(json)), json.length());
-        return () -> lately.getUnchecked(stored);
+    private static Supplier<TableDump> onlyTableOf(Supplier<Manifest> version) {
+        return () -> version.get().tables().get(0);
+    }
+
+    private <T> Supplier<T> store(String json, Class<T> type) {
+        Iterable<String> stored = file.get().append(Iterators.singletonIterator(json));
+        return () -> Json.read(Iterables.getOnlyElement(stored), type);
     }
 }

@@ -1,5 +1,6 @@
 package duet.e2e;
 
+import static com.google.common.base.Preconditions.checkState;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import duet.archive.Archived;
@@ -7,32 +8,37 @@ import duet.archive.Moment;
 import duet.archive.Verification;
 import duet.archive.host.Archive;
 import duet.archive.host.ArchiveLocation;
-import duet.archive.host.Expired;
 import duet.archive.host.Expiry;
 import duet.archive.host.Retention;
+import duet.archive.host.SideBySide;
+import duet.model.Json;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What {@link BoundsBench} shows, with an archive and a heap that are both much smaller. */
 final class BoundedArchiveTest {
-    private static final int TABLES = 2500;
+    private static final int TABLES = 600;
 
     @Test
-    void anArchiveThatWouldNotFitInTheHeapIsPlannedVerifiedAndExpired(@TempDir Path folder) throws IOException {
+    void planningVerifyingAndExpiringHoldLittleOfAnArchive(@TempDir Path folder) throws IOException {
         try (Archive archive = new Archive(ArchiveLocation.plain(folder))) {
             archive.create();
         }
-        new SyntheticArchive(folder).addDailyVersions(TABLES);
+        SyntheticArchive synthetic = new SyntheticArchive(folder);
+        synthetic.addDailyVersions(TABLES);
+        synthetic.addWideVersions(50, 15_000);
 
         String out = Cli.run(new ProcessBuilder(
                         System.getProperty("java.home") + "/bin/java",
-                        "-Xmx20m",
+                        "-Xmx32m",
                         "-XX:+UseSerialGC",
+                        "-XX:MarkSweepAlwaysCompactCount=1",
                         "-XX:TieredStopAtLevel=1",
                         "-XX:+ExitOnOutOfMemoryError",
                         "-cp",
@@ -41,29 +47,47 @@ final class BoundedArchiveTest {
                         folder.toString()))
                 .ok();
 
-        assertThat(out.lines())
-                .containsExactly(
-                        TABLES + " planned",
-                        TABLES * SyntheticArchive.DAYS / 2 + " expired",
-                        TABLES * SyntheticArchive.CHUNK.length + " bytes unused");
+        HeldKb held = Json.read(out, HeldKb.class);
+        // With everything in memory, they come to 1,800, 5,600 and 7,600.
+        assertThat(held.plan()).isLessThan(1200);
+        assertThat(held.verification()).isLessThan(2500);
+        assertThat(held.expiry()).isLessThan(2500);
     }
+
+    /** How much more of the heap is in use at the height of each than after it. */
+    record HeldKb(long plan, long verification, long expiry) {}
 
     public static void main(String[] arguments) {
         Retention half = new Retention(SyntheticArchive.HALF_THE_DAYS, 0, 0, 0, Duration.ZERO);
-        Expired expired = Archive.read(new ArchiveLocation(arguments[0], null, null, null, half, null), archive -> {
-            plan(archive);
-            Verification.run(archive, (done, total) -> {}, System.out::println);
-            return new Expiry(archive, Instant.now(), false).run(version -> {});
-        });
-        System.out.println(expired.versions() + " expired\n" + expired.waitingBytes() + " bytes unused");
+        System.out.println(Json.write(Archive.read(
+                new ArchiveLocation(arguments[0], null, null, null, half, null),
+                archive -> new HeldKb(
+                        heldBy(height -> plan(archive, height)),
+                        heldBy(height -> Verification.run(
+                                archive, (done, total) -> height.run(), damage -> checkState(false, damage))),
+                        heldBy(height -> checkState(new Expiry(archive, Instant.now(), false)
+                                        .run(version -> height.run())
+                                        .versions()
+                                == TABLES * SyntheticArchive.DAYS / 2))))));
     }
 
-    private static void plan(Archive archive) throws IOException {
+    private static void plan(Archive archive, Runnable height) throws IOException {
         Moment moment = Moment.at(archive, Instant.MAX);
         List<Archived> tables = moment.tables(table -> true);
         moment.requireChunks(tables);
-        System.out.println(tables.stream()
-                        .filter(table -> table.table().name().equals(table.name()))
-                        .count() + " planned");
+        height.run();
+        checkState(tables.size() == TABLES + 1);
+    }
+
+    private static long heldBy(SideBySide.Step<Runnable> work) throws IOException {
+        AtomicLong height = new AtomicLong();
+        work.on(() -> height.updateAndGet(known -> known > 0 ? known : liveKb()));
+        checkState(height.get() > 0);
+        return height.get() - liveKb();
+    }
+
+    private static long liveKb() {
+        System.gc();
+        return (Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory()) >> 10;
     }
 }

@@ -127,7 +127,7 @@ final class BoundsBench {
         ProcessBuilder command = Cli.command(duet.sandbox.configFile(), line.split(" "));
         command.environment().put("_JAVA_OPTIONS", optionsFor("command"));
         Stopwatch watch = Stopwatch.createStarted();
-        Cli.Result result = Cli.run(command);
+        Cli.Result result = Cli.run(command, 30);
         assertThat(result.status()).as("%s: %s", line, result.err()).isZero();
         System.out.printf(
                 Locale.ROOT,

@@ -48,13 +48,17 @@ final class Cli {
     }
 
     static Result run(ProcessBuilder builder) {
+        return run(builder, 5);
+    }
+
+    static Result run(ProcessBuilder builder, int minutes) {
         return Unchecked.get(() -> {
             Process process = builder.redirectInput(new File("/dev/null")).start();
             FutureTask<byte[]> out = new FutureTask<>(process.getInputStream()::readAllBytes);
             FutureTask<byte[]> err = new FutureTask<>(process.getErrorStream()::readAllBytes);
             new Thread(out).start();
             new Thread(err).start();
-            if (!process.waitFor(5, TimeUnit.MINUTES)) {
+            if (!process.waitFor(minutes, TimeUnit.MINUTES)) {
                 process.destroyForcibly();
             }
             return new Result(process.waitFor(), new String(out.get(), UTF_8), new String(err.get(), UTF_8));

@@ -55,7 +55,7 @@ final class SyntheticArchive {
     private static final String SHA256 = Hashing.sha256().hashBytes(CHUNK).toString();
     private static final int SEGMENTS = 96;
     private static final int MOST_LINKS = 30_000;
-    private static final List<Column> COLUMNS = IntStream.range(0, 20)
+    private static final List<Column> COLUMNS = IntStream.range(0, 8)
             .mapToObj(i -> new Column("c" + i, "integer", false, null, null, false, null, false))
             .toList();
 

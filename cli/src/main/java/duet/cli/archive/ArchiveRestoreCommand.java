@@ -100,9 +100,9 @@ final class ArchiveRestoreCommand extends ConfiguredCommand {
             return new Line(
                     step.table(),
                     target.name(),
-                    target.version().version(),
-                    target.version().source().snapshotAt(),
-                    target.table().rows(),
+                    target.folder().version(),
+                    target.snapshotAt(),
+                    target.rows(),
                     target.bytes(),
                     step.replaces());
         }

@@ -23,7 +23,7 @@ final class Bundles {
         MutableGraph<Object> ties =
                 GraphBuilder.undirected().allowsSelfLoops(true).build();
         for (Archived table : tables) {
-            ties.putEdge(table.name(), table.version().folder());
+            ties.putEdge(table.name(), table.folder());
             for (Relation relation : table.table().shape().relations()) {
                 Streams.concat(
                                 Stream.of(relation.name()),
@@ -50,7 +50,7 @@ final class Bundles {
 
     /** The bundle's versions, cut down to its tables. A copy under another name brings no views. */
     static List<Manifest> versionsOf(List<Archived> bundle) {
-        return Multimaps.index(bundle, table -> table.version().folder()).asMap().values().stream()
+        return Multimaps.index(bundle, table -> table.folder()).asMap().values().stream()
                 .map(together -> {
                     Manifest whole = together.iterator().next().version();
                     List<TableDump> tables =

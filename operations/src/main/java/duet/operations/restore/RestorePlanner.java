@@ -122,7 +122,7 @@ final class RestorePlanner {
     }
 
     private void requireFit(Session session, Archived table) {
-        String encoding = table.version().source().encoding();
+        String encoding = table.encoding();
         if (!encoding.equals(session.server().encoding())) {
             throw Problem.REFUSED.error(
                     table.name(),
@@ -130,10 +130,10 @@ final class RestorePlanner {
                             + session.server().encoding());
         }
         if (order.seed()
-                && table.version().version().epoch() > record.orElseThrow().epoch()) {
+                && table.folder().version().epoch() > record.orElseThrow().epoch()) {
             throw Problem.REFUSED.error(
                     table.name(),
-                    "its version " + table.version().version() + " is of a later epoch than site " + site.name()
+                    "its version " + table.folder().version() + " is of a later epoch than site " + site.name()
                             + ", which would then never take a newer one");
         }
     }

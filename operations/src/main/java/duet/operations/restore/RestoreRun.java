@@ -105,7 +105,7 @@ final class RestoreRun {
     private void continueVersionNumbers() {
         if (plan.isOntoPrimary()) {
             plan.steps().stream()
-                    .map(step -> step.target().version().version())
+                    .map(step -> step.target().folder().version())
                     .filter(version ->
                             version.epoch() == plan.site().orElseThrow().epoch())
                     .max(Comparator.naturalOrder())
