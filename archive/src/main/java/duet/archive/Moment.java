@@ -1,6 +1,7 @@
 package duet.archive;
 
 import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Comparators;
@@ -98,7 +99,8 @@ public final class Moment {
                             Iterables.isEmpty(history)
                                     ? "the archive has no version of it"
                                     : "its oldest version in the archive is of "
-                                            + Iterables.getLast(history).snapshotAt() + ", later than " + time));
+                                            + requireNonNull(Iterables.getLast(history))
+                                                    .snapshotAt() + ", later than " + time));
             if (entry.dropped()) {
                 throw Problem.FAILED.error(
                         name, "it was dropped as of " + entry.snapshotAt() + ". Give an earlier time with --at.");

@@ -1,5 +1,7 @@
 package duet.archive;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Iterators;
@@ -44,6 +46,6 @@ final class Shelf {
 
     private <T> Supplier<T> store(String json, Class<T> type) {
         Iterable<String> stored = file.get().append(Iterators.singletonIterator(json));
-        return () -> Json.read(Iterables.getOnlyElement(stored), type);
+        return () -> Json.read(requireNonNull(Iterables.getOnlyElement(stored)), type);
     }
 }

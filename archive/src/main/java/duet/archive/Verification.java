@@ -1,5 +1,7 @@
 package duet.archive;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
@@ -142,7 +144,9 @@ public final class Verification {
         AtomicBoolean whole = new AtomicBoolean(true);
         Iterable<Chunk> watched = Iterables.transform(chunks, chunk -> {
             while (ahead.hasNext()
-                    && chunk.folder().version().isAfter(ahead.peek().version())) {
+                    && chunk.folder()
+                            .version()
+                            .isAfter(requireNonNull(ahead.peek()).version())) {
                 ahead.next();
                 progress.accept(done.incrementAndGet(), total);
             }

@@ -3,7 +3,6 @@ package duet.archive.host.scratch;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.collect.AbstractIterator;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Iterators;
 import com.google.common.collect.PeekingIterator;
 import java.nio.file.Path;
@@ -11,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NavigableSet;
+import java.util.Objects;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -67,7 +67,7 @@ public final class Sorted<T> implements Iterable<T> {
                 while (texts.hasNext() && coding.order().compare(texts.peek(), wanted) < 0) {
                     texts.next();
                 }
-                return texts.hasNext() && texts.peek().equals(wanted);
+                return texts.hasNext() && wanted.equals(texts.peek());
             }
         };
     }
@@ -104,7 +104,7 @@ public final class Sorted<T> implements Iterable<T> {
         while (runs.size() >= MERGED_AT_ONCE) {
             List<Run> last = runs.subList(runs.size() - MERGED_AT_ONCE, runs.size());
             int level = last.get(0).level();
-            if (level != Iterables.getLast(last).level()) {
+            if (level != last.get(MERGED_AT_ONCE - 1).level()) {
                 return;
             }
             Run joined = write(merged(last), level + 1);
@@ -138,7 +138,7 @@ public final class Sorted<T> implements Iterable<T> {
                     return endOfData();
                 }
                 String text = all.next();
-                while (all.hasNext() && all.peek().equals(text)) {
+                while (all.hasNext() && Objects.equals(all.peek(), text)) {
                     all.next();
                 }
                 return text;
