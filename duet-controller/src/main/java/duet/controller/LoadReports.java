@@ -41,8 +41,9 @@ final class LoadReports {
     void workOff(Site site) {
         FollowUps followUps = bySite.computeIfAbsent(site.name(), name -> new FollowUps());
         synchronized (followUps) {
-            List<FollowUps.Unread> page;
-            while (!(page = site.sessions().call(followUps::unread)).isEmpty()) {
+            for (List<FollowUps.Unread> page = site.sessions().call(followUps::unread);
+                    !page.isEmpty();
+                    page = site.sessions().call(followUps::unread)) {
                 for (FollowUps.Unread unread : page) {
                     actOn(site, unread.report());
                     followUps.markDone(List.of(unread.id()));

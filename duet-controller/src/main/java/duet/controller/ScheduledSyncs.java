@@ -124,7 +124,7 @@ final class ScheduledSyncs {
             for (Site standby : roles.standbys()) {
                 try (Job job = standby.newJob()) {
 
-                    findings.addAll(new Comparison(roles.towards(standby), false)
+                    findings.addAll(Comparison.ofFingerprints(roles.towards(standby))
                             .guardedBy(roles.primary().guardFor(job))
                             .ofAll(config.tables(), percent -> {}));
                 } catch (DuetException e) {

@@ -25,7 +25,8 @@ class NewStateAfterFailoverIT {
                     () -> assertThat(duet.askReserve("select id from t")).isEqualTo("2"));
             duet.stopControllers();
             duet.sandbox.server("main").stop();
-            duet.duet("failover", "--to", "reserve", "--now", "--yes").ok();
+            assertThat(Disaster.json(duet, "failover --to reserve --now --yes").toString())
+                    .startsWith("{\"promoted\":true,\"fenced\":false,\"loss\":");
 
             Endpoint state = duet.sandbox.state();
             Disaster.run(state, "create database fresh");

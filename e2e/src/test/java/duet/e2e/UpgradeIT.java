@@ -105,5 +105,8 @@ class UpgradeIT {
         Unchecked.run(() -> MoreFiles.deleteDirectoryContents(to, RecursiveDeleteOption.ALLOW_INSECURE));
         Cli.run(new ProcessBuilder("cp", "-R", WRITTEN.resolve(folder) + "/.", to.toString()))
                 .ok();
+        // As root, the sandbox runs under another account.
+        Cli.run(new ProcessBuilder("chown", "-R", "--reference=" + to, to.toString()))
+                .ok();
     }
 }

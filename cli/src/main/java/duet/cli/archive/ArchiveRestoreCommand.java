@@ -120,6 +120,9 @@ final class ArchiveRestoreCommand extends ConfiguredCommand {
     @Override
     protected int run(Config config) {
         RestoreOrder order = order();
+        if (seed && foreign) {
+            throw Problem.USAGE.error("a standby can be seeded only from an archive of its own installation");
+        }
         try (Sites sites = openSites(config)) {
             if (!confirmation.isDryRun()) {
                 // They start while the archive is read.
@@ -160,9 +163,6 @@ final class ArchiveRestoreCommand extends ConfiguredCommand {
                 > 1) {
             throw Problem.USAGE.error("give tables, --schema or --all, and only one of these");
         }
-        if (seed && foreign) {
-            throw Problem.USAGE.error("a standby can be seeded only from an archive of its own installation");
-        }
         if (point != null && !at.equals(Instant.MAX)) {
             throw Problem.USAGE.error("give --at or --point, not both");
         }
@@ -197,7 +197,7 @@ final class ArchiveRestoreCommand extends ConfiguredCommand {
     private void catchUp(Config config, Sites sites, List<TableName> seeded) {
         try {
             Roles roles = sites.roles();
-            Comparison comparison = new Comparison(roles.towards(sites.get(to)), false);
+            Comparison comparison = Comparison.ofFingerprints(roles.towards(sites.get(to)));
             List<Finding> findings = tables.isEmpty() && schema == null
                     ? comparison.ofAll(config.tables(), percent -> {})
                     : comparison.of(seeded, percent -> {});

@@ -41,7 +41,8 @@ public final class ReconcileCommand extends ConfiguredCommand {
             Roles roles = sites.roles();
             List<Finding> findings;
             try (ProgressBar bar = new ProgressBar()) {
-                findings = new Comparison(roles, false).ofAll(config.tables(), percent -> bar.show(percent, 100, "%"));
+                findings =
+                        Comparison.ofFingerprints(roles).ofAll(config.tables(), percent -> bar.show(percent, 100, "%"));
             }
             VerifyCommand.print(output, findings);
             boolean archivesSeen = reconcileArchives(config, roles, findings);

@@ -80,7 +80,7 @@ public final class SyncSchemaCommand extends ConfiguredCommand {
 
     /** They travel as a table does, so this takes a controller. */
     private SchemaReport withLargeObjects(SchemaReport report, Config config, Roles roles) {
-        List<Finding> findings = new Comparison(roles, false)
+        List<Finding> findings = Comparison.ofFingerprints(roles)
                 .ofAll(
                         table -> table.equals(TableName.LARGE_OBJECTS)
                                 && config.tables().matches(table),

@@ -61,7 +61,7 @@ public final class VerifyCommand extends ConfiguredCommand {
                             .toList();
             List<Finding> findings;
             try (ProgressBar bar = new ProgressBar()) {
-                Comparison comparison = new Comparison(roles, true);
+                Comparison comparison = Comparison.ofRows(roles);
                 IntConsumer progress = percent -> bar.show(percent, 100, "%");
                 findings =
                         tables.isEmpty() ? comparison.ofAll(config.tables(), progress) : comparison.of(roots, progress);

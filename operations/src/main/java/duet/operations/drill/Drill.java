@@ -91,8 +91,8 @@ public final class Drill {
 
     private String examine(Site standby) {
         standby.record().requireStandbyOf(roles.epoch());
-        List<Finding> findings = new Comparison(roles.towards(standby), false)
-                .ofAll(config.tables(), percent -> {}).stream()
+        List<Finding> findings =
+                Comparison.ofFingerprints(roles.towards(standby)).ofAll(config.tables(), percent -> {}).stream()
                         .filter(finding -> finding.kind() != Finding.Kind.ONLY_ON_STANDBY)
                         .toList();
         Map<TableName, LedgerEntry> ledger = standby.sessions().call(Kinship::ledgerOf);
@@ -153,7 +153,7 @@ public final class Drill {
     }
 
     private String compareRows(Site standby, TableName table) {
-        Finding finding = new Comparison(roles.towards(standby), true)
+        Finding finding = Comparison.ofRows(roles.towards(standby))
                 .of(List.of(table), percent -> {})
                 .get(0);
         return switch (finding.kind()) {

@@ -62,7 +62,7 @@ final class CatchUp {
         this.run = run;
         requests = new Requests(state);
         reports = new Reports(state);
-        comparison = new Comparison(this.roles, false);
+        comparison = Comparison.ofFingerprints(this.roles);
     }
 
     /** The tables within the configured patterns, and any others that the standby was ever sent. */
@@ -73,10 +73,9 @@ final class CatchUp {
 
     /** Those of the findings that a copy cannot settle by fingerprints, compared again row by row. */
     List<Finding> confirm(List<Finding> findings) {
-        return new Comparison(roles, true)
-                .of(Lists.transform(findings, Finding::table), percent -> {}).stream()
-                        .filter(Finding::needsCopy)
-                        .toList();
+        return Comparison.ofRows(roles).of(Lists.transform(findings, Finding::table), percent -> {}).stream()
+                .filter(Finding::needsCopy)
+                .toList();
     }
 
     SchemaReport syncSchema(SyncOptions.Occasion occasion) {

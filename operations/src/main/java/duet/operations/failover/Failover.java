@@ -2,6 +2,9 @@ package duet.operations.failover;
 
 import static java.util.Comparator.comparing;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonPropertyOrder;
 import com.google.common.collect.Maps;
 import duet.config.Config;
 import duet.model.Json;
@@ -57,9 +60,21 @@ public final class Failover {
     /**
      * How it went.
      *
+     * @param promotion empty in a preview
      * @param failures hooks that failed, and that the same command runs again
      */
-    public record Outcome(boolean promoted, boolean fenced, LossReport loss, List<String> failures) {}
+    @JsonPropertyOrder({"promoted", "fenced"})
+    public record Outcome(@JsonIgnore Optional<Promotion> promotion, LossReport loss, List<String> failures) {
+        @JsonProperty
+        public boolean promoted() {
+            return promotion.isPresent();
+        }
+
+        @JsonProperty
+        public boolean fenced() {
+            return promotion.filter(Promotion::fenced).isPresent();
+        }
+    }
 
     /** What the other sites that answer can add to the target's own knowledge. */
     private record Hearsay(List<Outstanding.Owed> queued, Map<String, Map<TableName, LedgerEntry>> ledgers) {}
@@ -96,8 +111,7 @@ public final class Failover {
                         accessOf(() -> arrived.value().orElse(List.of())).stream())
                 .toList();
         return new Outcome(
-                false,
-                false,
+                Optional.empty(),
                 target.sessions()
                         .call(session ->
                                 report(session, hearsay, arrived.value().orElse(List.of()), access)),
@@ -297,6 +311,6 @@ public final class Failover {
     }
 
     private static Outcome outcome(Promotion promotion, List<String> failures) {
-        return new Outcome(true, promotion.fenced(), Json.read(promotion.report(), LossReport.class), failures);
+        return new Outcome(Optional.of(promotion), Json.read(promotion.report(), LossReport.class), failures);
     }
 }

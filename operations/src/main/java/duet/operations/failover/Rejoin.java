@@ -101,7 +101,7 @@ public final class Rejoin {
         Map<TableName, LedgerEntry> shared = follows ? own : Kinship.restate(received, record, own, roles.epoch());
         // Any table of the primary's may be enqueued later, so the patterns do not limit what is at stake.
         List<Finding> findings =
-                new Comparison(roles.towards(site), false).assuming(shared).ofAll(table -> true, percent -> {});
+                Comparison.ofFingerprints(roles.towards(site)).assuming(shared).ofAll(table -> true, percent -> {});
         Set<TableName> safe = findings.stream()
                 .filter(finding -> record.canFollow(roles.primary().name())
                         || finding.kind() == Finding.Kind.SAME

@@ -53,10 +53,18 @@ public final class Comparison {
     /** A standby had a table just as the primary had it under this stamp. */
     private record Settled(String standby, TableName table, String stamp) {}
 
-    /** Without {@code hashRows} it goes by fingerprints, and counts a table that has none as behind. */
-    public Comparison(Roles roles, boolean hashRows) {
+    private Comparison(Roles roles, boolean hashRows) {
         this.roles = roles;
         this.hashRows = hashRows;
+    }
+
+    /** Reads no values, and counts a table that has no fingerprint as behind. */
+    public static Comparison ofFingerprints(Roles roles) {
+        return new Comparison(roles, false);
+    }
+
+    public static Comparison ofRows(Roles roles) {
+        return new Comparison(roles, true);
     }
 
     /** Compares every table that the patterns choose, and finds those that only a standby has. */
