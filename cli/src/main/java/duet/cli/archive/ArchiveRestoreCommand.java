@@ -156,7 +156,7 @@ final class ArchiveRestoreCommand extends ConfiguredCommand {
         }
     }
 
-    private RestoreOrder order() {
+    private void refuseClashingOptions() {
         if (Stream.of(!tables.isEmpty(), schema != null, all)
                         .filter(given -> given)
                         .count()
@@ -169,6 +169,10 @@ final class ArchiveRestoreCommand extends ConfiguredCommand {
         if (as != null && (seed || (schema == null && tables.size() != 1))) {
             throw Problem.USAGE.error("--as goes with one table or with --schema, and not with --seed");
         }
+    }
+
+    private RestoreOrder order() {
+        refuseClashingOptions();
         try {
             if (as != null && schema == null) {
                 TableName.parse(as);

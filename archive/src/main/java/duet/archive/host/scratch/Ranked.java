@@ -4,15 +4,20 @@ import com.fasterxml.jackson.annotation.JsonValue;
 import com.google.common.collect.Iterators;
 import duet.model.Json;
 import java.util.Iterator;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 
 /** A list of any length, of values that JSON can hold. They come back by rank, and within a rank as they were added. */
 public final class Ranked<T> implements Iterable<T> {
     private static final char BEFORE_THE_VALUE = '\n';
 
+    /** So many stay as they are, which spares a small command the time that JSON takes to warm up. */
+    private static final int FEW = 200;
+
+    private final NavigableMap<String, T> few = new TreeMap<>();
     private final Sorted<String> texts;
     private final Class<T> type;
-    private final AtomicLong size = new AtomicLong();
+    private long size;
 
     Ranked(Sorted<String> texts, Class<T> type) {
         this.texts = texts;
@@ -24,18 +29,24 @@ public final class Ranked<T> implements Iterable<T> {
     }
 
     /** All ranks of one list have the same length, and are one line. */
-    public void add(String rank, T value) {
-        texts.add(rank + Coding.number(size.getAndIncrement()) + BEFORE_THE_VALUE + Json.write(value));
+    public synchronized void add(String rank, T value) {
+        few.put(rank + Coding.number(size++), value);
+        if (size > FEW) {
+            few.forEach((place, held) -> texts.add(place + BEFORE_THE_VALUE + Json.write(held)));
+            few.clear();
+        }
     }
 
-    public long size() {
-        return size.get();
+    public synchronized long size() {
+        return size;
     }
 
     @JsonValue
     @Override
-    public Iterator<T> iterator() {
-        return Iterators.transform(
-                texts.iterator(), text -> Json.read(text.substring(text.indexOf(BEFORE_THE_VALUE) + 1), type));
+    public synchronized Iterator<T> iterator() {
+        return size <= FEW
+                ? few.values().iterator()
+                : Iterators.transform(
+                        texts.iterator(), text -> Json.read(text.substring(text.indexOf(BEFORE_THE_VALUE) + 1), type));
     }
 }

@@ -9,6 +9,8 @@ import duet.model.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.Random;
@@ -61,14 +63,18 @@ class SortedTest {
         }
     }
 
-    @Test
-    void aRankedListKeepsRepeatsAndIsPrintedAsAList() {
-        try (Scratch scratch = new Scratch(folder, 1)) {
+    @ParameterizedTest
+    @ValueSource(ints = {2, 500})
+    void aRankedListKeepsRepeatsAndIsPrintedAsAList(int repeats) {
+        List<String> expected = new ArrayList<>(List.of("z\n"));
+        expected.addAll(Collections.nCopies(repeats, "é"));
+        try (Scratch scratch = new Scratch(folder, 2000)) {
             Ranked<String> list = scratch.ranked(String.class);
-            List.of("z\n", "é", "é").forEach(text -> list.add("2", text));
+            expected.forEach(text -> list.add("2", text));
             list.add("1", "first");
+            expected.add(0, "first");
 
-            assertThat(Json.write(list)).isEqualTo(Json.write(List.of("first", "z\n", "é", "é")));
+            assertThat(Json.write(list)).isEqualTo(Json.write(expected));
         }
     }
 
