@@ -1,6 +1,5 @@
 package duet.warehouse.shape;
 
-import com.google.common.collect.Iterables;
 import duet.model.DuetException;
 import duet.model.Problem;
 import duet.model.Sql;
@@ -22,7 +21,9 @@ record Standby(Session session, int width) {
     private static final String ON_SEGMENTS = "perform pg_temp.duet_patch() from gp_dist_random('gp_id');";
 
     static Standby of(Session session) {
-        int width = Iterables.getOnlyElement(session.list(session.sql(Phrase.SEGMENT_COUNT), row -> row.getInt(1)), 0);
+        int width = session.list(session.sql(Phrase.SEGMENT_COUNT), row -> row.getInt(1)).stream()
+                .findFirst()
+                .orElse(0);
         return new Standby(session, width);
     }
 
