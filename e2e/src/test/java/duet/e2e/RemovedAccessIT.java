@@ -68,7 +68,7 @@ class RemovedAccessIT {
     @Test
     void accessFollowsByItselfAndDropsAndRenamesAfterTheirDelay() {
         String renamed = duet.askReserve("select 'fin.before'::regclass::oid");
-        String dumps = duet.askState("select count(*) from step where stage = 'BACKUP'");
+        String copies = duet.askState("select count(*) from step where destination = 'reserve'");
         try (Db session = new Db(duet.sandbox.reserve(), "leaver");
                 Db reader = new Db(duet.sandbox.reserve(), "clerk")) {
             if (engine == Engine.POSTGRESQL) {
@@ -115,9 +115,9 @@ class RemovedAccessIT {
         try (Db clerk = new Db(duet.sandbox.reserve(), "clerk")) {
             assertThatThrownBy(() -> clerk.one("select * from " + kept)).hasMessageContaining("permission denied");
         }
-        assertThat(duet.askState("select count(*) from step where stage = 'BACKUP'"))
-                .as("nothing was copied")
-                .isEqualTo(dumps);
+        assertThat(duet.askState("select count(*) from step where destination = 'reserve'"))
+                .as("nothing was copied to the standby")
+                .isEqualTo(copies);
 
         duet.stopControllers();
         duet.configure(text -> text + "drops: {after: 1s, keep_for: 1s}\n");
