@@ -1,5 +1,8 @@
 package duet.e2e;
 
+import java.nio.file.Files;
+import java.nio.file.StandardCopyOption;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -15,6 +18,9 @@ import java.util.concurrent.TimeUnit;
 /** Runs the packaged duet command as a process of its own, under the heap that the docs promise. */
 final class Cli {
     private static final Path JAR = Path.of("../cli/target/duet.jar").toAbsolutePath();
+
+    /** An archive of the classes that commands load. Starting commands is much of the tests' work. */
+    private static final Path CLASSES = Path.of("target/duet.jsa").toAbsolutePath();
 
     record Result(int status, String out, String err) {
         /** The output of a command that must have succeeded. */
@@ -36,7 +42,7 @@ final class Cli {
                 "-Xmx256m",
                 "-XX:+UseSerialGC",
                 "-XX:TieredStopAtLevel=1",
-                "-XX:+ExitOnOutOfMemoryError",
+                "-XX:+ExitOnOutOfMemoryError", "-XX:SharedArchiveFile=" + CLASSES, "-Xlog:disable",
                 "-Dduet.debug=" + Boolean.getBoolean("duet.debug"),
                 "-jar",
                 JAR.toString()));
@@ -45,6 +51,18 @@ final class Cli {
         builder.environment().put("DUET_CONFIG", config.toString());
         builder.environment().put("LC_ALL", "C.UTF-8");
         return builder;
+    }
+
+    /** Runs a command that loads most classes, and keeps them for later ones unless that was done for this build. */
+    static Result runFirst(ProcessBuilder builder) {
+        if (CLASSES.toFile().lastModified() > JAR.toFile().lastModified()) {
+            return run(builder);
+        }
+        Path made = Path.of(CLASSES + "." + ProcessHandle.current().pid());
+        builder.command().replaceAll(word -> word.startsWith("-XX:SharedArchiveFile") ? "-XX:ArchiveClassesAtExit=" + made : word);
+        Result result = run(builder);
+        Unchecked.run(() -> Files.move(made, CLASSES, StandardCopyOption.ATOMIC_MOVE));
+        return result;
     }
 
     static Result run(ProcessBuilder builder) {

@@ -58,7 +58,7 @@ final class Installation implements AutoCloseable {
         baseConfig = wired ? wiring.reroute(written) : written;
         try {
             configure(text -> text);
-            duet("init").ok();
+            Cli.runFirst(Cli.command(sandbox.configFile(), "init")).ok();
         } catch (RuntimeException | AssertionError e) {
             close();
             throw e;
