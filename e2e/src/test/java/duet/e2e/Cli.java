@@ -1,15 +1,14 @@
 package duet.e2e;
 
-import java.nio.file.Files;
-import java.nio.file.StandardCopyOption;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.File;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.FutureTask;
@@ -42,7 +41,9 @@ final class Cli {
                 "-Xmx256m",
                 "-XX:+UseSerialGC",
                 "-XX:TieredStopAtLevel=1",
-                "-XX:+ExitOnOutOfMemoryError", "-XX:SharedArchiveFile=" + CLASSES, "-Xlog:disable",
+                "-XX:+ExitOnOutOfMemoryError",
+                "-XX:SharedArchiveFile=" + CLASSES,
+                "-Xlog:disable",
                 "-Dduet.debug=" + Boolean.getBoolean("duet.debug"),
                 "-jar",
                 JAR.toString()));
@@ -59,7 +60,9 @@ final class Cli {
             return run(builder);
         }
         Path made = Path.of(CLASSES + "." + ProcessHandle.current().pid());
-        builder.command().replaceAll(word -> word.startsWith("-XX:SharedArchiveFile") ? "-XX:ArchiveClassesAtExit=" + made : word);
+        builder.command()
+                .replaceAll(
+                        word -> word.startsWith("-XX:SharedArchiveFile") ? "-XX:ArchiveClassesAtExit=" + made : word);
         Result result = run(builder);
         Unchecked.run(() -> Files.move(made, CLASSES, StandardCopyOption.ATOMIC_MOVE));
         return result;

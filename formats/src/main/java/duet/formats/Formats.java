@@ -18,7 +18,7 @@ public final class Formats {
         return new RowDump(place);
     }
 
-    /** @param redistributed the tables whose rows are known to belong on other segments than they came from */
+    /** The rows of the {@code redistributed} tables are known to belong on other segments than they came from. */
     public static Function<Format, Loader> loaders(Workplace place, Supply supply, Set<TableName> redistributed) {
         Map<Class<? extends Format>, Loader> loaders =
                 Map.of(Format.CopyText.class, new RowLoad(place, supply, redistributed));

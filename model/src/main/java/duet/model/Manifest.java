@@ -6,6 +6,11 @@ import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonPropertyOrder;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.filter.FilteringParserDelegate;
+import com.fasterxml.jackson.core.filter.JsonPointerBasedFilter;
+import com.fasterxml.jackson.core.filter.TokenFilter;
 import com.google.common.base.Utf8;
 import duet.model.shape.Shape;
 import java.io.IOException;
@@ -23,6 +28,7 @@ import java.util.stream.Stream;
  * @param missed earlier versions of its tables that were evicted from the spool before an archive had them
  */
 @JsonIgnoreProperties(value = "format", allowGetters = true)
+@JsonPropertyOrder("format")
 public record Manifest(
         Folder folder,
         Source source,
@@ -55,7 +61,7 @@ public record Manifest(
 
     /** Reads any format that was ever released. */
     public static Manifest parse(String json) {
-        int format = Json.read(json, Header.class).format();
+        int format = formatOf(json);
         return switch (format) {
             case 1 -> Json.read(json, FirstManifest.class).upgraded();
             case FORMAT -> Json.read(json, Manifest.class);
@@ -65,8 +71,18 @@ public record Manifest(
         };
     }
 
-    @JsonIgnoreProperties(ignoreUnknown = true)
-    private record Header(int format) {}
+    /** It stops at that key, which comes first. */
+    private static int formatOf(String json) {
+        try (JsonParser parser = new FilteringParserDelegate(
+                Json.MAPPER.createParser(json),
+                new JsonPointerBasedFilter("/format"),
+                TokenFilter.Inclusion.ONLY_INCLUDE_ALL,
+                false)) {
+            return parser.nextToken() == null ? 0 : parser.getValueAsInt();
+        } catch (IOException e) {
+            throw Problem.DAMAGED.error("not a valid Manifest: it is no JSON", e);
+        }
+    }
 
     @JsonProperty
     int format() {

@@ -1,6 +1,5 @@
 package duet.model;
 
-import com.google.common.collect.Iterables;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -20,7 +19,7 @@ public final class Pages {
                 pages.add(new ArrayList<>());
                 filled = 0;
             }
-            Iterables.getLast(pages).add(item);
+            pages.get(pages.size() - 1).add(item);
             filled += own;
         }
         return pages;

@@ -1,7 +1,6 @@
 package duet.model;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-import com.google.common.collect.Streams;
 import duet.model.shape.Relation;
 import duet.model.shape.Shape;
 import java.util.List;
@@ -47,15 +46,16 @@ public record TableDump(
 
     @JsonProperty("parts")
     List<Part> abridgedParts() {
-        return parts.stream().mapToLong(part -> part.columns().size()).sum() <= MOST_REPEATED_COLUMNS
-                ? parts
-                : Streams.mapWithIndex(
-                                parts.stream(),
-                                (part, place) -> place > 0
-                                                && part.columns()
-                                                        .equals(parts.get(0).columns())
-                                        ? part.withColumns(List.of())
-                                        : part)
-                        .toList();
+        if (parts.stream().mapToLong(part -> part.columns().size()).sum() <= MOST_REPEATED_COLUMNS) {
+            return parts;
+        }
+        Part first = parts.get(0);
+        return Stream.concat(
+                        Stream.of(first),
+                        parts.stream()
+                                .skip(1)
+                                .map(part ->
+                                        part.columns().equals(first.columns()) ? part.withColumns(List.of()) : part))
+                .toList();
     }
 }

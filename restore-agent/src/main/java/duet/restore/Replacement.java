@@ -175,13 +175,8 @@ final class Replacement {
                 .flatMap(arrival -> lacking(arrival, ledger.get(arrival.table().name())).stream())
                 .toList();
         boolean truncate = planned.stream()
-                        .noneMatch(filling -> appended.contains(filling.table().name()))
-                && planned.stream().allMatch(filling -> {
-                    Physical old = physical.get(filling.table().name());
-                    return old == null
-                            || filling.table().storage() == Storage.MATERIALIZED_VIEW
-                            || ((canFreeze(filling) || Tending.cannotCompact(old)) && !referenced.contains(old.oid()));
-                });
+                .allMatch(filling ->
+                        mayTruncate(filling, physical.get(filling.table().name()), referenced));
         Set<TableName> rebuilt = together.stream()
                 .map(Arrival::table)
                 .filter(table -> table.parts().stream().noneMatch(part -> physical.containsKey(part.table())))
@@ -270,6 +265,13 @@ final class Replacement {
                         .filter(loaded -> local.equals(loaded.local()) && loaded.begins(part))
                         .mapToInt(LedgerEntry.Loaded::slices)
                         .findFirst();
+    }
+
+    private boolean mayTruncate(Filling filling, @Nullable Physical old, Set<Long> referenced) {
+        return !appended.contains(filling.table().name())
+                && (old == null
+                        || filling.table().storage() == Storage.MATERIALIZED_VIEW
+                        || ((canFreeze(filling) || Tending.cannotCompact(old)) && !referenced.contains(old.oid())));
     }
 
     private boolean canFreeze(Filling filling) {

@@ -1,7 +1,6 @@
 package duet.formats.rows;
 
 import com.google.common.collect.ArrayListMultimap;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
 import duet.formats.Filling;
 import duet.formats.Supply;
@@ -98,7 +97,7 @@ final class Feeding {
         List<SliceFeeder.Feed> known = new ArrayList<>();
         for (Planned planned : bySegment.get(segment)) {
             known.add(planned.feed());
-            while (!Iterables.getLast(known).last()) {
+            while (!known.get(known.size() - 1).last()) {
                 if (!feed(segment, known)) {
                     return false;
                 }
