@@ -180,13 +180,13 @@ class OwnersCodeIT extends OnBothEngines {
         duet.duet("sync-schema");
         String check = sql("alter domain @.late add check (@.f(value) > 0) not valid");
         try (Db early = new Db(duet.sandbox.reserve(), author).run("set default_transaction_read_only = off");
+                Db late = new Db(duet.sandbox.reserve(), author).run("set default_transaction_read_only = off");
                 Wire.Pause copy = duet.wiring.toReserve.pauseBefore("copy \"" + schema + "\".\"t\"")) {
             early.run("begin; " + check);
             duet.enqueue(table("t"));
-            duet.awaitError(table("t"), "may have altered one of its types");
-            early.run("rollback");
             copy.awaitReached();
-            assertThatThrownBy(() -> early.run(check)).hasMessageContaining("Duet is loading");
+            assertThatThrownBy(() -> early.run("commit")).isInstanceOf(IllegalStateException.class);
+            assertThatThrownBy(() -> late.run(check)).hasMessageContaining("Duet is loading");
             asAuthor(check);
             assertThat(duet.duet("sync-schema").out()).containsPattern("FAILED: type " + schema + ".late");
         }
@@ -205,12 +205,46 @@ class OwnersCodeIT extends OnBothEngines {
                 + " $$ declare n int; begin execute format('select %s()', name) into n; return n; end $$"));
         asAuthor(
                 "create table @.t (id int) [[distributed by (id)]]; insert into @.t values (1); create index on @.t (@.call('@.spring', id))");
+        if (engine == Engine.POSTGRESQL) {
+            asAuthor(
+                    "create table @.parted (id int) partition by list (@.call('@.spring', id)); create table @.leaf partition of @.parted default; insert into @.parted values (1)");
+            duet.replicate(table("parted"));
+        }
         duet.duet("sync-schema");
         int logged = duet.log().length();
         duet.replicate(table("t"));
         asAuthor("insert into @.t values (2)");
         duet.replicate(table("t"));
         assertThat(duet.log().substring(logged)).doesNotContain("a function raised an error");
+    }
+
+    @Test
+    void anotherRolesFunctionHasOnlyTheRightsThatBothHave() {
+        String other = "other_" + schema;
+        duet.onMain(sql("""
+            create role %1$s; grant usage on schema %3$s to %1$s;
+            create schema %3$s_tools authorization %1$s; grant usage on schema %3$s_tools to %2$s;
+            create function %3$s_tools.one() returns int immutable language plpgsql as 'begin return 1; end';
+            create function %3$s_tools.f(int) returns int immutable language plpgsql as $$
+            begin
+                if current_setting('session_replication_role') = 'replica' and (pg_has_role('%1$s', 'usage') or pg_has_role('%2$s', 'usage')) then
+                    raise exception 'run as %%', current_user;
+                end if;
+                return $1 + %3$s_tools.one();
+            end $$;
+            alter function %3$s_tools.f(int) owner to %1$s""".formatted(other, author, schema)));
+        asAuthor(
+                "create function @.own(int) returns int immutable language plpgsql as 'begin return " + schema
+                        + "_tools.f($1); end';"
+                        + " create table @.t (id int) [[distributed by (id)]]; create index on @.t (@.own(id)); insert into @.t values (1)");
+        duet.duet("sync-schema");
+        duet.replicate(table("t"));
+        asAuthor("insert into @.t values (2)");
+        duet.replicate(table("t"));
+        assertThat(duet.askReserve("select rolname from pg_roles where rolname ~ '^duet_'"))
+                .isEmpty();
+        assertThat(Oracle.definitions(duet.sandbox.reserve(), schema, schema + "_tools"))
+                .isEqualTo(Oracle.definitions(duet.sandbox.main(), schema, schema + "_tools"));
     }
 
     private void goThroughEveryCommand() {

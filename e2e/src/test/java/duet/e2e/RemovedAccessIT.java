@@ -39,7 +39,7 @@ class RemovedAccessIT {
             create type fin.mood as enum ('a');
             create function fin.f() returns int language sql as 'select 1';
             create view fin.v as select * from fin.old;
-            grant select on fin.v to clerk""";
+            grant select on fin.v, fin.before to clerk""";
 
     @Parameter
     Engine engine;
@@ -79,7 +79,7 @@ class RemovedAccessIT {
                     revoke select on fin.customers, fin.parted from analysts; revoke update (name) on fin.customers from public;
                     alter table fin.staging owner to clerk; alter table fin.parted owner to clerk;
                     drop table fin.old cascade; drop function fin.f(); drop type fin.mood;
-                    alter table fin.before rename to after;
+                    alter table fin.before rename to after; revoke select on fin.after from clerk;
                     drop table fin.staging""");
             if (engine == Engine.POSTGRESQL) {
                 duet.onMain(
@@ -95,6 +95,10 @@ class RemovedAccessIT {
         assertThat(duet.askReserve("select count(*) + fin.f() from fin.old, fin.before, fin.v"))
                 .as("before the delay is over")
                 .isEqualTo("2");
+        assertThat(
+                        duet.askReserve(
+                                "select has_table_privilege('clerk', 'fin.before', 'select'), (select count(*) from pg_roles where rolname = 'leaver')"))
+                .isEqualTo("f|0");
         assertThat(duet.duet("failover", "--to", "reserve", "--dry-run").ok())
                 .contains("still here: table fin.old", "Changes of roles and grants on site reserve: none.");
 
@@ -190,6 +194,22 @@ class RemovedAccessIT {
                         duet.askReserve(
                                 "select count(*), has_table_privilege('analysts', 'fin.customers', 'select') from fin.customers"))
                 .isEqualTo("1|f");
+
+        duet.onMain("drop owned by leaver; drop role leaver");
+        duet.duet("archive", "restore", "fin.customers", "--to", "main", "--yes")
+                .ok();
+        duet.duet("archive", "restore", "fin.customers", "--to", "main", "--as", "fin.copy", "--yes")
+                .ok();
+        assertThat(
+                        duet.askMain(
+                                "select relname from pg_class where relname in ('customers', 'copy') and not has_table_privilege('analysts', oid, 'select')"))
+                .hasLineCount(2);
+        duet.duet("archive", "point", "before");
+        duet.onMain("alter role clerk nologin");
+        assertThat(duet.duet("archive", "restore", "--all", "--to", "main", "--dry-run")
+                        .err())
+                .contains("Would change access: role clerk");
+        duet.awaitDelivery();
 
         configure("1s");
         duet.onMain("drop schema fin cascade");

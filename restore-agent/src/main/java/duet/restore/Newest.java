@@ -2,6 +2,7 @@ package duet.restore;
 
 import static java.util.Comparator.comparing;
 
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import duet.model.Drop;
 import duet.model.Folder;
@@ -69,7 +70,17 @@ record Newest(List<Arrival> copies, Map<Drop, Manifest> drops, List<Shape> views
                 .filter(arrival -> arrival.version().source().snapshotAt().isBefore(asOf))
                 .map(arrival -> arrival.table().shape())
                 .toList();
-        Map<TableName, Shape> shapes = Maps.uniqueIndex(Regranting.withLocalAccess(standby, older), Shape::name);
+        return with(Regranting.withLocalAccess(standby, older));
+    }
+
+    /** Nor must an archived one. */
+    Newest withPresentAccess(Session site) {
+        return with(Regranting.withPresentAccess(
+                site, Lists.transform(copies, arrival -> arrival.table().shape())));
+    }
+
+    private Newest with(List<Shape> changed) {
+        Map<TableName, Shape> shapes = Maps.uniqueIndex(changed, Shape::name);
         return new Newest(
                 copies.stream()
                         .map(arrival -> arrival.with(shapes.getOrDefault(

@@ -58,7 +58,7 @@ public final class Reload {
                     : Restore.replace(
                             session,
                             load,
-                            new Newest(lacking, Map.of(), all.views()),
+                            new Newest(lacking, Map.of(), all.views()).withPresentAccess(session),
                             ledger,
                             (entries, left) -> FollowUps.addWith(session, entries.get(), left));
         });
@@ -83,7 +83,8 @@ public final class Reload {
             Restored restored = Restore.replace(
                             session,
                             load,
-                            keepingSequences(session, Newest.of(versions, Map.of())),
+                            keepingSequences(
+                                    session, Newest.of(versions, Map.of()).withPresentAccess(session)),
                             earlier,
                             (entries, left) -> record.accept(entries))
                     .withNotes(ForeignKeys.check(session, Restore.namesIn(versions)));

@@ -61,6 +61,9 @@ public final class Session implements AutoCloseable {
         /** The statements to come involve users' types, in a way that a quick look at the catalog may not show. */
         void expectCode();
 
+        /** The relations to come are to be these roles', though they are Duet's own at first. */
+        void expectOwners(Collection<String> roles);
+
         /** The transaction is over. */
         void close();
     }

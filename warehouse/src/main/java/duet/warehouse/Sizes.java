@@ -23,7 +23,7 @@ public final class Sizes {
 
     private Sizes() {}
 
-    /** It waits for no lock, and leaves out all of them if one is locked. */
+    /** Call it in a transaction. It waits for no lock, and leaves out all of them if one is locked. */
     public static Map<TableName, Long> of(Session session, Map<TableName, Located> tables) {
         Map<Long, Long> rootOf = new HashMap<>();
         tables.values().forEach(table -> rootOf.put(table.oid(), table.oid()));
@@ -36,7 +36,7 @@ public final class Sizes {
         }
         Map<Long, Long> bytes = new HashMap<>();
         Set<Long> described = new HashSet<>();
-        session.execute("begin; set local lock_timeout = '1ms'");
+        session.execute("savepoint sizes; set local lock_timeout = '1ms'");
         boolean known = session.unlessBusy(() -> session.forEach(
                 "select oid, pg_table_size(oid), relnatts from " + session.sql(Phrase.ON_STORAGE_NODES, "pg_class")
                         + " where oid = any (?::oid[])",
@@ -45,7 +45,7 @@ public final class Sizes {
                         row.getLong(2) + (described.add(row.getLong(1)) ? BYTES_PER_COLUMN * row.getLong(3) : 0),
                         Long::sum),
                 rootOf.keySet()));
-        session.rollback();
+        session.execute("rollback to sizes; release sizes");
         return known
                 ? Map.copyOf(Maps.transformValues(tables, table -> bytes.getOrDefault(table.oid(), 0L)))
                 : Map.of();

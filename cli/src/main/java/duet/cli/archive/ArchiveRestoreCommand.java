@@ -19,10 +19,13 @@ import duet.operations.restore.RestoreOrder;
 import duet.operations.restore.RestoreOutcome;
 import duet.operations.restore.RestorePlan;
 import duet.sites.Roles;
+import duet.sites.SchemaCarrier;
 import duet.sites.Sites;
 import duet.sites.compare.Comparison;
 import duet.sites.compare.Finding;
 import duet.sites.compare.Repairs;
+import duet.warehouse.schema.SchemaSync;
+import duet.warehouse.schema.SyncOptions;
 import duet.warehouse.site.RequestQueue;
 import java.time.Instant;
 import java.util.List;
@@ -138,6 +141,9 @@ final class ArchiveRestoreCommand extends ConfiguredCommand {
                 print(lines);
             }
             plan.notes().forEach(note -> System.err.println("Note: " + note));
+            if (plan.schema().isPresent() && (confirmation.isDryRun() || confirmation.willAsk())) {
+                restore.access(plan).forEach(change -> Output.say("Would change access: " + change));
+            }
             if (!isAllowed(plan)) {
                 output.print(new Result(lines, plan.schema().isPresent(), null), () -> {});
                 return ExitStatus.DONE;
@@ -194,13 +200,23 @@ final class ArchiveRestoreCommand extends ConfiguredCommand {
         }
         return confirmation.allows("This restores " + Units.count(plan.steps().size(), "table") + " onto "
                 + (plan.isOntoPrimary() ? "the primary, " : "site ") + to + ", replacing " + replaced
-                + (plan.schema().isPresent() ? ", and sets other objects back to their archived definitions" : "")
+                + (plan.schema().isPresent()
+                        ? ", and sets other objects, roles and grants back to what the archive has"
+                        : "")
                 + ". Go ahead?");
     }
 
     private void catchUp(Config config, Sites sites, List<TableName> seeded) {
         try {
             Roles roles = sites.roles();
+            // The archive's roles and grants may be older than a revoke.
+            SchemaCarrier.carry(
+                    config.drops(),
+                    roles,
+                    sites.get(to),
+                    new SchemaSync()::access,
+                    SyncOptions.Occasion.ROUTINE,
+                    false);
             Comparison comparison = Comparison.ofFingerprints(roles.towards(sites.get(to)));
             List<Finding> findings = tables.isEmpty() && schema == null
                     ? comparison.ofAll(config.tables(), percent -> {})
@@ -211,7 +227,8 @@ final class ArchiveRestoreCommand extends ConfiguredCommand {
                                     .size(),
                             "table") + " that may have changed since.");
         } catch (DuetException e) {
-            Output.say("To catch up, run duet reconcile when the primary answers: " + e.getMessage());
+            Output.say(
+                    "To catch up, run duet sync-schema and duet reconcile when the primary answers: " + e.getMessage());
         }
     }
 
@@ -230,6 +247,7 @@ final class ArchiveRestoreCommand extends ConfiguredCommand {
     }
 
     private void print(RestoreOutcome outcome) {
+        outcome.access().forEach(change -> Output.say("Changed access: " + change));
         outcome.notes().forEach(note -> Output.say("Note: " + note));
         outcome.failed()
                 .forEach((object, reason) ->

@@ -9,6 +9,7 @@ import duet.model.InstallationId;
 import duet.model.Problem;
 import duet.model.TableName;
 import duet.sites.Site;
+import java.util.List;
 import java.util.function.LongConsumer;
 
 /** Restores from one archive to one site. It needs neither another site nor the state database. */
@@ -48,6 +49,11 @@ public final class ArchiveRestore {
     public RestorePlan plan(RestoreOrder order) {
         ArchiveLocation location = archives.get(archive);
         return Archive.read(location, new RestorePlanner(site, order)::plan);
+    }
+
+    /** The changes of roles, and of the owners and grants of what is no table, that the plan would make. */
+    public List<String> access(RestorePlan plan) {
+        return RestoreRun.restoreSchema(site, plan, session -> {}, true).access();
     }
 
     /** Tells {@code progress} how many of the plan's bytes are done. A table that fails does not stop the others. */

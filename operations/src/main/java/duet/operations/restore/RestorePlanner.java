@@ -7,12 +7,15 @@ import duet.archive.Archived;
 import duet.archive.Moment;
 import duet.archive.host.Archive;
 import duet.model.Problem;
+import duet.model.TableDump;
 import duet.model.TableName;
 import duet.model.shape.Relation;
+import duet.model.shape.Shape;
 import duet.sites.Site;
 import duet.warehouse.Located;
 import duet.warehouse.Session;
 import duet.warehouse.schema.SchemaImage;
+import duet.warehouse.shape.Regranting;
 import duet.warehouse.site.Ledger;
 import duet.warehouse.site.LedgerEntry;
 import duet.warehouse.site.SiteRecord;
@@ -106,7 +109,9 @@ final class RestorePlanner {
                 .map(table -> order.as() == null
                         ? table
                         : new Archived(
-                                table.version(), new Renaming(table.table(), order.targetOf(table.name())).apply()))
+                                table.version(),
+                                new Renaming(withPresentAccess(session, table.table()), order.targetOf(table.name()))
+                                        .apply()))
                 .toList();
         Map<TableName, Located> existing = Located.find(
                 session, targets.stream().flatMap(RestorePlanner::namesIn).toList());
@@ -119,6 +124,15 @@ final class RestorePlanner {
                         (table, target) -> new RestorePlan.Step(
                                 table.name(), target, namesIn(target).anyMatch(existing::containsKey)))
                 .toList();
+    }
+
+    /** A copy must not let anybody read what the original no longer does. */
+    private static TableDump withPresentAccess(Session session, TableDump table) {
+        session.begin();
+        Shape shape =
+                Regranting.withPresentAccess(session, List.of(table.shape())).get(0);
+        session.rollback();
+        return new TableDump(shape, table.parts(), table.oid());
     }
 
     private void requireFit(Session session, Archived table) {

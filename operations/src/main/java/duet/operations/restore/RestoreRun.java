@@ -17,6 +17,7 @@ import duet.restore.Restored;
 import duet.sites.SchemaCarrier;
 import duet.sites.Site;
 import duet.transport.Job;
+import duet.warehouse.Session;
 import duet.warehouse.load.Tending;
 import duet.warehouse.schema.DumpPrograms;
 import duet.warehouse.schema.SchemaReport;
@@ -34,6 +35,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 
 /** Carries out one plan. */
@@ -53,6 +55,7 @@ final class RestoreRun {
     private final Set<TableName> incomplete = new TreeSet<>();
     private final Map<TableName, DuetException> failed = new ConcurrentHashMap<>();
     private final Set<String> notes = new LinkedHashSet<>();
+    private final Set<String> access = new LinkedHashSet<>();
     private long bytes;
 
     RestoreRun(ArchiveLocations archives, String archive, Site site, RestorePlan plan, LongConsumer progress) {
@@ -93,7 +96,8 @@ final class RestoreRun {
             notes.add("these tables are tied to restored ones, and may lack a foreign key or a parent: "
                     + Units.some(incomplete));
         }
-        return new RestoreOutcome(List.copyOf(restored), List.copyOf(untouched), reasons, List.copyOf(notes));
+        return new RestoreOutcome(
+                List.copyOf(restored), List.copyOf(untouched), reasons, List.copyOf(notes), List.copyOf(access));
     }
 
     private boolean mayWorkNow(List<Archived> bundle) {
@@ -114,15 +118,20 @@ final class RestoreRun {
     }
 
     private List<SchemaReport.Failure> applySchema() {
+        SchemaReport report = restoreSchema(site, plan, reload::fence, false);
+        access.addAll(report.access());
+        return report.failed();
+    }
+
+    static SchemaReport restoreSchema(Site site, RestorePlan plan, Consumer<Session> fence, boolean dryRun) {
         if (plan.schema().isEmpty()) {
-            return List.of();
+            return SchemaReport.EMPTY;
         }
         try (Job job = site.newJob()) {
             DumpPrograms programs = SchemaCarrier.programs(job, site);
             return site.sessions()
                     .call(session ->
-                            SchemaSync.run(plan.schema().get(), new SchemaSite(session, programs), reload::fence))
-                    .failed();
+                            SchemaSync.run(plan.schema().get(), new SchemaSite(session, programs), fence, dryRun));
         }
     }
 

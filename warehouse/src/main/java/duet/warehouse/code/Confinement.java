@@ -1,19 +1,24 @@
 package duet.warehouse.code;
 
-import static java.util.stream.Collectors.joining;
-
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import duet.warehouse.SearchPath;
 import duet.warehouse.Session;
 import duet.warehouse.shape.Restraints;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 /**
- * Gives an {@link Escort} to every ordinary role's function that a statement could call. The server evaluates users' code in
+ * Gives an {@link Escort} to every function that a statement could call for an ordinary role. The server evaluates users' code in
  * too many places to list, from COPY to the parsing of a constant, so this sees every statement of a writing transaction.
  */
 public final class Confinement implements Session.Guard {
@@ -26,6 +31,7 @@ public final class Confinement implements Session.Guard {
 
     private final Session session;
     private final StillTypes types;
+    private final Set<String> expectedOwners = new HashSet<>();
 
     /** Whether ordinary roles are known to have any function or domain at all. */
     private boolean anyCode;
@@ -50,35 +56,37 @@ public final class Confinement implements Session.Guard {
         }
         boolean movesRows = MOVES_ROWS.matcher(code).matches();
         boolean onlyParses = ONLY_PARSES.matcher(code).matches();
-        if (!movesRows && !onlyParses) {
-            // A schema sync could bring one between the look at the catalog and the statement.
-            Reach.requirePresent(session, Mentions.printedIn(code));
-        }
+        Mentions printed = movesRows || onlyParses ? new Mentions(Set.of()) : Mentions.printedIn(code);
+        // A schema sync could bring one between the look at the catalog and the statement.
+        Reach.requirePresent(session, printed);
         if (!(movesRows && noneSinceLastDefinition)) {
             anyCode = anyCode || Reach.anyExists(session);
         }
         noneSinceLastDefinition = movesRows && !anyCode;
         SearchPath path = new SearchPath(List.copyOf(Mentions.pathsIn(code)));
-        if (!anyCode && path.isPinned()) {
+        if (!anyCode && path.isPinned() && printed.names().isEmpty()) {
             return statement.get();
         }
         Mentions mentions = Mentions.inCode(code, onlyParses);
         Reach reach = reachOf(code);
-        Set<Long> functions = new HashSet<>(reach.from(mentions).keySet());
+        Map<Long, String> authors = reach.from(mentions);
         if (types.hold(reach.usersTypes())) {
             // One may have changed just before it was held.
             return run(sql, statement);
         }
-        // A superuser's function may call whatever it finds on the path by then, or a name that it has built.
-        Optional<String> tableOwner =
-                reach.ofSuperusers().isEmpty() || path.isPinned() ? Optional.empty() : reach.tableOwnerIn(mentions);
-        tableOwner.ifPresent(owner -> functions.addAll(reach.ofSuperusers()));
-        return functions.isEmpty()
+        if (authors.isEmpty() && reach.ofSuperusers().isEmpty()) {
+            return statement.get();
+        }
+        Set<String> owners = reach.ownersOf(mentions, expectedOwners);
+        return authors.isEmpty() && owners.isEmpty()
                 ? statement.get()
                 : Restraints.withoutDomainChecks(
-                        session,
-                        reach.seen(),
-                        () -> escorted(Escort.of(session, functions, path, tableOwner), statement));
+                        session, reach.seen(), () -> escorted(reach, authors, owners, path, statement));
+    }
+
+    @Override
+    public void expectOwners(Collection<String> roles) {
+        expectedOwners.addAll(roles);
     }
 
     @Override
@@ -91,13 +99,30 @@ public final class Confinement implements Session.Guard {
         types.close();
     }
 
-    private <T> T escorted(List<Escort> escorts, Supplier<T> statement) {
+    /** The functions of the table's owner keep that role's rights, and so do a superuser's, which may call a name that they build. */
+    private <T> T escorted(
+            Reach reach, Map<Long, String> authors, Set<String> owners, SearchPath path, Supplier<T> statement) {
+        CommonRole common = CommonRole.of(
+                session, new TreeSet<>(Sets.union(owners, Set.copyOf(authors.values()))), reach.seen(), path);
+        String owner = Iterables.getOnlyElement(owners.size() == 1 ? owners : Set.of(common.name()));
+        Map<Long, String> roles =
+                new HashMap<>(Maps.transformValues(authors, author -> author.equals(owner) ? owner : common.name()));
+        if (!owners.isEmpty()) {
+            reach.ofSuperusers().forEach(function -> roles.put(function, owner));
+        }
+        List<Escort> escorts = Escort.of(session, roles, path);
         if (escorts.isEmpty()) {
             return statement.get();
         }
-        session.runUsersCode(escorts.stream().map(Escort::begin).collect(joining(";\n")), false, row -> {});
+        session.runUsersCode(
+                String.join(";\n", Iterables.concat(common.begin(), Lists.transform(escorts, Escort::begin))),
+                false,
+                row -> {});
         T result = statement.get();
-        session.runUsersCode(escorts.stream().map(Escort::end).collect(joining(";\n")), true, row -> {});
+        session.runUsersCode(
+                String.join(";\n", Iterables.concat(Lists.transform(escorts, Escort::end), common.end())),
+                true,
+                row -> {});
         return result;
     }
 

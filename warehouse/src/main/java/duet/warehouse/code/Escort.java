@@ -1,5 +1,7 @@
 package duet.warehouse.code;
 
+import static java.util.Objects.requireNonNull;
+
 import duet.model.Sql;
 import duet.warehouse.SearchPath;
 import duet.warehouse.Session;
@@ -7,12 +9,11 @@ import duet.warehouse.shape.Operators;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 
 /**
- * Takes a function's place for one statement. It calls a copy of the function with its owner's rights, or a superuser's with the table's owner's, and then rolls back
+ * Takes a function's place for one statement. It calls a copy of the function with a given role's rights, and then rolls back
  * all but the result, so no setting, temporary object, cursor or deferred trigger is left for Duet's session to trip over.
  *
  * @param begin the statements that put it in place
@@ -24,7 +25,7 @@ record Escort(String begin, String end) {
     private static final String QUERY = """
             select p.oid, pg_get_functiondef(p.oid) || %s as definition, format('%%I.%%I', nspname, proname) as name, quote_ident(proname) as bare,
                 pg_get_function_arguments(p.oid) as arguments, pg_get_function_identity_arguments(p.oid) as identity,
-                pg_get_function_result(p.oid) as result, proretset, (select rolsuper from pg_roles r where r.oid = proowner) as by_superuser,
+                pg_get_function_result(p.oid) as result, proretset, prosecdef, pg_get_userbyid(proowner) as author,
                 coalesce(proargmodes::text[], array_fill('i'::text, array[pronargs::int])) as modes,
                 case provolatile when 'i' then 'immutable' when 's' then 'stable' else 'volatile' end
                     || case when proisstrict then ' strict' else '' end  as traits
@@ -53,13 +54,20 @@ record Escort(String begin, String end) {
                 return %s;
             end""";
 
-    static List<Escort> of(Session session, Collection<Long> functions, SearchPath path, Optional<String> tableOwner) {
+    static List<Escort> of(Session session, Map<Long, String> roles, SearchPath path) {
         return session.list(
-                QUERY.formatted(Operators.markOf(PARSED)), row -> of(session, row, path, tableOwner), functions);
+                QUERY.formatted(Operators.markOf(PARSED)),
+                row -> of(
+                        session,
+                        row,
+                        path,
+                        row.getBoolean("prosecdef")
+                                ? row.getString("author")
+                                : requireNonNull(roles.get(row.getLong("oid")))),
+                roles.keySet());
     }
 
-    private static Escort of(Session session, ResultSet row, SearchPath path, Optional<String> tableOwner)
-            throws SQLException {
+    private static Escort of(Session session, ResultSet row, SearchPath path, String role) throws SQLException {
         String name = row.getString("name");
         String schema = "duet_escort_" + session.backendPid() + "_" + row.getLong("oid");
         String copy = schema + "." + row.getString("bare");
@@ -72,11 +80,8 @@ record Escort(String begin, String end) {
                         "create schema " + schema,
                         SETTINGS.formatted(schema),
                         Operators.resolving(create + copy + definition.substring(create.length() + name.length())),
-                        "alter function " + copySignature
-                                + (row.getBoolean("by_superuser")
-                                        ? " security definer; alter function " + copySignature + " owner to "
-                                                + Sql.identifier(tableOwner.orElseThrow())
-                                        : " security invoker"),
+                        "alter function " + copySignature + " security definer",
+                        "alter function " + copySignature + " owner to " + Sql.identifier(role),
                         "grant usage on schema " + schema + " to public",
                         "grant execute on function " + copySignature + " to public",
                         create + name + "(" + row.getString("arguments") + ") returns " + row.getString("result")

@@ -121,15 +121,19 @@ final class Reach {
                 : session.list(USERS_TYPES, row -> row.getLong(1), seen, Sets.difference(seen, named));
     }
 
-    /** An ordinary role that owns one of these tables. */
-    Optional<String> tableOwnerIn(Mentions mentions) {
-        return session
-                .list(
-                        "select rolname from pg_roles where not rolsuper and oid = any (array(select relowner from pg_class where oid = any (?::oid[]))) order by 1",
-                        row -> row.getString(1),
-                        lookUp(mentions))
-                .stream()
-                .findFirst();
+    /** The ordinary roles that own these tables or, if there is none, those among the {@code expected} ones. */
+    Set<String> ownersOf(Mentions tables, Collection<String> expected) {
+        String ordinary = "select rolname from pg_roles where not rolsuper and ";
+        List<String> owners = session.list(
+                ordinary
+                        + "oid = any (array(select relowner from pg_class where oid = any (?::oid[]) or relkind = 'p' and oid = any (?::oid[])))",
+                row -> row.getString(1),
+                lookUp(tables),
+                seen);
+        return Set.copyOf(
+                owners.isEmpty()
+                        ? session.list(ordinary + "rolname = any (?::name[])", row -> row.getString(1), expected)
+                        : owners);
     }
 
     /** The ordinary role that owns each function or domain, by its OID. */

@@ -6,6 +6,7 @@ import com.google.common.collect.Iterables;
 import duet.model.Sql;
 import duet.warehouse.SearchPath;
 import duet.warehouse.Session;
+import duet.warehouse.dialect.Capability;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -75,9 +76,10 @@ public record Reader(@Nullable String role, SearchPath path, Code code) {
         if (isDirect(session)) {
             session.forEach(query, consumer);
         } else {
+            // Greenplum's segments cannot be set to a role that is not committed.
             session.runUsersCode(
                     fence(session, query)
-                            + (hasCode() && role != null
+                            + (hasCode() && role != null && !(role.isEmpty() && session.has(Capability.SEGMENTS))
                                     ? "set local role " + Sql.identifier(requireNonNull(owner(session))) + "; "
                                     : "")
                             + "select * from " + ROWS + "(); " + LEAVE,

@@ -37,10 +37,6 @@ public final class Readers {
                           from pg_namespace where oid = c.relnamespace))) as writer,
             pg_get_userbyid(c.relowner) as owner""";
 
-    private static final String LEAST = """
-            select role from unnest(?::text[]) with ordinality candidates (role, place)
-            where true = all (select pg_has_role(author::name, role::name, 'usage') from unnest(?::text[]) author) order by place limit 1""";
-
     private static final Pattern USED = Pattern.compile("(?:funcid|resulttype|consttype) (\\d+)");
     private static final long FIRST_USERS_OID = 16384;
 
@@ -122,15 +118,11 @@ public final class Readers {
         if (authors.isEmpty()) {
             return new Reader(facts.writer(), path, path.isPinned() ? Reader.Code.NONE : Reader.Code.AS_OWNER);
         }
-        String role = session
-                .list(
-                        LEAST,
-                        row -> row.getString(1),
+        String role = CommonRole.least(
+                        session,
                         Stream.concat(Stream.of(facts.owner()), authors.stream())
                                 .toList(),
                         authors)
-                .stream()
-                .findFirst()
                 .orElse("");
         return new Reader(role, path, role.equals(facts.owner()) ? Reader.Code.AS_OWNER : Reader.Code.BELOW_OWNER);
     }

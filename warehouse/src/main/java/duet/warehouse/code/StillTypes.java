@@ -9,6 +9,7 @@ import duet.model.Sql;
 import duet.model.Threads;
 import duet.model.Units;
 import duet.warehouse.Session;
+import duet.warehouse.site.WriteGate;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -52,10 +53,21 @@ public final class StillTypes {
             commit""";
     private static final String WRITERS = """
             select concat(pid, ' ', backend_xid), pid, usename from pg_stat_activity a
-            where datname = current_database() and backend_xid is not null and pid <> ? and (application_name = ?
-                or not (select rolsuper from pg_roles r where r.oid = usesysid) and exists (
-                    select from pg_type t where t.oid = any (?::oid[]) and (pg_has_role(usesysid, typowner, 'member')
-                        or exists (select from pg_proc where proowner = typowner and prosecdef))))""";
+            where datname = current_database() and backend_xid is not null and pid <> ? and case
+                when (select rolsuper from pg_roles r where r.oid = usesysid) then application_name = ?
+                else exists (select from pg_type t where t.oid = any (?::oid[]) and (pg_has_role(usesysid, typowner, 'member')
+                    or exists (select from pg_proc p where proowner = typowner and prosecdef and has_function_privilege(usesysid, p.oid, 'execute')))) end""";
+
+    // Whoever writes to a read-only site must not keep its tables from loading.
+    private static final String END =
+            "select pg_terminate_backend(pid) from pg_stat_activity where pid = any (?::int[]) and usesysid in (select oid from pg_roles where not rolsuper)";
+
+    private record Writer(long pid, String user) {
+        @Override
+        public String toString() {
+            return "session " + pid + " of " + user;
+        }
+    }
 
     private final Session session;
     private final Set<Long> held = new HashSet<>();
@@ -102,16 +114,22 @@ public final class StillTypes {
 
     /** One of them may have altered a type already, and commit later. */
     private void awaitEarlierWriters(Session other, Collection<Long> types) {
-        Supplier<Map<String, String>> writers = () -> ImmutableMap.copyOf(other.list(
+        Supplier<Map<String, Writer>> writers = () -> ImmutableMap.copyOf(other.list(
                 WRITERS,
-                row -> Map.entry(row.getString(1), "session " + row.getLong(2) + " of " + row.getString(3)),
+                row -> Map.entry(row.getString(1), new Writer(row.getLong(2), row.getString(3))),
                 session.backendPid(),
                 ALTERING,
                 types));
-        Map<String, String> earlier = new HashMap<>(writers.get());
+        Map<String, Writer> earlier = new HashMap<>(writers.get());
         Stopwatch watch = Stopwatch.createStarted();
         while (!earlier.isEmpty()) {
             if (watch.elapsed().compareTo(PATIENCE) > 0) {
+                if (WriteGate.isClosed(other)) {
+                    other.forEach(
+                            END,
+                            row -> {},
+                            earlier.values().stream().map(Writer::pid).toList());
+                }
                 throw Problem.BUSY.error(Units.some(earlier.values()) + " on " + session.label()
                         + " has an open transaction that may have altered one of its types");
             }

@@ -7,15 +7,19 @@ import com.google.common.collect.Comparators;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
+import com.google.common.collect.Streams;
 import duet.model.Problem;
 import duet.model.Sql;
 import duet.model.TableName;
+import duet.model.shape.Relation;
 import duet.warehouse.Located;
 import duet.warehouse.SavedViews;
 import duet.warehouse.Session;
 import duet.warehouse.UserTables;
 import duet.warehouse.shape.AccessRows;
+import duet.warehouse.shape.Regranting;
 import duet.warehouse.shape.Relocation;
+import duet.warehouse.shape.ShapeReader;
 import duet.warehouse.site.Carried;
 import duet.warehouse.site.Ledger;
 import duet.warehouse.site.LedgerEntry;
@@ -29,6 +33,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Follows the primary's drops and renames of tables, views and sequences that nobody enqueued. */
@@ -129,6 +134,8 @@ final class DepartedRelations {
             }
             if (options.isDue(age) && successor != null) {
                 changes.add(rename(requireNonNull(entry), successor));
+            } else if (successor != null) {
+                writer.asAccess(() -> writer.apply(regrant(name, successor)));
             } else if (options.isDue(age)) {
                 drops.add(putAway(name, entry));
             }
@@ -158,6 +165,24 @@ final class DepartedRelations {
                     partition -> !Located.find(primary, List.of(partition)).isEmpty());
             Ledger.add(standby, List.of(entry.vacated(), entry.renamed(name)));
         }));
+    }
+
+    /** A revoke does not wait for the rename's delay. */
+    private List<Change> regrant(TableName name, TableName successor) {
+        List<Change> changes = new ArrayList<>();
+        Streams.forEachPair(
+                rootOf(standby, name),
+                rootOf(primary, successor),
+                (local, renamed) -> new Regranting(standby)
+                        .following(local, renamed)
+                        .forEach((steps, work) -> changes.add(new Change("table " + name, steps, List.of(work)))));
+        return changes;
+    }
+
+    private static Stream<Relation> rootOf(Session site, TableName table) {
+        return BriefReads.read(
+                site, List.of(table), names -> List.of(ShapeReader.alone(site, table)), (name, failure) -> {})
+                .stream();
     }
 
     private Change putAway(TableName name, @Nullable LedgerEntry entry) {

@@ -53,9 +53,22 @@ final class RoleSync {
         // One that had no rights left has been tried before, and a dry run cannot tell whether it would go now.
         writer.applyOrKeep(departed.stream()
                 .filter(role -> !writer.isDryRun() || hasRights.getOrDefault(role, false))
-                .map(role -> departures.drop(
-                        Carried.Kind.ROLE, role, () -> standby.session().execute("drop " + role)))
+                .map(role -> departures.drop(Carried.Kind.ROLE, role, () -> drop(role)))
                 .toList());
+    }
+
+    /** Tables that the primary has dropped or renamed may still have its grants. */
+    private void drop(String role) {
+        Session session = standby.session();
+        String name = role.substring(ROLE.length());
+        if (session.list(
+                        "select from pg_shdepend where deptype = 'o' and refobjid = (select oid from pg_roles where quote_ident(rolname) = ?) limit 1",
+                        row -> true,
+                        name)
+                .isEmpty()) {
+            session.execute("drop owned by " + name);
+        }
+        session.execute("drop " + role);
     }
 
     void disableDeparted() {
@@ -88,7 +101,8 @@ final class RoleSync {
                         role,
                         "remove login and attributes",
                         session,
-                        List.of(List.of("alter " + role + " nologin nosuperuser nocreaterole nocreatedb noreplication"
+                        List.of(List.of("alter " + role
+                                + " nologin nosuperuser nocreaterole nocreatedb noreplication password null"
                                 + session.sql(Phrase.NO_BYPASS)))))
                 .toList());
         if (!departed.isEmpty()) {

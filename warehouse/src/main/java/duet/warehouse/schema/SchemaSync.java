@@ -47,9 +47,9 @@ public final class SchemaSync {
     }
 
     /** Does the same with a primary's schema as it once was, and drops nothing. */
-    public static SchemaReport run(SchemaImage image, SchemaSite site, Consumer<Session> fence) {
-        StandbyWriter writer = new StandbyWriter(site.session(), fence, false);
-        SyncOptions options = new SyncOptions(false, Duration.ZERO, SyncOptions.Occasion.ROUTINE, table -> true);
+    public static SchemaReport run(SchemaImage image, SchemaSite site, Consumer<Session> fence, boolean dryRun) {
+        StandbyWriter writer = new StandbyWriter(site.session(), fence, dryRun);
+        SyncOptions options = new SyncOptions(dryRun, Duration.ZERO, SyncOptions.Occasion.ROUTINE, table -> true);
         carry(image.source(), site, writer, new Departures(null, site.session(), writer, options), true, () -> {});
         return writer.report();
     }

@@ -38,7 +38,9 @@ record PendingView(
             MatviewRows.moveInto(standby, name(), rows);
             return;
         }
-        standby.attempt("REFRESH MATERIALIZED VIEW " + name().sql())
+        // The server runs the query with the rights of the view's owner.
+        standby.attempt(Privileges.setOwner(name(), createdAs.root().owner()))
+                .or(() -> standby.attempt("REFRESH MATERIALIZED VIEW " + name().sql()))
                 .ifPresent(reason -> report.note(name() + " could not be refreshed: " + reason.getMessage()));
         if (primary != null) {
             report.followUp(name());

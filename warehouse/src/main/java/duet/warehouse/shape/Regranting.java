@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -95,6 +96,50 @@ public final class Regranting {
                                 .toList(),
                         shape.sequenceValues()))
                 .toList();
+    }
+
+    /** For archived versions. A table that the site has keeps its access, and a role that has gone gets none. */
+    public static List<Shape> withPresentAccess(Session session, List<Shape> shapes) {
+        Set<String> roles = Set.copyOf(session.list("select rolname from pg_roles", row -> row.getString(1)));
+        return withLocalAccess(session, shapes).stream()
+                .map(shape -> new Shape(
+                        shape.relations().stream()
+                                .map(relation -> new Relation(
+                                        relation.name(),
+                                        relation.kind(),
+                                        relation.structure(),
+                                        relation.columns(),
+                                        relation.parents(),
+                                        relation.owner(),
+                                        relation.customPrivileges(),
+                                        relation.grants().stream()
+                                                .filter(grant ->
+                                                        (grant.grantee() == null || roles.contains(grant.grantee()))
+                                                                && (roles.contains(grant.grantor())
+                                                                        || grant.grantor()
+                                                                                .equals(relation.owner())))
+                                                .toList(),
+                                        relation.features()))
+                                .toList(),
+                        shape.sequenceValues()))
+                .toList();
+    }
+
+    /** In words, with the work that does it: gives a table that the primary has renamed the access that it has there. */
+    public Map<String, Runnable> following(Relation local, Relation renamed) {
+        Access wanted = Access.of(renamed).within(Lists.transform(local.columns(), Column::name));
+        List<String> policies = policySteps(local, renamed);
+        List<String> steps = Stream.concat(Access.of(local).stepsTo(wanted).stream(), policies.stream())
+                .toList();
+        return steps.isEmpty()
+                ? Map.of()
+                : Map.of(String.join(", ", steps), () -> {
+                    standby.session()
+                            .execute(String.join(
+                                    ";\n",
+                                    Privileges.statements(standby, local.name(), false, Access.of(local), wanted)));
+                    secure(local, renamed);
+                });
     }
 
     /** A new partition takes its root's grants. */

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -49,6 +50,12 @@ public final class Reshaper {
     public static Reshaping begin(
             Session session, List<Shape> wanted, Collection<TableName> drops, List<Shape> primaryViews) {
         Standby standby = Standby.of(session);
+        session.guard()
+                .ifPresent(guard -> guard.expectOwners(Stream.concat(
+                                wanted.stream(),
+                                primaryViews.stream().filter(view -> view.root().holdsRows()))
+                        .map(shape -> shape.root().owner())
+                        .toList()));
         List<Shape> relations = wanted.stream()
                 .filter(shape -> !shape.name().equals(TableName.LARGE_OBJECTS))
                 .toList();
