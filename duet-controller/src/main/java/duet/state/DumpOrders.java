@@ -60,6 +60,15 @@ public final class DumpOrders {
         }
     }
 
+    /**
+     * What became of the tables' earlier versions.
+     *
+     * @param delivered by table and destination, in this epoch
+     * @param underWay the tables that have a version on its way
+     * @param beforePromotion those that a destination last got from an earlier primary
+     */
+    private record Known(Map<List<String>, TableDump> delivered, Set<String> underWay, Set<String> beforePromotion) {}
+
     public DumpOrders(StateDatabase state) {
         this.state = state;
     }
@@ -75,6 +84,15 @@ public final class DumpOrders {
                     .bindArray("tables", TableName.class, batch.tables())
                     .mapTo(String.class)
                     .set();
+            Known known = new Known(
+                    delivered,
+                    underWay,
+                    db.createQuery(
+                                    "select table_name from delivered where table_name = any (:tables) and epoch < :epoch")
+                            .bindArray("tables", TableName.class, batch.tables())
+                            .bind("epoch", epoch)
+                            .mapTo(String.class)
+                            .set());
             return batch.units().stream()
                     .map(unit -> order(
                             unit,
@@ -82,8 +100,7 @@ public final class DumpOrders {
                                     .flatMap(task -> wishes.get(task.id()).stream())
                                     .sorted(comparing(Wish::enqueuedAt))
                                     .toList(),
-                            delivered,
-                            underWay,
+                            known,
                             rebuildWait,
                             exists))
                     .toList();
@@ -109,12 +126,8 @@ public final class DumpOrders {
      * any other, and its drop to a table that has come back.
      */
     private static DumpOrder order(
-            List<Task> unit,
-            List<Wish> oldestFirst,
-            Map<List<String>, TableDump> delivered,
-            Set<String> underWay,
-            Duration rebuildWait,
-            Predicate<TableName> exists) {
+            List<Task> unit, List<Wish> oldestFirst, Known known, Duration rebuildWait, Predicate<TableName> exists) {
+        Map<List<String>, TableDump> delivered = known.delivered();
         Map<String, Wish> latest = new HashMap<>();
         oldestFirst.stream()
                 .sorted(comparing(wish -> !wish.forAnArchive()))
@@ -139,7 +152,8 @@ public final class DumpOrders {
         // Nobody ever vouches for the tables of a seeding, and an empty one must not hold it up if it replaces no rows.
         Predicate<TableName> harmless = table -> oldestFirst.stream()
                         .filter(wish -> wish.tables().contains(table.toString()))
-                        .allMatch(Wish::unattended)
+                        .allMatch(wish -> wish.unattended() && !wish.forAnArchive())
+                && !known.beforePromotion().contains(table.toString())
                 && destinations.stream()
                         .flatMap(
                                 destination -> Stream.ofNullable(delivered.get(List.of(table.toString(), destination))))
@@ -159,7 +173,7 @@ public final class DumpOrders {
                         .toList(),
                 patient ? copies.stream().filter(harmless.negate()).toList() : List.of(),
                 reusable,
-                copies.stream().noneMatch(table -> underWay.contains(table.toString())));
+                copies.stream().noneMatch(table -> known.underWay().contains(table.toString())));
     }
 
     private static Map<String, Part> partsThatAllHave(

@@ -161,7 +161,9 @@ public final class StateDatabase implements AutoCloseable {
         if (UNDEFINED.contains(code)) {
             // A controller has migrated it, so its work must not wait for ever for somebody to do that.
             return run == null
-                    ? Problem.USAGE.error("the state database is not set up. Run: duet init", failure)
+                    ? Problem.USAGE.error(
+                            "the state database is not set up for this release. Start duet run or, if all sites answer, run: duet init",
+                            failure)
                     : Problem.FAILED.error(message, failure);
         }
         return (PASSING.stream().anyMatch(code::startsWith) ? Problem.UNAVAILABLE : Problem.FAILED)

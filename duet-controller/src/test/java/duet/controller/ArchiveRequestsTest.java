@@ -18,6 +18,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -43,6 +44,21 @@ class ArchiveRequestsTest {
 
             assertThat(order.requests()).hasSize(2);
             assertThat(order.copies().isEmpty()).isEqualTo(realOneDrops);
+        }
+    }
+
+    @Test
+    void aTableThatEtlHasJustEmptiedIsWaitedFor() {
+        try (StateRig rig = new StateRig()) {
+            new Requests(rig.state)
+                    .admit(List.of(request(RequestQueue.runFor(StateRig.ARCHIVE), false, rig.clock.instant())), 2);
+            Batch batch = Iterables.getOnlyElement(rig.claim(Lane.BACKUP, 1).values());
+
+            assertThat(new DumpOrders(rig.state)
+                            .of(batch, 2, Duration.ofMinutes(5), table -> true)
+                            .get(0)
+                            .awaitingRefill())
+                    .containsExactly(TABLE);
         }
     }
 

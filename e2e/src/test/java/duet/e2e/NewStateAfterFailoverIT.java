@@ -17,8 +17,15 @@ class NewStateAfterFailoverIT {
         try (Installation duet = new Installation(SandboxOptions.of(Engine.POSTGRESQL))) {
             Endpoint reserve = duet.sandbox.reserve();
             duet.startController();
-            duet.onMain("create table t as select 1 id; create table calm as select 1 id");
-            duet.replicate("public.t", "public.calm");
+            duet.onMain(
+                    "create table t as select 1 id; create table calm as select 1 id; create table spared as select 1 id");
+            duet.replicate("public.t", "public.calm", "public.spared");
+            duet.duet("pause", "--stage", "transport").ok();
+            duet.onMain("drop table spared; select duet.enqueue_drop('public.spared')");
+            duet.eventually(
+                    () -> assertThat(duet.askState("select stage from task")).isEqualTo("TRANSPORT"));
+            duet.duet("cancel", "public.spared", "--yes").ok();
+            duet.duet("resume").ok();
             duet.duet("pause", "--destination", "archive").ok();
             duet.onMain("update t set id = 2; select duet.enqueue('t')");
             duet.eventually(
@@ -34,7 +41,9 @@ class NewStateAfterFailoverIT {
             duet.configure(freshState);
             Process leader = duet.startController();
             duet.eventually(() -> Oracle.assertArchived(duet.sandbox.archive(), reserve, "public"));
-            assertThat(Oracle.manifests(duet.sandbox.archive())).hasSize(3);
+            duet.eventually(() -> assertThat(Oracle.manifests(duet.sandbox.archive()))
+                    .as("three copies and a drop, then t and spared again")
+                    .hasSize(6));
 
             duet.sandbox.server("main").start();
             duet.configure(text -> text);

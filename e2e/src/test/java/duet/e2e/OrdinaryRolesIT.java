@@ -1,6 +1,7 @@
 package duet.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -46,6 +47,18 @@ class OrdinaryRolesIT extends OnBothEngines {
         try (Db reader = new Db(duet.sandbox.reserve(), nobody)) {
             assertThat(reader.one("select table_name, row_count from duet.freshness"))
                     .isEqualTo(table("\"Open \"\"one\"\"\"|1"));
+        }
+    }
+
+    @Test
+    void nobodyElseCanNameARunAsDuetDoes() {
+        String role = "namer_" + schema;
+        duet.onMain(sql(
+                "create role %1$s login password '%1$s'; create table @.t (id int); grant usage on schema %2$s to %1$s; grant select on @.t to %1$s"
+                        .formatted(role, schema)));
+        try (Db db = new Db(duet.sandbox.main(), role)) {
+            assertThatThrownBy(() -> db.one(sql("select duet.enqueue('@.t', 'duet (unattended) for archive x')")))
+                    .hasMessageContaining("reserved");
         }
     }
 

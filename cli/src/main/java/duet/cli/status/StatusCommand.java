@@ -8,7 +8,6 @@ import duet.cli.StatusScreen;
 import duet.cli.Terminal;
 import duet.config.Config;
 import duet.model.DuetException;
-import duet.model.Problem;
 import duet.model.Threads;
 import duet.operations.failover.RollCall;
 import duet.sites.Sites;
@@ -52,7 +51,7 @@ public final class StatusCommand extends ConfiguredCommand {
                 Threads.sleep(watch ? Duration.ofSeconds(1) : Duration.ZERO);
             } while (watch && !System.out.checkError());
         } catch (DuetException e) {
-            if (!output.isJson() && e.problem() == Problem.UNAVAILABLE) {
+            if (!output.isJson()) {
                 printSites(config);
             }
             throw e;

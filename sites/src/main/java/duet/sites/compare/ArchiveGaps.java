@@ -100,12 +100,14 @@ public record ArchiveGaps(String archive, Set<TableName> toCopy, Set<TableName> 
                         .toList());
     }
 
-    /** A renamed table keeps the time of its snapshot, which may be before the drop of the last to have its name. */
+    /** A drop does not count if an earlier primary made it, or if a renamed table has taken the name since. */
     private static boolean lacksRows(@Nullable IndexEntry entry, Holding held, long epoch) {
         return held.kind() != Holding.Kind.DROPPED
                 && (entry == null
                         || entry.snapshotAt().isBefore(held.snapshotAt())
-                        || (entry.dropped() && held.kind() == Holding.Kind.INHERITED && held.epoch() == epoch));
+                        || (entry.dropped()
+                                && (entry.version().version().epoch() < epoch
+                                        || (held.kind() == Holding.Kind.INHERITED && held.epoch() == epoch))));
     }
 
     /** What a ledger of an earlier epoch says is no news of a table that was archived since. */

@@ -31,6 +31,9 @@ begin
     if length(request.table_name) > 1000 or length(request.run) > 1000 then
         raise exception 'a table name or a run may have at most 1000 characters' using errcode = '22001';
     end if;
+    if request.run like 'duet (unattended)%' and not (select rolsuper from pg_roles where rolname = current_user) then
+        raise exception 'the name of this run is reserved for Duet' using errcode = '42939';
+    end if;
     if request.table_name is null or request.table_name !~ '^(${word of a name}[.])?${word of a name}$' then
         raise exception '% is not a table name', quote_nullable(request.table_name)
             using errcode = '42602', hint = 'Write schema.table, with double quotes as in SQL.';
