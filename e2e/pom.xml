@@ -51,7 +51,10 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <!-- These tests mostly wait for time-outs, each in a sandbox of its own. -->
-        <configuration><forkCount>3</forkCount></configuration>
+        <configuration>
+          <forkCount>3</forkCount>
+          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dduet.quickAgents=true</argLine>
+        </configuration>
       </plugin>
     </plugins>
   </build>

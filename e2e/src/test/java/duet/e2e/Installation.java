@@ -54,8 +54,8 @@ final class Installation implements AutoCloseable {
                 "another engine was asked for");
         sandbox = Sandbox.up(Unchecked.get(() -> Files.createTempDirectory("duet-test")), options);
         wiring = new Wiring(sandbox);
-        String written = Unchecked.get(() -> Files.readString(sandbox.configFile()));
-        baseConfig = wired ? wiring.reroute(written) : written;
+        String written = QuickAgents.in(Unchecked.get(() -> Files.readString(sandbox.configFile())), sandbox.dir());
+ baseConfig = wired ? wiring.reroute(written) : written;
         try {
             configure(text -> text);
             Cli.runFirst(Cli.command(sandbox.configFile(), "init")).ok();
