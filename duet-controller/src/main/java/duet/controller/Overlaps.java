@@ -22,11 +22,11 @@ final class Overlaps {
     private final Map<String, Overlap> byStandby = new ConcurrentHashMap<>();
 
     /** One dump's overlaps. */
-    final class Following implements Onlooker {
+    final class OfDump implements Onlooker {
         private final List<String> destinations;
         private final List<Overlap> started = new CopyOnWriteArrayList<>();
 
-        private Following(List<String> destinations) {
+        private OfDump(List<String> destinations) {
             this.destinations = destinations;
         }
 
@@ -58,8 +58,8 @@ final class Overlaps {
         this.roles = roles;
     }
 
-    Following towards(List<String> destinations) {
-        return new Following(destinations);
+    OfDump towards(List<String> destinations) {
+        return new OfDump(destinations);
     }
 
     /** Waits for the chunks that are on their way already. */

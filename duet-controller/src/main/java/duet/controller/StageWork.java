@@ -79,11 +79,11 @@ final class StageWork {
         // A version that may be held back must not lock its tables on a standby.
         List<String> idle =
                 batch.large() && !shrinkGuard.guards(batch) ? new DumpOrders(state).idleDestinations(batch) : List.of();
-        Overlaps.Following following = overlaps.towards(idle);
+        Overlaps.OfDump ofDump = overlaps.towards(idle);
         try {
-            return dump(job, batch, idle.isEmpty() ? null : following);
+            return dump(job, batch, idle.isEmpty() ? null : ofDump);
         } catch (RuntimeException e) {
-            following.abandon();
+            ofDump.abandon();
             throw e;
         }
     }

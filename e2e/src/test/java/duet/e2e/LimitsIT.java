@@ -39,7 +39,8 @@ class LimitsIT {
             duet.startController(Map.of("_JAVA_OPTIONS", "-Xmx64m"));
             duet.duet("enqueue", "wide.t", "--wait", "--timeout", "4m").ok();
             duet.onMain("insert into wide.t (id, k) values (-1, 7)");
-            duet.replicate("wide.t");
+            duet.duet("enqueue", "wide.t", "--wait", "--timeout", "4m").ok();
+            duet.awaitDelivery();
 
             String rows = "select count(*), sum(id), sum(hashtext(filler)) from ";
             assertThat(duet.askReserve(rows + "wide.t")).isEqualTo(duet.askMain(rows + "wide.t"));

@@ -1,5 +1,13 @@
 package duet.operations.failover;
 
+import duet.transport.Spooled;
+import duet.warehouse.site.LedgerEntry;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.toSet;
 
@@ -24,6 +32,7 @@ import org.slf4j.LoggerFactory;
 /** The versions that lie whole in a standby's spool, and that it has not loaded. */
 final class ArrivedVersions {
     private static final int AT_ONCE = 50;
+ private static final int PARTS_AT_ONCE = 500;
 
     private final Site standby;
 
@@ -31,30 +40,37 @@ final class ArrivedVersions {
         this.standby = standby;
     }
 
-    List<Manifest> list(Duration limit) {
+    /** The entries that loading them would add to the ledger, as far as a loss report needs them. */
+    List<LedgerEntry> entries(Duration limit) {
+        List<LedgerEntry> entries = new ArrayList<>();
+        eachPage(limit, page -> page.forEach(version -> version.names().forEach(table -> entries.add(
+            new LedgerEntry(table, version.version(), version.source().snapshotAt(), false, 0, "", List.of())))));
+        return entries;
+    }
+
+    List<String> access(Duration limit) {
+        Set<String> changes = new LinkedHashSet<>();
+        eachPage(limit, page -> changes.addAll(AccessPreview.ofVersions(standby, page)));
+        return List.copyOf(changes);
+    }
+
+    /** Oldest first. A version that cannot be read is left out, and its table is then reported as stale. */
+    private void eachPage(Duration limit, Consumer<List<Manifest>> work) {
         SiteRecord record = standby.record();
         if (record.role() != SiteRecord.Role.STANDBY) {
-            return List.of();
+            return;
         }
         String coordinator = standby.topology().coordinator();
-        List<Manifest> sealed = new ArrayList<>();
         try (Job job = new Job(JobId.random(), limit)) {
-            for (Folder folder : job.call(standby.agents(), coordinator, new SpoolCalls.ListSpool())
-                    .contents()
-                    .manifests()) {
-                try {
-                    if (folder.version().epoch() == record.epoch()) {
-                        sealed.add(job.callAside(standby.agents(), coordinator, new SpoolCalls.ReadManifest(folder)));
-                    }
-                } catch (DuetException e) {
-                    // A controller that still runs may have loaded and swept it. If not, the table is reported as
-                    // stale.
-                    LoggerFactory.getLogger(ArrivedVersions.class).debug("cannot read version {}", folder.version(), e);
+            Iterator<Folder> sealed = Spooled.sealed(job, standby.agents(), coordinator, record.epoch()).iterator();
+            while (sealed.hasNext()) {
+                List<Manifest> page = new ArrayList<>();
+                while (sealed.hasNext() && page.size() < AT_ONCE && page.stream().flatMap(version -> version.tables().stream()).mapToLong(table -> table.parts().size()).sum() < PARTS_AT_ONCE) {
+                    Spooled.manifest(job, standby.agents(), coordinator, sealed.next()).ifPresent(page::add);
                 }
+                Optional.of(standby.restore().wanted(page).versions()).filter(wanted -> !wanted.isEmpty()).ifPresent(work);
             }
         }
-        sealed.sort(comparing(Manifest::version));
-        return standby.restore().wanted(sealed).versions();
     }
 
     /** Loads for this long at most. Returns why some were not loaded. */
@@ -63,7 +79,7 @@ final class ArrivedVersions {
         List<String> failures = new ArrayList<>();
         try {
             standby.sessions().run(SiteSchema::upgrade);
-            Lists.partition(list(limit), AT_ONCE).forEach(versions -> apply(versions, deadline, failures));
+            eachPage(limit, versions -> apply(versions, deadline, failures));
         } catch (DuetException e) {
             failures.add(e.getMessage());
         }

@@ -102,15 +102,12 @@ public final class Failover {
         if (isPromoted()) {
             return outcome(recorded(), List.of());
         }
-        Attempt<List<Manifest>> arrived =
-                new Attempt<>("the spool", LISTING, () -> now ? List.of() : new ArrivedVersions(target).list(LISTING));
+        Attempt<List<LedgerEntry>> arrived =
+                new Attempt<>("the spool", LISTING, () -> now ? List.of() : new ArrivedVersions(target).entries(LISTING));
         Hearsay hearsay = listen();
         arrived.failure().ifPresent(why -> say.accept("Cannot tell which versions have arrived: " + why));
-        List<String> access = Stream.concat(
-                        (now ? List.<String>of() : lastAccess(true)).stream(),
-                        accessOf(() -> arrived.value().orElse(List.of())).stream())
-                .toList();
-        return new Outcome(
+        List<String> access = now ? List.of() : Stream.concat(lastAccess(true).stream(), accessOfArrived().stream()).toList();
+return new Outcome(
                 Optional.empty(),
                 target.sessions()
                         .call(session ->
@@ -140,7 +137,7 @@ public final class Failover {
             hooks(oldPrimary(), candidacy.epoch() + 1).fence().ifPresent(failures::add);
             Duration applyFor = config.failover().applyFor();
             if (!now && !applyFor.isZero()) {
-                access.addAll(accessOf(() -> new ArrivedVersions(target).list(LISTING)));
+                access.addAll(accessOfArrived());
                 new ArrivedVersions(target).apply(applyFor).forEach(why -> say.accept("Not loaded: " + why));
             }
             promotion = target.sessions()
@@ -177,9 +174,9 @@ public final class Failover {
                 .toList();
     }
 
-    private List<String> accessOf(Supplier<List<Manifest>> arrived) {
+    private List<String> accessOfArrived() {
         Attempt<List<String>> access =
-                new Attempt<>("site " + target.name(), LISTING, () -> AccessPreview.ofVersions(target, arrived.get()));
+                new Attempt<>("site " + target.name(), LISTING, () -> new ArrivedVersions(target).access(LISTING));
         access.failure().ifPresent(why -> say.accept("Cannot tell which grants the arrived versions change: " + why));
         return access.value().orElse(List.of());
     }
@@ -246,15 +243,10 @@ public final class Failover {
                 () -> sites.get(site.name()).sessions().call(question));
     }
 
-    private LossReport report(Session session, Hearsay hearsay, List<Manifest> toBeLoaded, List<String> access) {
+    private LossReport report(Session session, Hearsay hearsay, List<LedgerEntry> toBeLoaded, List<String> access) {
         Map<TableName, LedgerEntry> ledger = new HashMap<>(Kinship.ledgerOf(session));
-        toBeLoaded.forEach(version -> version.names()
-                .forEach(table -> ledger.merge(
-                        table,
-                        new LedgerEntry(
-                                table, version.version(), version.source().snapshotAt(), false, 0, "", List.of()),
-                        BinaryOperator.maxBy(comparing(LedgerEntry::version)))));
-        Outstanding note = Outstanding.read(session);
+        toBeLoaded.forEach(entry -> ledger.merge(entry.table(), entry, BinaryOperator.maxBy(comparing(LedgerEntry::version))));
+Outstanding note = Outstanding.read(session);
         List<LossReport.Stale> stale = LossReport.stale(
                 Stream.concat(note.requests().stream(), hearsay.queued().stream())
                         .toList(),
