@@ -55,7 +55,7 @@ final class Installation implements AutoCloseable {
         sandbox = Sandbox.up(Unchecked.get(() -> Files.createTempDirectory("duet-test")), options);
         wiring = new Wiring(sandbox);
         String written = QuickAgents.in(Unchecked.get(() -> Files.readString(sandbox.configFile())), sandbox.dir());
- baseConfig = wired ? wiring.reroute(written) : written;
+        baseConfig = wired ? wiring.reroute(written) : written;
         try {
             configure(text -> text);
             Cli.runFirst(Cli.command(sandbox.configFile(), "init")).ok();

@@ -35,7 +35,8 @@ class LimitsIT {
         try (Installation duet = new Installation(SandboxOptions.of(engine))) {
             duet.onMain("create schema wide");
             BenchSite.createLeaves(duet, "wide.t", 1030, 150);
-            duet.onMain("delete from wide.t where k > 7; insert into wide.t (id, k, filler) select n, 0, repeat(md5(n::text), 40) from generate_series(1, 30000) n");
+            duet.onMain(
+                    "delete from wide.t where k > 7; insert into wide.t (id, k, filler) select n, 0, repeat(md5(n::text), 40) from generate_series(1, 30000) n");
             duet.startController(Map.of("_JAVA_OPTIONS", "-Xmx64m"));
             duet.duet("enqueue", "wide.t", "--wait", "--timeout", "4m").ok();
             duet.onMain("insert into wide.t (id, k) values (-1, 7)");
@@ -50,10 +51,11 @@ class LimitsIT {
                             manifest -> assertThat(manifest.findValues("list")).hasSize(1));
             duet.duet("archive", "verify").ok();
             if (engine == Engine.GREENPLUM) {
-duet.duet("archive", "restore", "wide.t", "--to", "reserve", "--as", "public.copy").ok();
-assertThat(duet.askReserve(rows + "public.copy")).isEqualTo(duet.askMain(rows + "wide.t"));
-} else {
-Oracle.restoreByHand(duet.sandbox.archive(), "wide.t", duet.sandbox.state());
+                duet.duet("archive", "restore", "wide.t", "--to", "reserve", "--as", "public.copy")
+                        .ok();
+                assertThat(duet.askReserve(rows + "public.copy")).isEqualTo(duet.askMain(rows + "wide.t"));
+            } else {
+                Oracle.restoreByHand(duet.sandbox.archive(), "wide.t", duet.sandbox.state());
                 assertThat(duet.askState(rows + "public.restored")).isEqualTo(duet.askMain(rows + "wide.t"));
             }
         }

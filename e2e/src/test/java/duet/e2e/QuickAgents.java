@@ -35,7 +35,8 @@ final class QuickAgents {
         }
         Path script = dir.resolve("quick-java");
         Unchecked.run(() -> Files.setPosixFilePermissions(
-            Files.writeString(script, SCRIPT.formatted(Path.of(System.getProperty("java.home"), "bin", "java"))), PosixFilePermissions.fromString("rwxr-xr-x")));
+                Files.writeString(script, SCRIPT.formatted(Path.of(System.getProperty("java.home"), "bin", "java"))),
+                PosixFilePermissions.fromString("rwxr-xr-x")));
         return config.replaceAll("(?m)^( +java: ).*", "$1" + script);
     }
 }

@@ -1,14 +1,5 @@
 package duet.operations.failover;
 
-import duet.transport.Spooled;
-import duet.warehouse.site.LedgerEntry;
-import java.util.Iterator;
-import java.util.LinkedHashSet;
-import java.util.Optional;
-import java.util.Set;
-import java.util.function.Consumer;
-
-import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Lists;
@@ -20,19 +11,24 @@ import duet.model.Problem;
 import duet.model.Threads;
 import duet.sites.Site;
 import duet.transport.Job;
-import duet.transport.host.SpoolCalls;
+import duet.transport.Spooled;
+import duet.warehouse.site.LedgerEntry;
 import duet.warehouse.site.SiteRecord;
 import duet.warehouse.site.SiteSchema;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.List;
-import org.slf4j.LoggerFactory;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
 
 /** The versions that lie whole in a standby's spool, and that it has not loaded. */
 final class ArrivedVersions {
     private static final int AT_ONCE = 50;
- private static final int PARTS_AT_ONCE = 500;
+    private static final int PARTS_AT_ONCE = 500;
 
     private final Site standby;
 
@@ -43,8 +39,11 @@ final class ArrivedVersions {
     /** The entries that loading them would add to the ledger, as far as a loss report needs them. */
     List<LedgerEntry> entries(Duration limit) {
         List<LedgerEntry> entries = new ArrayList<>();
-        eachPage(limit, page -> page.forEach(version -> version.names().forEach(table -> entries.add(
-            new LedgerEntry(table, version.version(), version.source().snapshotAt(), false, 0, "", List.of())))));
+        eachPage(
+                limit,
+                page -> page.forEach(version -> version.names()
+                        .forEach(table -> entries.add(new LedgerEntry(
+                                table, version.version(), version.source().snapshotAt(), false, 0, "", List.of())))));
         return entries;
     }
 
@@ -62,13 +61,23 @@ final class ArrivedVersions {
         }
         String coordinator = standby.topology().coordinator();
         try (Job job = new Job(JobId.random(), limit)) {
-            Iterator<Folder> sealed = Spooled.sealed(job, standby.agents(), coordinator, record.epoch()).iterator();
+            Iterator<Folder> sealed = Spooled.sealed(job, standby.agents(), coordinator, record.epoch())
+                    .iterator();
             while (sealed.hasNext()) {
                 List<Manifest> page = new ArrayList<>();
-                while (sealed.hasNext() && page.size() < AT_ONCE && page.stream().flatMap(version -> version.tables().stream()).mapToLong(table -> table.parts().size()).sum() < PARTS_AT_ONCE) {
-                    Spooled.manifest(job, standby.agents(), coordinator, sealed.next()).ifPresent(page::add);
+                while (sealed.hasNext()
+                        && page.size() < AT_ONCE
+                        && page.stream()
+                                        .flatMap(version -> version.tables().stream())
+                                        .mapToLong(table -> table.parts().size())
+                                        .sum()
+                                < PARTS_AT_ONCE) {
+                    Spooled.manifest(job, standby.agents(), coordinator, sealed.next())
+                            .ifPresent(page::add);
                 }
-                Optional.of(standby.restore().wanted(page).versions()).filter(wanted -> !wanted.isEmpty()).ifPresent(work);
+                Optional.of(standby.restore().wanted(page).versions())
+                        .filter(wanted -> !wanted.isEmpty())
+                        .ifPresent(work);
             }
         }
     }

@@ -8,7 +8,6 @@ import com.fasterxml.jackson.annotation.JsonPropertyOrder;
 import com.google.common.collect.Maps;
 import duet.config.Config;
 import duet.model.Json;
-import duet.model.Manifest;
 import duet.model.Problem;
 import duet.model.TableName;
 import duet.model.Units;
@@ -42,7 +41,6 @@ import java.util.TreeMap;
 import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Promotes a site whose primary is gone. Only that site has to answer. */
@@ -102,12 +100,15 @@ public final class Failover {
         if (isPromoted()) {
             return outcome(recorded(), List.of());
         }
-        Attempt<List<LedgerEntry>> arrived =
-                new Attempt<>("the spool", LISTING, () -> now ? List.of() : new ArrivedVersions(target).entries(LISTING));
+        Attempt<List<LedgerEntry>> arrived = new Attempt<>(
+                "the spool", LISTING, () -> now ? List.of() : new ArrivedVersions(target).entries(LISTING));
         Hearsay hearsay = listen();
         arrived.failure().ifPresent(why -> say.accept("Cannot tell which versions have arrived: " + why));
-        List<String> access = now ? List.of() : Stream.concat(lastAccess(true).stream(), accessOfArrived().stream()).toList();
-return new Outcome(
+        List<String> access = now
+                ? List.of()
+                : Stream.concat(lastAccess(true).stream(), accessOfArrived().stream())
+                        .toList();
+        return new Outcome(
                 Optional.empty(),
                 target.sessions()
                         .call(session ->
@@ -245,8 +246,9 @@ return new Outcome(
 
     private LossReport report(Session session, Hearsay hearsay, List<LedgerEntry> toBeLoaded, List<String> access) {
         Map<TableName, LedgerEntry> ledger = new HashMap<>(Kinship.ledgerOf(session));
-        toBeLoaded.forEach(entry -> ledger.merge(entry.table(), entry, BinaryOperator.maxBy(comparing(LedgerEntry::version))));
-Outstanding note = Outstanding.read(session);
+        toBeLoaded.forEach(
+                entry -> ledger.merge(entry.table(), entry, BinaryOperator.maxBy(comparing(LedgerEntry::version))));
+        Outstanding note = Outstanding.read(session);
         List<LossReport.Stale> stale = LossReport.stale(
                 Stream.concat(note.requests().stream(), hearsay.queued().stream())
                         .toList(),
