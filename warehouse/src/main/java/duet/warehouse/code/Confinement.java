@@ -67,12 +67,15 @@ public final class Confinement implements Session.Guard {
         if (!anyCode && path.isPinned() && printed.names().isEmpty()) {
             return statement.get();
         }
-        Mentions mentions = Mentions.inCode(code, onlyParses);
+        return confined(code, Mentions.inCode(code, onlyParses), path, statement);
+    }
+
+    private <T> T confined(String code, Mentions mentions, SearchPath path, Supplier<T> statement) {
         Reach reach = reachOf(code);
         Map<Long, String> authors = reach.from(mentions);
         if (types.hold(reach.usersTypes())) {
             // One may have changed just before it was held.
-            return run(sql, statement);
+            return confined(code, mentions, path, statement);
         }
         if (authors.isEmpty() && reach.ofSuperusers().isEmpty()) {
             return statement.get();
@@ -104,7 +107,7 @@ public final class Confinement implements Session.Guard {
             Reach reach, Map<Long, String> authors, Set<String> owners, SearchPath path, Supplier<T> statement) {
         CommonRole common = CommonRole.of(
                 session, new TreeSet<>(Sets.union(owners, Set.copyOf(authors.values()))), reach.seen(), path);
-        String owner = Iterables.getOnlyElement(owners.size() == 1 ? owners : Set.of(common.name()));
+        String owner = owners.size() == 1 ? owners.iterator().next() : common.name();
         Map<Long, String> roles =
                 new HashMap<>(Maps.transformValues(authors, author -> author.equals(owner) ? owner : common.name()));
         if (!owners.isEmpty()) {
