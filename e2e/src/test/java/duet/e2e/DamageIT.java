@@ -25,7 +25,7 @@ class DamageIT extends OnBothEngines {
     @ParameterizedTest
     @ValueSource(strings = {"flipped", "shortened", "missing"})
     void aChunkDamagedOnTheStandbyIsSentAgain(String damage) {
-        try (Wire.Pause load = duet.wiring.toReserve.pauseBefore("lock duet.site")) {
+        try (Wire.Pause load = duet.wiring.toReserve.pauseBefore("CREATE TABLE " + quoted("t"))) {
             duet.enqueue(table("t"));
             load.awaitReached();
             spoil(duet.sandbox.reserve(), damage);
@@ -49,7 +49,7 @@ class DamageIT extends OnBothEngines {
     @Test
     void aSliceCutAtARowsEndOnItsWayOutIsNoticed() {
         makeLarge();
-        try (Wire.Pause dump = duet.wiring.toMain.pauseBefore(Wire.DUMP)) {
+        try (Wire.Pause dump = duet.wiring.toMain.pauseBefore("copy " + quoted("t"))) {
             duet.enqueue(table("t"));
             dump.awaitReached();
             intercept(duet.sandbox.main(), "sed -n 1,10p \"$server\" > \"$agent\"");
@@ -61,7 +61,7 @@ class DamageIT extends OnBothEngines {
     @Test
     void aSliceCutAtARowsEndOnItsWayInIsNoticed() {
         makeLarge();
-        try (Wire.Pause load = duet.wiring.toReserve.pauseBefore(Wire.LOAD)) {
+        try (Wire.Pause load = duet.wiring.toReserve.pauseBefore("copy " + quoted("t"))) {
             duet.enqueue(table("t"));
             load.awaitReached();
             intercept(duet.sandbox.reserve(), "sed -n 1,10p \"$agent\" > \"$server\"");
@@ -85,7 +85,7 @@ class DamageIT extends OnBothEngines {
     void aSchemaSwappedDuringTheDumpIsNoticed() {
         duet.onMain("create schema " + schema + "_new; create table " + schema
                 + "_new.t as select 1 id, 'swapped'::text v");
-        try (Wire.Pause dump = duet.wiring.toMain.pauseBefore(Wire.DUMP)) {
+        try (Wire.Pause dump = duet.wiring.toMain.pauseBefore("copy " + quoted("t"))) {
             duet.enqueue(table("t"));
             dump.awaitReached();
             duet.onMain("alter schema %1$s rename to %1$s_old; alter schema %1$s_new rename to %1$s".formatted(schema));
@@ -96,7 +96,7 @@ class DamageIT extends OnBothEngines {
 
     @Test
     void aSmallTablesFileCutAtARowsEndIsNoticed() throws IOException {
-        try (Wire.Pause load = duet.wiring.toReserve.pauseBefore(Wire.LOAD)) {
+        try (Wire.Pause load = duet.wiring.toReserve.pauseBefore("copy " + quoted("t"))) {
             duet.enqueue(table("t"));
             load.awaitReached();
             Path file = Leftovers.spooled(duet.sandbox.reserve()).stream()

@@ -64,6 +64,11 @@ abstract class OnBothEngines {
         return schema + "." + name;
     }
 
+    /** As Duet's statements spell it. A pause at a word that any table's work has may catch another test's. */
+    String quoted(String name) {
+        return "\"" + schema + "\".\"" + name + "\"";
+    }
+
     /** Restarts the controller under another configuration, until the test ends. */
     void reconfigure(UnaryOperator<String> edit) {
         duet.stopControllers();

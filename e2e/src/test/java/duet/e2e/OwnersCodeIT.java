@@ -181,7 +181,7 @@ class OwnersCodeIT extends OnBothEngines {
         String check = sql("alter domain @.late add check (@.f(value) > 0) not valid");
         try (Db early = new Db(duet.sandbox.reserve(), author).run("set default_transaction_read_only = off");
                 Db late = new Db(duet.sandbox.reserve(), author).run("set default_transaction_read_only = off");
-                Wire.Pause copy = duet.wiring.toReserve.pauseBefore("copy \"" + schema + "\".\"t\"")) {
+                Wire.Pause copy = duet.wiring.toReserve.pauseBefore("copy " + quoted("t"))) {
             early.run("begin; " + check);
             duet.enqueue(table("t"));
             copy.awaitReached();
@@ -196,6 +196,29 @@ class OwnersCodeIT extends OnBothEngines {
                 .isEmpty();
         assertThat(Oracle.definitions(duet.sandbox.reserve(), schema))
                 .isEqualTo(Oracle.definitions(duet.sandbox.main(), schema));
+    }
+
+    @Test
+    void norAnOverloadThatAppearsJustBeforeAnIndexIsBuilt() {
+        duet.onMain(sql("create schema @_open; grant all on schema @_open to " + author
+                        + "; create function @_open.vague(anyelement) returns int immutable language plpgsql as 'begin return 1; end';"
+                        + " create table @.t as select 1 id; create index on @.t ((id + @_open.vague(1)))")
+                .replace("@", schema));
+        duet.duet("sync-schema");
+        String overload = sql("create function " + schema
+                + "_open.vague(int) returns int immutable language sql as 'select @.spring()'");
+        try (Db early = new Db(duet.sandbox.reserve(), author).run("set default_transaction_read_only = off");
+                Db late = new Db(duet.sandbox.reserve(), author).run("set default_transaction_read_only = off");
+                Wire.Pause index = duet.wiring.toReserve.pauseBefore(schema + "_open.vague(1)")) {
+            early.run("begin; " + overload);
+            duet.enqueue(table("t"));
+            index.awaitReached();
+            assertThatThrownBy(() -> early.run("commit")).isInstanceOf(IllegalStateException.class);
+            assertThatThrownBy(() -> late.run(overload)).hasMessageContaining("Duet is loading");
+        }
+        duet.awaitDelivery();
+        assertThat(Oracle.definitions(duet.sandbox.reserve(), schema, schema + "_open"))
+                .isEqualTo(Oracle.definitions(duet.sandbox.main(), schema, schema + "_open"));
     }
 
     @Test

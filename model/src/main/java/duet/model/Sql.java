@@ -23,6 +23,10 @@ public final class Sql {
         return text.contains("\\") ? "E" + quoted.replace("\\", "\\\\") : quoted;
     }
 
+    public static String literals(Collection<String> texts) {
+        return texts.stream().map(Sql::literal).collect(joining(", "));
+    }
+
     /** The longest start of a name that fits in this many bytes. */
     public static String shortened(String name, int bytes) {
         String stem = name;

@@ -3,6 +3,7 @@ package duet.warehouse;
 import com.google.common.base.Strings;
 import duet.model.DuetException;
 import duet.model.Problem;
+import duet.warehouse.code.Standstill;
 import java.sql.SQLException;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -56,6 +57,9 @@ public final class SqlErrors {
         }
         if (state.startsWith("23") && !"exec_stmt_raise".equals(server.getRoutine())) {
             // A constraint's message has only names; the values are in its detail.
+            return message;
+        }
+        if (Standstill.REFUSED.equals(message)) {
             return message;
         }
         if (state.startsWith("P0") || "exec_stmt_raise".equals(server.getRoutine())) {

@@ -1,7 +1,5 @@
 package duet.warehouse.code;
 
-import static java.util.stream.Collectors.joining;
-
 import com.google.common.base.Joiner;
 import duet.model.Sql;
 import duet.warehouse.SearchPath;
@@ -57,9 +55,9 @@ record CommonRole(String name, List<String> begin, List<String> end) {
                                 "do "
                                         + Sql.literal(SHARE.formatted(
                                                 Sql.literal(made),
-                                                literals(roles),
+                                                Sql.literals(roles),
                                                 Joiner.on(',').join(objects),
-                                                literals(path.schemas())))),
+                                                Sql.literals(path.schemas())))),
                         List.of("drop owned by " + made, "drop role " + made)));
     }
 
@@ -67,9 +65,5 @@ record CommonRole(String name, List<String> begin, List<String> end) {
     static Optional<String> least(Session session, Collection<String> candidates, Collection<String> roles) {
         return session.list(LEAST, row -> row.getString(1), candidates, roles).stream()
                 .findFirst();
-    }
-
-    private static String literals(Collection<String> texts) {
-        return texts.stream().map(Sql::literal).collect(joining(", "));
     }
 }

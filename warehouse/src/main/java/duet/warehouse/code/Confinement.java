@@ -30,7 +30,7 @@ public final class Confinement implements Session.Guard {
     private static final Pattern MOVES_ROWS = all("(copy|insert|delete|lock|truncate|analyze) ");
 
     private final Session session;
-    private final StillTypes types;
+    private final Standstill standstill;
     private final Set<String> expectedOwners = new HashSet<>();
 
     /** Whether ordinary roles are known to have any function or domain at all. */
@@ -40,7 +40,7 @@ public final class Confinement implements Session.Guard {
 
     private Confinement(Session session) {
         this.session = session;
-        types = new StillTypes(session);
+        standstill = new Standstill(session);
     }
 
     /** For the rest of the session's transaction. */
@@ -58,12 +58,16 @@ public final class Confinement implements Session.Guard {
         boolean onlyParses = ONLY_PARSES.matcher(code).matches();
         Mentions printed = movesRows || onlyParses ? new Mentions(Set.of()) : Mentions.printedIn(code);
         // A schema sync could bring one between the look at the catalog and the statement.
-        Reach.requirePresent(session, printed);
+        Set<Long> called = Reach.requirePresent(session, printed);
+        SearchPath path = new SearchPath(List.copyOf(Mentions.pathsIn(code)));
+        if (!movesRows && !onlyParses && standstill.holdNames(called, path)) {
+            // One may have got another meaning just before it was held.
+            return run(sql, statement);
+        }
         if (!(movesRows && noneSinceLastDefinition)) {
             anyCode = anyCode || Reach.anyExists(session);
         }
         noneSinceLastDefinition = movesRows && !anyCode;
-        SearchPath path = new SearchPath(List.copyOf(Mentions.pathsIn(code)));
         if (!anyCode && path.isPinned() && printed.names().isEmpty()) {
             return statement.get();
         }
@@ -73,7 +77,7 @@ public final class Confinement implements Session.Guard {
     private <T> T confined(String code, Mentions mentions, SearchPath path, Supplier<T> statement) {
         Reach reach = reachOf(code);
         Map<Long, String> authors = reach.from(mentions);
-        if (types.hold(reach.usersTypes())) {
+        if (standstill.holdTypes(reach.usersTypes())) {
             // One may have changed just before it was held.
             return confined(code, mentions, path, statement);
         }
@@ -99,7 +103,7 @@ public final class Confinement implements Session.Guard {
 
     @Override
     public void close() {
-        types.close();
+        standstill.close();
     }
 
     /** The functions of the table's owner keep that role's rights, and so do a superuser's, which may call a name that they build. */

@@ -26,8 +26,8 @@ record Mentions(Set<TableName> names) {
     private static final Pattern REFERENCE =
             Pattern.compile("(::\\s*+|FUNCTION )?(?:(" + NAME + ")\\s*+\\.\\s*+)?(" + NAME + "|" + OPERATOR + ")");
     private static final Pattern PRINTED =
-            Pattern.compile("(?:(?i:function|procedure|aggregate|references) [^(;]*+)|(::)?(" + NAME + ")\\.(" + NAME
-                    + ")(\\()?|" + NAME);
+            Pattern.compile("(?:(?i:function|procedure|aggregate|references) [^(;]*+)|(::|OPERATOR\\()?(" + NAME
+                    + ")\\.(" + NAME + "|" + OPERATOR + ")(\\()?|" + NAME);
     private static final Pattern PATH = Pattern.compile("search_path ?= ?((?:(?:" + NAME + ")(?:, ?)?)++)");
 
     /** Without its literals, and so without functions' bodies. */
@@ -40,7 +40,7 @@ record Mentions(Set<TableName> names) {
         return in(code, pathsIn(code), prefix -> onlyCasts ? prefix.startsWith("::") : !prefix.startsWith("FUNCTION"));
     }
 
-    /** The functions that the code calls and the types that it casts to, as the server prints them. */
+    /** The functions and operators that the code calls and the types that it casts to, as the server prints them. */
     static Mentions printedIn(String code) {
         return new Mentions(
                 code.contains("DO '") || code.contains("DO E'")

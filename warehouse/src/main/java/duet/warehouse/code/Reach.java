@@ -85,13 +85,16 @@ final class Reach {
                 row -> row.getBoolean(1));
     }
 
-    static void requirePresent(Session session, Mentions mentions) {
+    /** Returns the objects that have these names. */
+    static Set<Long> requirePresent(Session session, Mentions mentions) {
+        Map<Long, TableName> found = new Reach(session, List.of()).named(mentions);
         Set<TableName> missing = new TreeSet<>(mentions.names());
-        missing.removeAll(new Reach(session, List.of()).named(mentions).values());
+        missing.removeAll(found.values());
         if (!missing.isEmpty()) {
             throw Problem.MISSING_PREREQUISITE.error(
                     session.label() + ": function or type " + Units.some(missing) + " does not exist");
         }
+        return found.keySet();
     }
 
     Reach throughChecks() {

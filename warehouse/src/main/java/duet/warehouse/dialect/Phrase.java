@@ -61,6 +61,8 @@ public enum Phrase {
     IS_CLIENT(SINCE_12, "backend_type = 'client backend'", "true"),
     BYPASSES_ROW_SECURITY(SINCE_12, "rolbypassrls", "false"),
     NO_BYPASS(SINCE_12, " nobypassrls"),
+    /** The tag of the other command that renames a function. */
+    ALTER_ROUTINE(SINCE_12, "ALTER ROUTINE", "ALTER AGGREGATE"),
 
     // Storage
     FILE_NAME(GREENPLUM, "concat_ws(':', gp_segment_id, relfilenode)", "relfilenode"),

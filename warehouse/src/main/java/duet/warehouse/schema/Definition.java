@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import com.google.common.base.Ascii;
 import com.google.common.collect.Lists;
 import duet.model.Sql;
-import duet.warehouse.code.StillTypes;
+import duet.warehouse.code.Standstill;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -54,7 +54,7 @@ record Definition(
         entries.stream()
                 .filter(entry -> !CARRIED_OTHERWISE.contains(entry.type())
                         && !entry.type().startsWith("PUBLICATION")
-                        && !entry.tag().startsWith(StillTypes.TRIGGER)
+                        && !entry.tag().startsWith(Standstill.TRIGGER)
                         && !entry.statements().isEmpty())
                 .map(entry -> of(entry, privileges))
                 .map(amendments::apply)

@@ -2,16 +2,19 @@ package duet.warehouse.schema;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.Stopwatch;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import duet.model.DuetException;
 import duet.model.Problem;
+import duet.model.Threads;
 import duet.warehouse.Session;
 import duet.warehouse.SqlErrors;
 import duet.warehouse.code.Confinement;
-import duet.warehouse.code.StillTypes;
+import duet.warehouse.code.Standstill;
 import duet.warehouse.site.Carried;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -28,6 +31,8 @@ import java.util.regex.Pattern;
 /** Applies changes to the standby behind the fence, and keeps the record from which the report is made. */
 final class StandbyWriter {
     private static final int CHANGES_PER_TRANSACTION = 50;
+    private static final Duration LOCK_PATIENCE = Duration.ofSeconds(2);
+    private static final Duration PAUSE = Duration.ofMillis(200);
     private static final String NOT_IN_A_TRANSACTION = "25001";
     private static final Pattern OF_COMMENT = Pattern.compile(": (set|remove) comment( on .*)?$");
     private static final Pattern PASSWORD_HASH = Pattern.compile("md5\\p{XDigit}{32}|SCRAM-SHA-256\\$[\\w$:+/=]+");
@@ -36,11 +41,12 @@ final class StandbyWriter {
             "lock_timeout = '500ms'",
             "statement_timeout = '1min'",
             "session_replication_role = replica",
-            "application_name = '" + StillTypes.ALTERING + "'");
+            "application_name = '" + Standstill.ALTERING + "'");
 
     private final Session standby;
     private final Consumer<Session> fence;
     private final boolean dryRun;
+    private final Stopwatch waitedForLocks = Stopwatch.createUnstarted();
     private final Set<String> applied = new LinkedHashSet<>();
     private final Map<String, SchemaReport.Failure> failed = new LinkedHashMap<>();
     private final List<SchemaReport.Failure> warnings = new ArrayList<>();
@@ -177,7 +183,9 @@ final class StandbyWriter {
             do {
                 change = left.remove();
                 failure = attempt(change);
-                if (failure.filter(StandbyWriter::needsAutocommit).isEmpty()) {
+                if (failure.filter(this::isWorthWaitingFor).isPresent()) {
+                    left.addFirst(change);
+                } else if (failure.filter(StandbyWriter::needsAutocommit).isEmpty()) {
                     note(change, failure);
                 }
             } while (!left.isEmpty()
@@ -191,7 +199,16 @@ final class StandbyWriter {
         }
         if (failure.filter(StandbyWriter::needsAutocommit).isPresent()) {
             note(change, Attempts.of(change.ways().get(0)));
+        } else if (failure.filter(this::isWorthWaitingFor).isPresent()) {
+            waitedForLocks.start();
+            Threads.sleep(PAUSE);
+            waitedForLocks.stop();
         }
+    }
+
+    /** A load that is under way soon ends. A whole sync waits only so long, however many objects are locked. */
+    private boolean isWorthWaitingFor(DuetException failure) {
+        return failure.problem() == Problem.BUSY && waitedForLocks.elapsed().compareTo(LOCK_PATIENCE) < 0;
     }
 
     private Optional<DuetException> attempt(Change change) {
