@@ -60,6 +60,11 @@ public final class Moment {
     }
 
     /** The last restore point of this name. */
+    /** A restore point if one is named, and otherwise the time. */
+    public static Moment of(Archive archive, Instant time, @Nullable String point) throws IOException {
+        return point == null ? at(archive, time) : ofPoint(archive, point);
+    }
+
     public static Moment ofPoint(Archive archive, String name) throws IOException {
         for (Instant time : archive.times(ArchiveLayout.POINTS).descendingSet()) {
             RestorePoint point = archive.point(time);

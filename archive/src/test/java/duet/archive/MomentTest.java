@@ -98,7 +98,7 @@ class MomentTest {
                 List.of(),
                 fingerprint,
                 null,
-                new Format.CopyText(null),
+                new Format.CopyText(null, null),
                 new PartChange.Replaced(),
                 List.of());
         return new TableDump(new Shape(List.of(table), List.of()), List.of(part), null);

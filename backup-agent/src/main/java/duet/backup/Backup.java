@@ -26,7 +26,9 @@ import duet.warehouse.change.Snapshot;
 import duet.warehouse.site.SiteRecord;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -38,9 +40,15 @@ public final class Backup {
     private final SessionPool sessions;
     private final Agents agents;
     private final long smallTableBytes;
+    private final Function<TableName, Optional<String>> whyRows;
 
-    /** Tables under {@code smallTableBytes} go as one slice through the coordinator. */
-    public Backup(SessionPool sessions, Agents agents, long smallTableBytes) {
+    /**
+     * Tables under {@code smallTableBytes} go as one slice through the coordinator, and those for which {@code whyRows} has a
+     * reason go as COPY text.
+     */
+    public Backup(
+            SessionPool sessions, Agents agents, long smallTableBytes, Function<TableName, Optional<String>> whyRows) {
+        this.whyRows = whyRows;
         this.sessions = sessions;
         this.agents = agents;
         this.smallTableBytes = smallTableBytes;
@@ -95,7 +103,7 @@ public final class Backup {
             throw Problem.UNAVAILABLE.error(session.label() + " is no longer the primary");
         }
         session.allowTimeFor(snapshot.bytes());
-        List<Manifest> manifests = new VersionWriter(session, snapshot, Formats.dumper(place))
+        List<Manifest> manifests = new VersionWriter(session, snapshot, Formats.dumper(place), whyRows)
                 .write(
                         place.job().id(),
                         site.ledEpoch(),

@@ -3,10 +3,12 @@ package duet.backup;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Multimaps;
 import com.google.common.collect.Streams;
 import duet.formats.Dumper;
 import duet.model.Cut;
 import duet.model.Folder;
+import duet.model.Format;
 import duet.model.JobId;
 import duet.model.Manifest;
 import duet.model.Part;
@@ -18,7 +20,6 @@ import duet.model.TableDump;
 import duet.model.TableName;
 import duet.model.shape.Relation;
 import duet.model.shape.Shape;
-import duet.model.shape.StoredTable;
 import duet.warehouse.Session;
 import duet.warehouse.Turns;
 import duet.warehouse.change.Fingerprints;
@@ -28,12 +29,14 @@ import duet.warehouse.change.TypeStamps;
 import duet.warehouse.shape.DependentViews;
 import duet.warehouse.site.Ledger;
 import duet.warehouse.site.RequestQueue;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -44,10 +47,12 @@ final class VersionWriter {
     private final Dumper rows;
 
     private final TypeStamps types;
+    private final Function<TableName, Optional<String>> whyRows;
     /** Each part as it is before its new pieces are added. */
     private final Map<TableName, Part> parts = new HashMap<>();
 
-    VersionWriter(Session session, Snapshot snapshot, Dumper rows) {
+    VersionWriter(Session session, Snapshot snapshot, Dumper rows, Function<TableName, Optional<String>> whyRows) {
+        this.whyRows = whyRows;
         this.session = session;
         this.snapshot = snapshot;
         this.rows = rows;
@@ -60,7 +65,11 @@ final class VersionWriter {
                 .toList();
         Fingerprints.Measured evidence =
                 Fingerprints.measuring(session, snapshot.stored().values());
-        Streams.forEachPair(orders.stream(), folders.stream(), (order, folder) -> plan(order, folder, evidence));
+        List<Dumper.Order> changed = new ArrayList<>();
+        Streams.forEachPair(
+                orders.stream(), folders.stream(), (order, folder) -> sort(order, folder, evidence, changed));
+        Map<TableName, Dumper.Plan> plans = rows.plan(changed);
+        changed.forEach(order -> add(order, requireNonNull(plans.get(order.name()))));
         Consumer<Cut> onCut = null;
         Optional<ListMultimap<TableName, Piece>> outline = onlooker == null ? Optional.empty() : rows.outline();
         if (onlooker != null && outline.isPresent()) {
@@ -83,44 +92,51 @@ final class VersionWriter {
                 .toList();
     }
 
-    private void plan(DumpOrder order, Folder folder, Fingerprints.Measured evidence) {
+    /** Takes over the parts that are unchanged, and lists the others. */
+    private void sort(DumpOrder order, Folder folder, Fingerprints.Measured evidence, List<Dumper.Order> changed) {
+        ListMultimap<TableName, Part> bases =
+                Multimaps.index(order.mayAppend() ? order.reusable().values() : List.of(), Part::table);
         for (TableName table : order.copies()) {
             List<Physical> stored = snapshot.partsOf(table);
-            for (Physical part : stored) {
-                TableName name = part.table().name();
-                parts.put(
-                        name,
-                        plan(
-                                new Dumper.Order(
-                                        table,
-                                        stored.size(),
-                                        part,
-                                        evidence.fingerprints().get(name),
-                                        evidence.mostTextBytes().get(name),
-                                        folder,
-                                        order.mayAppend() ? order.reusable().values() : List.of()),
-                                order.reusable()));
+            String why = whyRows.apply(table).orElse(null);
+            for (Physical source : stored) {
+                TableName name = source.table().name();
+                String fingerprint = evidence.fingerprints().get(name);
+                Dumper.Order part = new Dumper.Order(
+                        table,
+                        stored.size(),
+                        source,
+                        fingerprint,
+                        evidence.mostTextBytes().get(name),
+                        folder,
+                        bases.get(name),
+                        why);
+                Part same = fingerprint == null ? null : order.reusable().get(fingerprint);
+                if (same != null && (why == null || same.format() instanceof Format.CopyText)) {
+                    add(
+                            part,
+                            new Dumper.Plan(
+                                    same.format().carriedAmong(stored.size()),
+                                    new PartChange.Unchanged(),
+                                    same.slices()));
+                } else {
+                    changed.add(part);
+                }
             }
         }
     }
 
-    private Part plan(Dumper.Order order, Map<String, Part> reusable) {
-        Part unchanged = order.fingerprint() == null ? null : reusable.get(order.fingerprint());
-        Dumper.Plan plan = unchanged != null ? new Dumper.Plan(unchanged.format(), unchanged) : rows.plan(order);
-        Part base = plan.base();
-        StoredTable table = order.source().table();
-        return new Part(
-                table.name(),
-                table.columns(),
-                order.fingerprint(),
-                types.makeUpOf(order.source()),
-                plan.format(),
-                unchanged != null
-                        ? new PartChange.Unchanged()
-                        : base == null
-                                ? new PartChange.Replaced()
-                                : new PartChange.Appended(base.slices().size()),
-                base == null ? List.of() : base.slices());
+    private void add(Dumper.Order order, Dumper.Plan plan) {
+        parts.put(
+                order.name(),
+                new Part(
+                        order.name(),
+                        order.source().table().columns(),
+                        order.fingerprint(),
+                        types.makeUpOf(order.source()),
+                        plan.format(),
+                        plan.change(),
+                        plan.earlier()));
     }
 
     /** An empty table that was truncated or replaced after its newest request is the next ETL job's work in progress. */

@@ -3,11 +3,14 @@ package duet.controller;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.base.Stopwatch;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Lists;
 import duet.archive.Archiver;
 import duet.backup.DumpResult;
 import duet.backup.Onlooker;
 import duet.config.Config;
+import duet.model.DuetException;
 import duet.model.Folder;
 import duet.model.Manifest;
 import duet.model.Problem;
@@ -25,7 +28,9 @@ import duet.state.Versions;
 import duet.transport.Job;
 import duet.transport.Transfer;
 import duet.warehouse.Located;
+import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -43,6 +48,9 @@ final class StageWork {
     private final Overlaps overlaps;
     private final LoadReports reports;
     private final ShrinkGuard shrinkGuard;
+    /** Why standbys could not load tables' files. The obstacle may be gone by the next day. */
+    private final Cache<TableName, String> wantedAsRows =
+            CacheBuilder.newBuilder().expireAfterWrite(Duration.ofHours(20)).build();
 
     StageWork(Config config, Roles roles, StateDatabase state, LoadReports reports) {
         this.reports = reports;
@@ -90,7 +98,7 @@ final class StageWork {
 
     private List<Manifest> dump(Job job, Batch batch, @Nullable Onlooker onlooker) {
         DumpResult result = roles.primary()
-                .backup()
+                .backup(table -> Optional.ofNullable(wantedAsRows.getIfPresent(table)))
                 .dump(
                         job,
                         new DumpOrders(state)
@@ -141,8 +149,8 @@ final class StageWork {
                         .filter(grace -> task.troubles().hasHad(Problem.BUSY, grace))
                         .isPresent())
                 .toList());
-        Restored restored = overlaps.commit(job, standby.name(), manifests)
-                .orElseGet(() -> standby.restore().apply(job, manifests, overdue));
+        Restored restored =
+                overlaps.commit(job, standby.name(), manifests).orElseGet(() -> load(job, standby, manifests, overdue));
         if (!restored.notes().isEmpty() || !restored.followUps().isEmpty()) {
             // So that they show before the delivery does. What fails here, the chore does later.
             Chores.unlessAway(() -> reports.workOff(standby)).run();
@@ -151,6 +159,21 @@ final class StageWork {
                 job.id(), batch.tasks(), restored.notes().isEmpty() ? null : String.join(" ", restored.notes()));
 
         return manifests;
+    }
+
+    private Restored load(Job job, Site standby, List<Manifest> manifests, Set<TableName> overdue) {
+        try {
+            return standby.restore().apply(job, manifests, overdue);
+        } catch (DuetException e) {
+            if (e.problem() == Problem.WANTS_ROWS) {
+                manifests.stream()
+                        .flatMap(version -> version.names().stream())
+                        .filter(table -> e.table().orElse(table).equals(table))
+                        .forEach(table ->
+                                wantedAsRows.put(table, "site " + standby.name() + " could not load its files"));
+            }
+            throw e;
+        }
     }
 
     private List<Manifest> archive(Job job, Batch batch) {

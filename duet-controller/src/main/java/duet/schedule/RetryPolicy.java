@@ -20,7 +20,7 @@ public record RetryPolicy(int attempts, Duration firstDelay, Duration longestDel
                 new Verdict.Defer(doubled(Duration.ofMillis(500), deferrals, Duration.ofSeconds(10)));
             case SPOOL_FULL -> new Verdict.Defer(doubled(firstDelay, deferrals, longestDelay));
             case HELD -> new Verdict.Defer(longestDelay);
-            case INCOMPLETE -> Verdict.Redump.IN_FULL;
+            case INCOMPLETE, WANTS_ROWS -> Verdict.Redump.IN_FULL;
             case DAMAGED ->
                 switch (task.stage()) {
                     case BACKUP -> retry(task, Stage.BACKUP);

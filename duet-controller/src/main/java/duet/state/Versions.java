@@ -1,5 +1,8 @@
 package duet.state;
 
+import com.google.common.base.Strings;
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
 import duet.model.Folder;
@@ -78,7 +81,14 @@ public final class Versions {
                                     .flatMap(List::stream)
                                     .toList())
                     .execute();
-            Moves.end(db, TaskState.DONE, dumps, null);
+            ListMultimap<String, Long> byWays = ArrayListMultimap.create();
+            Streams.forEachPair(
+                    batch.units().stream(),
+                    manifests.stream(),
+                    (unit, manifest) -> byWays.putAll(
+                            Ways.of(manifest),
+                            unit.stream().map(Task::id).filter(dumps::contains).toList()));
+            byWays.keySet().forEach(ways -> Moves.end(db, TaskState.DONE, byWays.get(ways), Strings.emptyToNull(ways)));
         });
     }
 

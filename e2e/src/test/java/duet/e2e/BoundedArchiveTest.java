@@ -12,6 +12,7 @@ import duet.archive.host.Expiry;
 import duet.archive.host.Retention;
 import duet.archive.host.SideBySide;
 import duet.model.Json;
+import duet.model.Shipping;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -60,7 +61,7 @@ final class BoundedArchiveTest {
     public static void main(String[] arguments) {
         Retention half = new Retention(SyntheticArchive.HALF_THE_DAYS, 0, 0, 0, Duration.ZERO);
         System.out.println(Json.write(Archive.read(
-                new ArchiveLocation(arguments[0], null, null, null, half, null),
+                new ArchiveLocation(arguments[0], null, null, null, half, null, Shipping.AUTO),
                 archive -> new HeldKb(
                         heldBy(height -> plan(archive, height)),
                         heldBy(height -> Verification.run(

@@ -2,6 +2,7 @@ package duet.e2e;
 
 import com.google.common.collect.Streams;
 import duet.sandbox.Endpoint;
+import duet.sandbox.Engine;
 import duet.sandbox.Sandbox;
 import java.io.File;
 import java.nio.file.Path;
@@ -27,6 +28,7 @@ final class Leftovers {
                                 "select distinct 'sessions of an earlier controller' from pg_stat_activity a, pg_stat_activity b"
                                         + " where a.application_name like 'duet controller%' and b.application_name like 'duet controller%' and a.application_name <> b.application_name"));
             }
+            found.addAll(links(site));
             processes(site, "/pipes/")
                     .forEach(process ->
                             found.add("process " + process.info().commandLine().orElse("")));
@@ -42,6 +44,16 @@ final class Leftovers {
                 .filter(path -> path.getNameCount() > site.spool().getNameCount() + 1
                         && !path.startsWith(site.spool().resolve("agent")))
                 .toList();
+    }
+
+    /** The links in a site's data directories. */
+    static List<String> links(Endpoint site) {
+        return site.engine() == Engine.POSTGRESQL
+                ? List.of()
+                : Cli.run(new ProcessBuilder("find", site.spool().getParent().toString(), "-type", "l", "-name", "t_*"))
+                        .out()
+                        .lines()
+                        .toList();
     }
 
     /** The processes whose command line names this part of the site's spool. */

@@ -47,6 +47,31 @@ class MirrorIT {
         }
     }
 
+    @Test
+    void whatWasLoadedFromFilesIsOnTheMirrorsAndALoadNeedsNone() {
+        try (Installation duet =
+                new Installation(SandboxOptions.of(Engine.GREENPLUM).withMirrors())) {
+            duet.startController();
+            duet.onMain(
+                    "create table c with (appendonly = true, orientation = column, compresstype = zstd) as select g id, md5(g::text) v from generate_series(1, 200000) g distributed by (id);"
+                            + " create table r with (appendonly = true) as select * from c distributed randomly; create index on r (id)");
+            duet.replicate("public.c", "public.r");
+            failOver(duet, "reserve-seg0", duet.sandbox.reserve());
+            duet.assertSettled("public");
+
+            // That segment now has no mirror, and the primary's is read from its mirror's files.
+            failOver(duet, "main-seg0", duet.sandbox.main());
+            duet.onMain("insert into c select * from r where id < 5000; update r set v = upper(v)");
+            duet.replicate("public.c", "public.r");
+            failOver(duet, "reserve-seg1", duet.sandbox.reserve());
+            duet.assertSettled("public");
+            assertThat(duet.askState("select message from step where stage = 'BACKUP' and outcome = 'DONE'")
+                            .lines())
+                    .hasSize(4)
+                    .allMatch(way -> way.endsWith(" files."));
+        }
+    }
+
     /** Makes the host unreachable by distrusting it, and returns the known hosts as they were. */
     private static String loseFirstSegmentsHostAfterADump(Installation duet, String value) {
         String host = duet.askMain("select hostname from gp_segment_configuration where content = 0 and role = 'p'");

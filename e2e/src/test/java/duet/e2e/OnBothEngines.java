@@ -1,5 +1,7 @@
 package duet.e2e;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import duet.sandbox.Engine;
 import duet.sandbox.SandboxOptions;
 import duet.sandbox.ServerProcess;
@@ -35,11 +37,16 @@ abstract class OnBothEngines {
 
     @BeforeEach
     void prepare() {
+        assumeTrue(concerns(engine), "not on this engine");
         duet = SHARED.computeIfAbsent(engine, key -> new Installation(SandboxOptions.of(key), true));
         SHARED.values().stream().filter(other -> other != duet).forEach(Installation::stopControllers);
         duet.ensureController();
         schema = "s" + SCHEMAS.incrementAndGet();
         duet.onMain("create schema " + schema);
+    }
+
+    boolean concerns(Engine other) {
+        return true;
     }
 
     /** A test that fails half way must not take the others with it. */

@@ -9,6 +9,8 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.MultimapBuilder;
 import com.google.common.hash.Hashing;
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
 import com.google.common.io.Resources;
 import duet.sandbox.Endpoint;
 import duet.sandbox.Engine;
@@ -102,19 +104,62 @@ final class Oracle {
     /** The archive's newest version of each table in these schemas has whole chunks, and the rows that the site has. */
     static void assertArchived(Path archive, Endpoint site, String... schemas) {
         Map<String, JsonNode> parts = new HashMap<>();
+        Map<String, String> roots = new HashMap<>();
         try (Db db = new Db(site).run(PINNED)) {
             for (JsonNode manifest : manifests(archive)) {
                 manifest.get("tables")
-                        .forEach(table -> table.get("parts")
-                                .forEach(part -> parts.put(part.get("table").asText(), part)));
+                        .forEach(table -> table.get("parts").forEach(part -> {
+                            parts.put(part.get("table").asText(), part);
+                            roots.put(
+                                    part.get("table").asText(),
+                                    table.at("/shape/relations/0/name").asText());
+                        }));
             }
-            for (String table : tables(db, site, schemas)) {
+            List<String> tables = tables(db, site, schemas);
+            Map<String, String> exported = export(
+                    archive,
+                    tables.stream()
+                            .filter(table -> parts.containsKey(table)
+                                    && parts.get(table)
+                                            .at("/format/kind")
+                                            .asText()
+                                            .equals("ao-files"))
+                            .map(roots::get)
+                            .distinct()
+                            .toList());
+            for (String table : tables) {
                 assertThat(parts).containsKey(table);
-                assertThat(digest(unpack(archive, parts.get(table))))
+                assertThat(digest(
+                                exported.containsKey(table) ? exported.get(table) : unpack(archive, parts.get(table))))
                         .as(table)
                         .isEqualTo(digest(db.copyOut(withGenerated(table, site))));
             }
         }
+    }
+
+    /** Only a server can read a table's own files, so the command is run as a user would, and its text is judged. */
+    static Map<String, String> export(Path archive, List<String> tables, String... options) {
+        Map<String, String> rows = new HashMap<>();
+        if (!tables.isEmpty()) {
+            Unchecked.run(() -> {
+                Path into = Files.createTempDirectory(archive.getParent(), "export");
+                String[] arguments = Stream.of(
+                                List.of("archive", "export", "--json", "--into", into.toString()),
+                                tables,
+                                List.of(options))
+                        .flatMap(List::stream)
+                        .toArray(String[]::new);
+                for (JsonNode file : new ObjectMapper()
+                        .readTree(Cli.run(Cli.command(archive.resolveSibling("duet.yaml"), arguments))
+                                .ok())) {
+                    rows.put(
+                            file.get("part").asText(),
+                            Files.readString(Path.of(file.get("file").asText())));
+                }
+                MoreFiles.deleteRecursively(into, RecursiveDeleteOption.ALLOW_INSECURE);
+            });
+        }
+        return rows;
     }
 
     private static String withGenerated(String table, Endpoint site) {
@@ -175,7 +220,7 @@ final class Oracle {
         return Cli.run(new ProcessBuilder("zstd", "-dc", file.toString())).ok();
     }
 
-    private static String digest(String rows) {
+    static String digest(String rows) {
         return rows.lines().count() + " rows, "
                 + Hashing.sha256().hashString(rows.lines().sorted().collect(joining("\n")), UTF_8);
     }

@@ -97,7 +97,7 @@ final class Soak {
         if (kind == 8) {
             Stream.of(duet.sandbox.main(), duet.sandbox.reserve())
                     .flatMap(site -> Leftovers.spooled(site).stream())
-                    .filter(file -> file.toString().endsWith(".zst"))
+                    .filter(file -> file.toString().matches(".*\\.(zst|ao)"))
                     .forEach(file -> Cli.run(new ProcessBuilder(
                             "dd", "if=/dev/zero", "of=" + file, "bs=1", "seek=9", "count=4", "conv=notrunc,nocreat")));
         }

@@ -1,5 +1,6 @@
 package duet.e2e;
 
+import duet.sandbox.Engine;
 import java.util.List;
 import java.util.Random;
 
@@ -24,18 +25,25 @@ final class SoakEtl {
         duet.onMain("create schema soak");
         for (String table : TABLES) {
             boolean appendOptimized = table.equals("soak.events") || table.equals("soak.pair_b");
-            duet.onMain(duet.dialect("create table " + table + (appendOptimized ? " [[with (appendonly = true)]]" : "")
+            duet.onMain(duet.dialect("create table " + table
+                    + (appendOptimized
+                            ? " [[with (appendonly = true, orientation = "
+                                    + (table.equals("soak.events") ? "column" : "row") + ")]]"
+                            : "")
                     + " as " + rows(1, "1") + " [[distributed by (id)]]"));
         }
         duet.replicate(TABLES.toArray(String[]::new));
     }
 
-    /** One job, in one transaction. */
+    /** One job, in one transaction, or a VACUUM that races the dumps. */
     String nextJob() {
         build++;
-        int count = 1 + random.nextInt(1 << random.nextInt(16));
+        // On Greenplum many are large enough to go as files.
+        int count = 1
+                + random.nextInt(
+                        1 << (duet.engine == Engine.GREENPLUM && random.nextBoolean() ? 18 : random.nextInt(16)));
         String fresh = rows(count, "" + count);
-        String job = switch (random.nextInt(6)) {
+        String job = switch (random.nextInt(8)) {
             case 0 -> "truncate soak.heap; insert into soak.heap " + fresh + "; select duet.enqueue('soak.heap')";
             case 1 ->
                 "insert into soak.events " + rows(count, "(select count(*) from soak.events) + " + count)
@@ -51,9 +59,15 @@ final class SoakEtl {
                 "truncate soak.pair_b; insert into soak.pair_b " + fresh
                         + "; truncate soak.pair_a; insert into soak.pair_a " + fresh
                         + "; select duet.enqueue_group(array['soak.pair_a', 'soak.pair_b'])";
+            case 5 ->
+                "update soak.events set filler = 'changed' where id % 97 = " + build % 97
+                        + "; select duet.enqueue('soak.events')";
+            case 6 -> "";
             default -> "select duet.enqueue('" + TABLES.get(random.nextInt(3)) + "')";
         };
-        return duet.dialect("begin; " + job + (random.nextInt(10) == 0 ? "; rollback" : "; commit"));
+        return job.isEmpty()
+                ? "vacuum soak.events"
+                : duet.dialect("begin; " + job + (random.nextInt(10) == 0 ? "; rollback" : "; commit"));
     }
 
     private String rows(int count, String total) {

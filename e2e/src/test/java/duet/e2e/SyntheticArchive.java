@@ -190,7 +190,7 @@ final class SyntheticArchive {
                 Lists.transform(COLUMNS, Column::name),
                 SHA256,
                 null,
-                new Format.CopyText(null),
+                new Format.CopyText(null, null),
                 changed ? new PartChange.Replaced() : new PartChange.Unchanged(),
                 rows);
     }

@@ -33,6 +33,11 @@ final class Wire implements AutoCloseable {
     /** Likewise for a COPY in. */
     static final String LOAD = "\") from ";
 
+    /** Comes after the last byte of a table's files has been copied. */
+    static final String FILES_COPIED = "perform from gp_dist_random";
+    /** Comes when they are linked on the standby. */
+    static final String FILES_LINKED = "perform pg_temp.duet_show";
+
     private final ServerSocket listener;
     private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
     private final AtomicLong carried = new AtomicLong();

@@ -2,7 +2,10 @@ package duet.formats;
 
 import duet.model.Format;
 import duet.model.Piece;
+import duet.model.Problem;
 import duet.model.TableName;
+import duet.model.Units;
+import duet.model.shape.Relation;
 import duet.model.shape.StoredTable;
 import java.util.List;
 
@@ -14,13 +17,23 @@ import java.util.List;
  * @param freeze whether the table is new or truncated, so that its rows can be made visible to every snapshot
  */
 public record Filling(
-        TableName root, StoredTable table, Format format, List<Piece> slices, int sourceSegments, boolean freeze) {
+        TableName root,
+        Relation relation,
+        StoredTable table,
+        Format format,
+        List<Piece> slices,
+        int sourceSegments,
+        boolean freeze) {
     public Filling frozen() {
-        return new Filling(root, table, format, slices, sourceSegments, true);
+        return new Filling(root, relation, table, format, slices, sourceSegments, true);
     }
 
     public long rows() {
-        return slices.stream().mapToLong(Piece::rows).sum();
+        return format.rowsIn(slices);
+    }
+
+    public boolean removesRows() {
+        return slices.stream().anyMatch(format::removes);
     }
 
     public long rawBytes() {
@@ -33,5 +46,15 @@ public record Filling(
 
     public boolean isOpen() {
         return slices.stream().anyMatch(Piece::isOpen);
+    }
+
+    /** Throws unless a site has read as many of its rows as were expected. */
+    public void requireRows(String site, long counted, long expected) {
+        if (counted != expected) {
+            throw Problem.DAMAGED.error(
+                    root,
+                    site + " read " + Units.count(counted, "row") + " of " + table.name() + ", the manifest says "
+                            + Units.count(expected));
+        }
     }
 }

@@ -12,13 +12,13 @@ import java.io.OutputStream;
 import java.util.regex.Pattern;
 
 /**
- * Whole rows of COPY data in one zstd frame. Immutable.
+ * Whole rows of COPY data in one zstd frame, or a portion of an append-optimized table's files. Immutable.
  *
  * @param bytes the size of the compressed file
  * @param sha256 the checksum of the compressed file
  */
 public record Chunk(Folder folder, String file, long rows, long rawBytes, long bytes, String sha256) {
-    private static final Pattern FILE = Pattern.compile("[0-9a-z-]{1,60}\\.zst");
+    private static final Pattern FILE = Pattern.compile("[0-9a-z-]{1,60}\\.(zst|ao)");
 
     public Chunk {
         requireNonNull(folder, "folder");
@@ -30,6 +30,10 @@ public record Chunk(Folder folder, String file, long rows, long rawBytes, long b
     public static String key(Folder folder, String file) {
         checkFile(file);
         return folder + "/" + file;
+    }
+
+    public static boolean isChunk(String key) {
+        return FILE.matcher(key.substring(key.lastIndexOf('/') + 1)).matches();
     }
 
     public String key() {

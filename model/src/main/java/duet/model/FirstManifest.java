@@ -42,7 +42,7 @@ record FirstManifest(
                     ? new PartChange.Replaced()
                     : earlier == slices.size() ? new PartChange.Unchanged() : new PartChange.Appended(earlier);
             return new Part(
-                    table, columns, fingerprint, types, new Format.CopyText(marks), change, List.copyOf(slices));
+                    table, columns, fingerprint, types, new Format.CopyText(marks, null), change, List.copyOf(slices));
         }
     }
 

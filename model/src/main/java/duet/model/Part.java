@@ -34,7 +34,7 @@ public record Part(
     }
 
     public long rows() {
-        return slices.stream().mapToLong(Piece::rows).sum();
+        return format.rowsIn(slices);
     }
 
     /** The pieces that this version wrote itself, which are the ones in the spool. */

@@ -16,6 +16,8 @@ public enum Problem {
     DAMAGED,
     /** A destination lacks the earlier rows that a version builds on. The tables are dumped again in full. */
     INCOMPLETE,
+    /** A site cannot load a part from its files. The tables are dumped again, as rows. */
+    WANTS_ROWS,
     /** A spool has reached its quota or its free-space floor. */
     SPOOL_FULL,
     /** The standby lacks a role, type, function or the like, or has an outdated one, which a schema sync may cure. */

@@ -98,7 +98,7 @@ final class Replacement {
             names(deleted).forEach(table -> Emptying.delete(session, requireNonNull(physical.get(table))));
             Multimaps.index(fillings, filling -> loaders.apply(filling.format()))
                     .asMap()
-                    .forEach((loader, own) -> loader.load(List.copyOf(own), reshaping));
+                    .forEach((loader, own) -> loader.load(List.copyOf(own), reshaping::load));
         });
     }
 
@@ -147,7 +147,8 @@ final class Replacement {
     }
 
     List<TableName> leftWithDeadRows() {
-        return names(deleted);
+        return names(Stream.concat(deleted.stream(), fillings.stream().filter(Filling::removesRows))
+                .toList());
     }
 
     private List<Physical> buildingOnEarlierRows(
@@ -232,7 +233,9 @@ final class Replacement {
         List<Filling> lacking = new ArrayList<>();
         TableName root = arrival.table().name();
         Streams.forEachPair(
-                arrival.table().shape().storedTables().stream(), arrival.table().parts().stream(), (table, part) -> {
+                arrival.table().shape().relations().stream().filter(Relation::holdsRows),
+                arrival.table().parts().stream(),
+                (relation, part) -> {
                     OptionalInt kept = slicesKept(entry, part);
                     List<Piece> slices =
                             part.slices().subList(kept.orElse(0), part.slices().size());
@@ -245,12 +248,13 @@ final class Replacement {
                     if (kept.isEmpty() || !slices.isEmpty()) {
                         lacking.add(new Filling(
                                 root,
-                                table.withColumns(part.columns()),
+                                relation,
+                                relation.stored().orElseThrow().withColumns(part.columns()),
                                 part.format(),
                                 slices,
                                 arrival.version().source().segments(),
                                 false));
-                        kept.ifPresent(count -> appended.add(table.name()));
+                        kept.ifPresent(count -> appended.add(relation.name()));
                     }
                 });
         return lacking;

@@ -7,6 +7,7 @@ import duet.archive.host.ArchiveLocations;
 import duet.archive.host.Retention;
 import duet.archive.host.store.Bucket;
 import duet.archive.host.store.HdfsFolder;
+import duet.model.Shipping;
 import java.net.URI;
 import java.net.URL;
 import java.time.LocalTime;
@@ -48,7 +49,8 @@ final class ArchivesConfig {
                 hdfs.orElse(null),
                 archive.secret("key").orElse(null),
                 archive.optionalSection("keep", ArchivesConfig::readRetention).orElse(Retention.FOR_EVER),
-                pointAt.orElse(null));
+                pointAt.orElse(null),
+                archive.get("format", Value.FORMAT, Shipping.AUTO));
     }
 
     private static Bucket readBucket(Section s3) {

@@ -7,7 +7,9 @@ import com.google.common.net.HostAndPort;
 import duet.archive.host.ArchiveLocations;
 import duet.model.DuetException;
 import duet.model.Problem;
+import duet.model.Shipping;
 import duet.model.Stage;
+import duet.model.TableName;
 import duet.transport.ssh.LocalCredentials;
 import duet.warehouse.Database;
 import java.io.IOException;
@@ -78,6 +80,17 @@ public record Config(
 
     public int threadsOf(Stage stage, String pool) {
         return policies.pools().getOrDefault(pool, requireNonNull(threads.get(stage)));
+    }
+
+    /** Set if a table must go as COPY text. One dump serves all destinations. */
+    public Optional<String> whyRows(TableName table) {
+        return policies.setting(table, Policies.Policy::format)
+                .filter(Shipping.ROWS::equals)
+                .map(format -> "its policy says so")
+                .or(() -> archives.names().stream()
+                        .filter(name -> archives.get(name).format() == Shipping.ROWS)
+                        .findFirst()
+                        .map(name -> "archive " + name + " takes only rows"));
     }
 
     /** In all pools together. */

@@ -1,6 +1,7 @@
 package duet.config;
 
 import com.google.common.collect.Maps;
+import duet.model.Shipping;
 import duet.model.TableName;
 import java.time.Duration;
 import java.util.Comparator;
@@ -28,7 +29,8 @@ public record Policies(List<Policy> rules, Map<String, Integer> pools, Duration 
             Optional<String> pool,
             Optional<Deadline> deadline,
             Optional<Optional<Duration>> watch,
-            Optional<Integer> maxShrink) {}
+            Optional<Integer> maxShrink,
+            Optional<Shipping> format) {}
 
     /** What a request gets. Its place in line is that of one enqueued {@code credit} earlier. */
     public record Treatment(String pool, Duration credit, Duration lagTarget) {}
@@ -49,7 +51,8 @@ public record Policies(List<Policy> rules, Map<String, Integer> pools, Duration 
                                 policy.optional("pool", pool),
                                 policy.optionalSection("deadline", Deadline::read),
                                 policy.optional("watch", Value.PERIOD_OR_NEVER),
-                                policy.optional("max_shrink", Value.PERCENTAGE))),
+                                policy.optional("max_shrink", Value.PERCENTAGE),
+                                policy.optional("format", Value.FORMAT))),
                 pools,
                 root.get("lag_target", Value.PERIOD, Duration.ofHours(1)),
                 root.get("ageing", Value.PERIOD, Duration.ofMinutes(5)));

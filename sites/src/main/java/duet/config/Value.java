@@ -3,11 +3,13 @@ package duet.config;
 import com.google.common.base.Ascii;
 import com.google.common.base.Strings;
 import com.google.common.primitives.Ints;
+import duet.model.Shipping;
 import duet.model.Units;
 import java.time.Duration;
 import java.time.LocalTime;
 import java.time.ZoneId;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
@@ -45,6 +47,9 @@ public record Value<T>(String expected, Function<String, Optional<T>> parser) {
     static final Value<ZoneId> ZONE = new Value<>(
             "a time zone such as Europe/London or UTC",
             text -> oneOf(ZoneId.getAvailableZoneIds()).parser.apply(text).map(ZoneId::of));
+    static final Value<Shipping> FORMAT =
+            oneOf(List.of("auto", "rows")).then(text -> Optional.of(Shipping.valueOf(Ascii.toUpperCase(text))));
+
     static final Value<Duration> PERIOD = atLeast(Duration.ofMillis(10));
     static final Value<Optional<Duration>> PERIOD_OR_NEVER = PERIOD.orNever();
 

@@ -9,6 +9,7 @@ import duet.config.Timeouts;
 import duet.model.InstallationId;
 import duet.model.JobId;
 import duet.model.Problem;
+import duet.model.TableName;
 import duet.model.Topology;
 import duet.restore.Restore;
 import duet.transport.Agents;
@@ -22,6 +23,7 @@ import duet.warehouse.site.SiteRecord;
 import duet.warehouse.site.SiteSchema;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** One site's sessions and agents, both opened when first used. */
 public record Site(
@@ -30,6 +32,7 @@ public record Site(
         Agents agents,
         Membership membership,
         long smallTableBytes,
+        Function<TableName, Optional<String>> whyRows,
         Timeouts timeouts) {
     public String name() {
         return config.name();
@@ -88,7 +91,13 @@ public record Site(
     }
 
     public Backup backup() {
-        return new Backup(sessions, agents, smallTableBytes);
+        return backup(table -> Optional.empty());
+    }
+
+    /** With more reasons for a table to go as rows than the configuration has. */
+    public Backup backup(Function<TableName, Optional<String>> refusals) {
+        return new Backup(
+                sessions, agents, smallTableBytes, table -> whyRows.apply(table).or(() -> refusals.apply(table)));
     }
 
     /** Has a session ended if this process falls silent while the job lasts. */

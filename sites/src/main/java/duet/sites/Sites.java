@@ -49,7 +49,16 @@ public final class Sites implements AutoCloseable {
             reached.put(name, database);
             SessionPool pool = new SessionPool(database, applicationName, sessions);
             Agents agents = new Agents(name, site.hosts(), launcher, () -> membership.of(site, pool));
-            byName.put(name, new Site(site, pool, agents, membership, config.smallTableBytes(), config.timeouts()));
+            byName.put(
+                    name,
+                    new Site(
+                            site,
+                            pool,
+                            agents,
+                            membership,
+                            config.smallTableBytes(),
+                            config::whyRows,
+                            config.timeouts()));
         });
     }
 

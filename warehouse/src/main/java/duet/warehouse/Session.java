@@ -11,6 +11,8 @@ import duet.warehouse.dialect.Capability;
 import duet.warehouse.dialect.Dialect;
 import duet.warehouse.dialect.Phrase;
 import duet.warehouse.dialect.PinnedSettings;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -380,6 +382,15 @@ public final class Session implements AutoCloseable {
             count++;
         }
         return count;
+    }
+
+    /** Runs a COPY to STDOUT, and returns its row count. */
+    public long copyOut(String sql, OutputStream to) throws IOException {
+        try {
+            return connection.unwrap(PGConnection.class).getCopyAPI().copyOut(sql, to);
+        } catch (SQLException e) {
+            throw SqlErrors.translate(database, e);
+        }
     }
 
     /** A column of type text[], which is empty if it is null. */

@@ -10,6 +10,7 @@ import duet.archive.host.store.S3Store;
 import duet.model.DuetException;
 import duet.model.Problem;
 import duet.model.Secret;
+import duet.model.Shipping;
 import duet.model.Store;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -28,10 +29,11 @@ public record ArchiveLocation(
         @Nullable HdfsFolder hdfs,
         @Nullable Secret keys,
         Retention retention,
-        @Nullable LocalTime pointAt) {
+        @Nullable LocalTime pointAt,
+        Shipping format) {
 
     public static ArchiveLocation plain(Path directory) {
-        return new ArchiveLocation(directory.toString(), null, null, null, Retention.FOR_EVER, null);
+        return new ArchiveLocation(directory.toString(), null, null, null, Retention.FOR_EVER, null, Shipping.AUTO);
     }
 
     public boolean isEncrypted() {

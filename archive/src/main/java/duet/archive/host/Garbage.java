@@ -10,6 +10,7 @@ import com.google.common.collect.Iterables;
 import duet.archive.host.scratch.Coding;
 import duet.archive.host.scratch.Scratch;
 import duet.archive.host.scratch.Sorted;
+import duet.model.Chunk;
 import duet.model.DuetException;
 import duet.model.Folder;
 import duet.model.Json;
@@ -62,7 +63,7 @@ final class Garbage {
         listedLongAgo = scratch.sorted(Coding.TEXT);
         for (String folder : ArchiveLayout.FOLDERS) {
             archive.plain().list(folder, file -> {
-                if (isUnfinished(file) || (file.key().endsWith(".zst") && folderOf(file) != null)) {
+                if (isUnfinished(file) || (Chunk.isChunk(file.key()) && folderOf(file) != null)) {
                     chunksAndUnfinished.add(file);
                 }
             });

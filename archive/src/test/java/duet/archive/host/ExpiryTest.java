@@ -21,6 +21,7 @@ import duet.model.Part;
 import duet.model.PartChange;
 import duet.model.Piece;
 import duet.model.Problem;
+import duet.model.Shipping;
 import duet.model.Slice;
 import duet.model.SliceList;
 import duet.model.Source;
@@ -62,7 +63,13 @@ class ExpiryTest {
     @BeforeEach
     void fileAVersionWithAList() throws IOException {
         archive = new Archive(new ArchiveLocation(
-                folder.toString(), null, null, null, new Retention(Duration.ZERO, 0, 0, 0, GRACE), null));
+                folder.toString(),
+                null,
+                null,
+                null,
+                new Retention(Duration.ZERO, 0, 0, 0, GRACE),
+                null,
+                Shipping.AUTO));
         archive.create();
         rows = chunk(1);
         List<Slice> slices = List.of(new Slice(0, "sdw1", List.of(rows)));
@@ -205,7 +212,13 @@ class ExpiryTest {
                 "{\"name\": \"mart.sales\", \"kind\": \"TABLE\", \"structure\": {}, \"owner\": \"etl\"}",
                 Relation.class);
         Part part = new Part(
-                SALES, List.of(), null, null, new Format.CopyText(null), new PartChange.Replaced(), List.of(piece));
+                SALES,
+                List.of(),
+                null,
+                null,
+                new Format.CopyText(null, null),
+                new PartChange.Replaced(),
+                List.of(piece));
         return new Manifest(
                 folderOf(number),
                 new Source("main", day(number), 2, "UTF8", List.of()),

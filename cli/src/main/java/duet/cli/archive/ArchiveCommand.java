@@ -8,6 +8,7 @@ import picocli.CommandLine.Command;
         subcommands = {
             ArchiveListCommand.class,
             ArchiveRestoreCommand.class,
+            ArchiveExportCommand.class,
             ArchivePointCommand.class,
             ArchiveVerifyCommand.class,
             ArchiveExpireCommand.class,

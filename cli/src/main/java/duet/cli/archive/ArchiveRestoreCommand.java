@@ -55,15 +55,8 @@ final class ArchiveRestoreCommand extends ConfiguredCommand {
     @Option(names = "--to", paramLabel = "SITE", required = true, description = "The site to restore to.")
     private String to;
 
-    @Option(
-            names = "--at",
-            paramLabel = "TIME",
-            converter = IsoTime.class,
-            description = "The newest snapshots at or before this ISO time with an offset. Default: the newest.")
-    private Instant at = Instant.MAX;
-
-    @Option(names = "--point", paramLabel = "NAME", description = "As this restore point has them.")
-    private @Nullable String point;
+    @Mixin
+    private TimeChoice time;
 
     @Option(names = "--as", paramLabel = "NAME", description = "Another name for the one table, or for the schema.")
     private @Nullable String as;
@@ -169,9 +162,6 @@ final class ArchiveRestoreCommand extends ConfiguredCommand {
                 > 1) {
             throw Problem.USAGE.error("give tables, --schema or --all, and only one of these");
         }
-        if (point != null && !at.equals(Instant.MAX)) {
-            throw Problem.USAGE.error("give --at or --point, not both");
-        }
         if (as != null && (seed || (schema == null && tables.size() != 1))) {
             throw Problem.USAGE.error("--as goes with one table or with --schema, and not with --seed");
         }
@@ -179,6 +169,7 @@ final class ArchiveRestoreCommand extends ConfiguredCommand {
 
     private RestoreOrder order() {
         refuseClashingOptions();
+        Instant at = time.at();
         try {
             if (as != null && schema == null) {
                 TableName.parse(as);
@@ -186,7 +177,13 @@ final class ArchiveRestoreCommand extends ConfiguredCommand {
                 TableName.parseSchema(as);
             }
             return new RestoreOrder(
-                    tables, schema == null ? null : TableName.parseSchema(schema), at, point, as, seed, !noArchive);
+                    tables,
+                    schema == null ? null : TableName.parseSchema(schema),
+                    at,
+                    time.point(),
+                    as,
+                    seed,
+                    !noArchive);
         } catch (DuetException e) {
             throw Problem.USAGE.error(
                     "expected schema.table for a table and one word for a schema, with double quotes as in SQL", e);

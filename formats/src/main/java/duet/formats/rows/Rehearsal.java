@@ -34,14 +34,17 @@ public final class Rehearsal {
                     Storage.HEAP,
                     placement,
                     place.topology().segments());
-            dump.plan(new Dumper.Order(
-                    name,
-                    1,
-                    Physical.plain(table, oid, "", "", 0),
-                    null,
-                    null,
-                    new Folder(new VersionId(1, 1), place.job().id()),
-                    List.of()));
+            dump.plan(
+                    new Dumper.Order(
+                            name,
+                            1,
+                            Physical.plain(table, oid, "", "", 0),
+                            null,
+                            null,
+                            new Folder(new VersionId(1, 1), place.job().id()),
+                            List.of(),
+                            null),
+                    null);
         }
         dump.copy(null);
         dump.pieces();

@@ -1,29 +1,27 @@
 package duet.formats.rows;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
 import duet.formats.Dumper;
+import duet.formats.Listing;
 import duet.formats.Workplace;
-import duet.model.Chunk;
 import duet.model.Cut;
 import duet.model.Format;
 import duet.model.Pages;
-import duet.model.Part;
 import duet.model.Piece;
 import duet.model.Problem;
 import duet.model.Slice;
-import duet.model.SliceList;
 import duet.model.TableName;
 import duet.model.Topology;
 import duet.model.Units;
 import duet.model.shape.Placement;
 import duet.model.shape.StoredTable;
 import duet.transport.Job;
-import duet.transport.host.ChunkLists;
 import duet.transport.host.Pipe;
 import duet.transport.host.SpoolCalls;
 import duet.warehouse.CopySql;
@@ -50,8 +48,6 @@ public final class RowDump implements Dumper {
     private static final long BYTES_PER_CHUNK = 4 << 20;
     /** Each part's statement lists its columns, and that counts like this many chunks. */
     private static final int PART_WEIGHT = 16;
-    /** The chunks that a manifest names itself for one table, beside one for each part. */
-    private static final int MOST_NAMED = 2048;
 
     private final Workplace place;
     private final Session session;
@@ -62,13 +58,16 @@ public final class RowDump implements Dumper {
     private final ListMultimap<TableName, Piece> pieces = ArrayListMultimap.create();
     private Spooling spooling;
 
-    /** @param room how many chunks the manifest may still name for it */
     private record Planned(
             Order order,
             int stream,
-            boolean onSegment,
+            CopyOut.Scope scope,
             @Nullable String filter,
-            int room) {
+            List<Piece> earlier) {
+        boolean onSegment() {
+            return scope == CopyOut.Scope.ON_SEGMENTS;
+        }
+
         TableName root() {
             return order.root();
         }
@@ -107,27 +106,33 @@ public final class RowDump implements Dumper {
     }
 
     @Override
-    public Plan plan(Order order) {
+    public Map<TableName, Plan> plan(List<Order> orders) {
+        return orders.stream().collect(toMap(Order::name, order -> plan(order, null)));
+    }
+
+    /** @param why what kept it from going another way */
+    public Plan plan(Order order, @Nullable String why) {
         Physical source = order.source();
         Unloadable.refuse(session, order.root(), source);
-        String fingerprint = order.fingerprint();
-        Optional<Appends.Scan> scan = fingerprint == null
+        Optional<Appends.Scan> scan = order.fingerprint() == null
                         || !goesOnSegments(source)
                         || source.reader().hasCode()
                 ? Optional.empty()
-                : Appends.scan(session, source, fingerprint, order.bases(), order.siblings());
-        Optional<Part> base = scan.map(Appends.Scan::base);
+                : Appends.scan(session, order);
+        Plan plan = Plan.adding(
+                new Format.CopyText(scan.map(Appends.Scan::marks).orElse(null), why), scan.map(Appends.Scan::base));
         planned.add(new Planned(
                 order,
                 job.nextStream(),
-                goesOnSegments(source),
+                goesOnSegments(source) ? CopyOut.Scope.ON_SEGMENTS : CopyOut.Scope.THROUGH_COORDINATOR,
                 scan.map(Appends.Scan::filter).orElse(null),
-                MOST_NAMED / order.siblings()
-                        - base.stream()
-                                .flatMap(part -> part.slices().stream())
-                                .mapToInt(piece -> piece.files().size())
-                                .sum()));
-        return new Plan(new Format.CopyText(scan.map(Appends.Scan::marks).orElse(null)), base.orElse(null));
+                plan.earlier()));
+        return plan;
+    }
+
+    /** Copies those of an append-optimized table's rows that meet a condition, though they are deleted. */
+    public void planDeleted(Order order, String filter, List<Piece> earlier) {
+        planned.add(new Planned(order, job.nextStream(), CopyOut.Scope.WITH_DELETED, filter, earlier));
     }
 
     @Override
@@ -190,14 +195,7 @@ public final class RowDump implements Dumper {
         ListMultimap<TableName, Slice> spooled = spooling.await();
         spooling = new Spooling(place);
         for (Planned copy : planned) {
-            List<Slice> slices = spooled.get(copy.name());
-            if (slices.stream().mapToInt(Slice::chunkCount).sum() <= Math.max(1, copy.room())) {
-                pieces.putAll(copy.name(), slices);
-            } else {
-                Chunk list = place.callCoordinator(
-                        new ChunkLists.WriteList(copy.order().folder(), copy.stream() + "-list.zst", slices));
-                pieces.put(copy.name(), SliceList.of(topology.coordinator(), list, slices));
-            }
+            pieces.putAll(copy.name(), Listing.of(place, copy.order(), copy.earlier(), spooled.get(copy.name())));
         }
     }
 
@@ -250,7 +248,7 @@ public final class RowDump implements Dumper {
                 session,
                 copies.stream()
                         .map(copy -> new CopyOut(
-                                copy.root(), copy.source(), query.apply(copy), target.apply(copy), copy.onSegment()))
+                                copy.root(), copy.source(), query.apply(copy), target.apply(copy), copy.scope()))
                         .toList()));
     }
 

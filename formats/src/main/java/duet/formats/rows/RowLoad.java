@@ -15,7 +15,6 @@ import duet.model.Piece;
 import duet.model.Problem;
 import duet.model.TableName;
 import duet.model.Topology;
-import duet.model.Units;
 import duet.model.shape.Storage;
 import duet.model.shape.StoredTable;
 import duet.transport.host.Pipe;
@@ -24,7 +23,6 @@ import duet.warehouse.SearchPath;
 import duet.warehouse.Session;
 import duet.warehouse.SqlErrors;
 import duet.warehouse.load.CopyIn;
-import duet.warehouse.shape.Reshaping;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -53,7 +51,7 @@ public final class RowLoad implements Loader {
     }
 
     @Override
-    public void load(List<Filling> fillings, Reshaping reshaping) {
+    public void load(List<Filling> fillings, Targets targets) {
         Pages.of(
                         fillings,
                         filling -> PART_WEIGHT
@@ -62,7 +60,7 @@ public final class RowLoad implements Loader {
                                         .mapToLong(Piece::chunkCount)
                                         .sum(),
                         Piece.CHUNKS_PER_PAGE)
-                .forEach(page -> load(page, reshaping, new Feeding(place, supply)));
+                .forEach(page -> load(page, targets, new Feeding(place, supply)));
     }
 
     private boolean onSegments(Filling filling) {
@@ -75,7 +73,7 @@ public final class RowLoad implements Loader {
                 && (filling.sourceSegments() != place.topology().segments() || redistributed.contains(filling.root()));
     }
 
-    private void load(List<Filling> fillings, Reshaping reshaping, Feeding feeding) {
+    private void load(List<Filling> fillings, Targets targets, Feeding feeding) {
         Map<TableName, SearchPath> paths = SearchPath.of(
                 session,
                 fillings.stream()
@@ -101,7 +99,7 @@ public final class RowLoad implements Loader {
         Streams.forEachPair(piped.stream(), streams.stream(), (filling, stream) -> {
             try {
                 SearchPath path = paths.getOrDefault(filling.table().name(), SearchPath.PINNED);
-                reshaping.load(filling.table(), target -> fill(filling, target, stream, path));
+                targets.load(filling.table(), target -> fill(filling, target, stream, path));
             } catch (DuetException e) {
                 if (SqlErrors.stateOf(e).equals(MISPLACED_ROW) && filling.isPerSegment() && !redistributes(filling)) {
                     throw new Misplaced(filling.root());
@@ -160,14 +158,10 @@ public final class RowLoad implements Loader {
     }
 
     private void requireRows(Filling filling, long counted) {
-        long expected =
-                filling.rows() + supply.inflow().rowsTaken(filling.table().name());
-        if (counted != expected) {
-            throw Problem.DAMAGED.error(
-                    filling.root(),
-                    session.label() + " read " + Units.count(counted, "row") + " of "
-                            + filling.table().name() + ", the manifest says " + Units.count(expected));
-        }
+        filling.requireRows(
+                session.label(),
+                counted,
+                filling.rows() + supply.inflow().rowsTaken(filling.table().name()));
     }
 
     private String reader(int stream, String segment) {

@@ -61,7 +61,7 @@ final class RestorePlanner {
             notes.add("Duet is not installed in site " + site.name()
                     + ", so an interrupted restore starts over. After duet init it would resume.");
         }
-        Moment moment = order.point() == null ? Moment.at(archive, order.at()) : Moment.ofPoint(archive, order.point());
+        Moment moment = Moment.of(archive, order.at(), order.point());
         List<Archived> chosen = choose(moment);
         if (order.as() != null && chosen.stream().anyMatch(table -> table.name().equals(TableName.LARGE_OBJECTS))) {
             throw Problem.USAGE.error("large objects cannot be restored under another name");
@@ -135,7 +135,7 @@ final class RestorePlanner {
         return new TableDump(shape, table.parts(), table.oid());
     }
 
-    private void requireFit(Session session, Archived table) {
+    static void requireEncoding(Session session, Archived table) {
         String encoding = table.encoding();
         if (!encoding.equals(session.server().encoding())) {
             throw Problem.REFUSED.error(
@@ -143,6 +143,10 @@ final class RestorePlanner {
                     "it was archived in encoding " + encoding + ", and " + session.label() + " has "
                             + session.server().encoding());
         }
+    }
+
+    private void requireFit(Session session, Archived table) {
+        requireEncoding(session, table);
         if (order.seed()
                 && table.folder().version().epoch() > record.orElseThrow().epoch()) {
             throw Problem.REFUSED.error(

@@ -93,9 +93,16 @@ public final class Jobs {
         throw Problem.UNAVAILABLE.error("the job has ended");
     }
 
+    /** For work that holds nothing which could be closed. */
+    public void requireAlive(JobId job) {
+        if (ended.contains(job)) {
+            throw Problem.UNAVAILABLE.error("the job has ended");
+        }
+    }
+
     /** Sets room aside for a job's plain files, and says whether there was enough. */
     public boolean reserve(JobId job, Spool spool, long bytes) throws IOException {
-        Optional<Closeable> room = spool.reserve(bytes);
+        Optional<Closeable> room = spool.reserve(bytes, bytes);
         room.ifPresent(reservation -> hold(job, reservation));
         return room.isPresent();
     }

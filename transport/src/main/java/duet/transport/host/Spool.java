@@ -58,6 +58,11 @@ public final class Spool {
                 Files.createDirectories(folder), PosixFilePermissions.fromString("rwx------"));
     }
 
+    /** A folder of this host's for files that are no chunks. Their room must be reserved. */
+    public Path beside(String purpose) throws IOException {
+        return privateFolder(root.resolveSibling(purpose + "-" + root.getFileName()));
+    }
+
     /** Writes a chunk, which appears under its name only if the content was written without an error. */
     public void write(Folder folder, String file, Store.Content content) throws IOException {
         Path path = root.resolve(Chunk.key(folder, file));
@@ -145,10 +150,10 @@ public final class Spool {
                 Math.min(settings.quota() - used.get(), disk.getUsableSpace() - settings.minFree()) - reserved.get());
     }
 
-    /** Sets room aside until the result is closed. It leaves at least as much for chunks, which cannot do without. */
-    Optional<Closeable> reserve(long bytes) throws IOException {
+    /** Sets room aside until the result is closed, if that leaves so much to spare for chunks, which cannot do without. */
+    public Optional<Closeable> reserve(long bytes, long spare) throws IOException {
         synchronized (used) {
-            if (2 * bytes + reserved.get() > room()) {
+            if (bytes + spare + (spare > 0 ? reserved.get() : 0) > room()) {
                 return Optional.empty();
             }
             reserved.addAndGet(bytes);

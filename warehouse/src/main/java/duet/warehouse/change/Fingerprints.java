@@ -193,7 +193,7 @@ public final class Fingerprints {
                 from gp_dist_random(%3$s) where tupcount > 0 and state <> 2
                 union all select %1$d, gp_segment_id, concat_ws(' ', segno, first_row_no, visimap), 0 from gp_dist_random(%4$s)""".formatted(
                         part,
-                        table.segmentFiles().contains("pg_aocsseg") ? "vpinfo" : "eof",
+                        table.isColumnar() ? "vpinfo" : "eof",
                         Sql.literal(table.segmentFiles()),
                         Sql.literal(table.visibilityMap()));
     }

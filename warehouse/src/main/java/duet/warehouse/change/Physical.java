@@ -56,7 +56,11 @@ public record Physical(
     private static final int COLUMNS_PER_QUERY = 100_000;
 
     /** The relations in which each segment lists the table's files and its deleted rows. */
-    public record AppendOptimized(String segmentFiles, String visibilityMap) {}
+    public record AppendOptimized(String segmentFiles, String visibilityMap) {
+        public boolean isColumnar() {
+            return segmentFiles.contains("pg_aocsseg");
+        }
+    }
 
     /** What the nodes have on disk of one table. */
     private record Files(Set<String> names, long bytes, long toastBytes) {

@@ -14,8 +14,8 @@ import java.util.Set;
  *
  * @param text each one's number, type and type modifier
  */
-public record StoredColumns(String text, List<Long> types) {
-    static final StoredColumns NONE = new StoredColumns("", List.of());
+public record StoredColumns(String text, List<Integer> numbers, List<Long> types) {
+    static final StoredColumns NONE = new StoredColumns("", List.of(), List.of());
 
     private static final Interner<StoredColumns> SHARED = Interners.newWeakInterner();
     /** Booleans, integers, floats, dates, times, intervals and UUIDs, none of which prints longer than {@link #SHORT_TEXT}. */
@@ -29,6 +29,9 @@ public record StoredColumns(String text, List<Long> types) {
     static StoredColumns of(List<String> columns) {
         return SHARED.intern(new StoredColumns(
                 columns.toString(),
+                columns.stream()
+                        .map(column -> Integer.valueOf(column.split(":")[0]))
+                        .toList(),
                 columns.stream()
                         .map(column -> Long.valueOf(column.split(":")[1]))
                         .toList()));

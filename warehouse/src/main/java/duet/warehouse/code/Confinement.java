@@ -27,7 +27,7 @@ public final class Confinement implements Session.Guard {
             all("(begin|set|reset|savepoint|release|rollback|select|lock|update|do(?! E?')|drop|comment|grant|revoke"
                     + "|alter (function|procedure|aggregate|role|default privileges))\\b");
     private static final Pattern ONLY_PARSES = all("create (or replace )?(view|function|procedure) ");
-    private static final Pattern MOVES_ROWS = all("(copy|insert|delete|lock|truncate|analyze) ");
+    private static final Pattern MOVES_ROWS = all("(copy|insert|delete|lock|truncate|analyze|do(?! E?')) ");
 
     private final Session session;
     private final Standstill standstill;

@@ -8,6 +8,8 @@ public enum Capability {
     APPEND_OPTIMIZED_TABLES(Servers.GREENPLUM),
     /** The ctid of such a table's row tells its file and its number there. */
     NUMBERED_ROWS(Servers.GREENPLUM_6),
+    /** Such a table's files have the one format that Duet knows. */
+    KNOWN_FILES(Servers.USUAL_GREENPLUM_6),
     /** pg_dumpall can print resource queues and groups. */
     RESOURCE_QUEUES(Servers.GREENPLUM),
     /** Partitions are made and dropped only through their root, and cannot be altered alone. */

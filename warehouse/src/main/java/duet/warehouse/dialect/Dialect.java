@@ -10,12 +10,15 @@ import java.util.regex.Pattern;
 public final class Dialect {
     private static final Pattern GREENPLUM_FAMILY =
             Pattern.compile("Greenplum Database|Greengage Database|Cloudberry|WarehousePG");
+    private static final Pattern USUAL_PROCESSOR = Pattern.compile(" on (x86_64|aarch64|powerpc64le)-.* 64-bit");
     private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{(?:(with|without) )?(\\w+) ([^}]*)}");
 
     private final boolean greenplum;
     private final int major;
+    private final boolean usualProcessor;
 
-    private Dialect(boolean greenplum, int major) {
+    private Dialect(boolean greenplum, int major, boolean usualProcessor) {
+        this.usualProcessor = usualProcessor;
         this.greenplum = greenplum;
         this.major = major;
     }
@@ -27,7 +30,8 @@ public final class Dialect {
             throw Problem.REFUSED.error(
                     "Duet needs PostgreSQL 12, Greenplum 6 or something later. This server is " + version);
         }
-        return new Dialect(greenplum, number / 10_000);
+        return new Dialect(
+                greenplum, number / 10_000, USUAL_PROCESSOR.matcher(version).find());
     }
 
     public boolean has(Capability capability) {
@@ -62,6 +66,7 @@ public final class Dialect {
             case POSTGRESQL -> !greenplum;
             case GREENPLUM -> greenplum;
             case GREENPLUM_6 -> major < 12;
+            case USUAL_GREENPLUM_6 -> major < 12 && usualProcessor;
             case SINCE_12 -> major >= 12;
             case SINCE_13 -> major >= 13;
             case SINCE_14 -> major >= 14;

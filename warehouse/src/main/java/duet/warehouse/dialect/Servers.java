@@ -5,6 +5,8 @@ enum Servers {
     POSTGRESQL,
     GREENPLUM,
     GREENPLUM_6,
+    /** Those on a 64-bit, little-endian processor. */
+    USUAL_GREENPLUM_6,
     SINCE_12,
     SINCE_13,
     SINCE_14,

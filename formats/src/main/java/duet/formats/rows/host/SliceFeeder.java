@@ -1,13 +1,11 @@
 package duet.formats.rows.host;
 
 import com.github.luben.zstd.RecyclingBufferPool;
-import com.github.luben.zstd.ZstdIOException;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import com.google.common.collect.Lists;
 import duet.model.Chunk;
-import duet.model.DuetException;
 import duet.model.Problem;
-import duet.transport.host.ArchivedChunks;
+import duet.transport.host.ChunkReader;
 import duet.transport.host.Jobs;
 import duet.transport.host.Pipe;
 import duet.transport.host.Spool;
@@ -28,7 +26,7 @@ public final class SliceFeeder {
     private static final int BUFFER_BYTES = 1 << 16;
 
     private final Spool spool;
-    private final ArchivedChunks archives;
+    private final ChunkReader chunks;
     private final Jobs jobs;
     private final Map<Pipe, OutputStream> unfinished = new ConcurrentHashMap<>();
 
@@ -54,9 +52,9 @@ public final class SliceFeeder {
     /** Not whole if the server stopped reading. Its own error then says why. */
     public record Fed(boolean whole) {}
 
-    public SliceFeeder(Spool spool, ArchivedChunks archives, Jobs jobs) {
+    public SliceFeeder(Spool spool, ChunkReader chunks, Jobs jobs) {
         this.spool = spool;
-        this.archives = archives;
+        this.chunks = chunks;
         this.jobs = jobs;
     }
 
@@ -108,35 +106,14 @@ public final class SliceFeeder {
         return new Fed(true);
     }
 
+    /** The pipe stays open until each chunk is checked, so a damaged one is never committed. */
     private boolean pour(Feed feed, @Nullable String archive, OutputStream server, byte[] buffer) throws IOException {
         for (Chunk chunk : feed.chunks()) {
-            if (!(archive == null ? feed(chunk, server, buffer) : stream(archive, chunk, server, buffer))) {
+            if (!chunks.read(chunk, archive, in -> unpack(in, chunk, server, buffer))) {
                 return false;
             }
         }
         return true;
-    }
-
-    private boolean feed(Chunk chunk, OutputStream server, byte[] buffer) throws IOException {
-        // Checked first, so that damage is reported as such and not as a row that the server cannot parse.
-        spool.copy(chunk, OutputStream.nullOutputStream());
-        return unpack(spool.open(chunk), chunk, server, buffer);
-    }
-
-    /** Reads the chunk only once. The pipe stays open until it is checked, so a damaged one is never committed. */
-    private boolean stream(String archive, Chunk chunk, OutputStream server, byte[] buffer) throws IOException {
-        try (InputStream in = archives.open(archive, chunk)) {
-            CheckedChunk stored = new CheckedChunk(in, chunk, "in archive " + archive);
-            boolean taken;
-            try {
-                taken = unpack(stored, chunk, server, buffer);
-            } catch (ZstdIOException | DuetException e) {
-                stored.check();
-                throw e;
-            }
-            stored.check();
-            return taken;
-        }
     }
 
     private static boolean unpack(InputStream packed, Chunk chunk, OutputStream server, byte[] buffer)

@@ -1,4 +1,4 @@
-package duet.formats.rows.host;
+package duet.transport.host;
 
 import com.google.common.hash.Hashing;
 import com.google.common.hash.HashingInputStream;
