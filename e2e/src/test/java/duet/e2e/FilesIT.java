@@ -104,7 +104,10 @@ class FilesIT extends OnBothEngines {
                 sql(
                         "create table @.t with (appendonly = true, orientation = column) as select g id, repeat('x', 100) v from generate_series(1, 300000) g"));
         send("t", "rows, since site reserve could not load its files");
-        duet.assertSettled(schema);
+        Oracle.assertSame(duet.sandbox.main(), duet.sandbox.reserve(), schema);
+        assertThat(duet.duet("archive", "restore", table("t"), "--to", "reserve", "--as", table("copy"))
+                        .err())
+                .contains("no room to join");
     }
 
     @ParameterizedTest

@@ -13,7 +13,6 @@ import duet.model.TableName;
 import duet.model.shape.Shape;
 import duet.warehouse.Session;
 import duet.warehouse.shape.Regranting;
-import duet.warehouse.site.Carried;
 import duet.warehouse.site.LedgerEntry;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -64,8 +63,7 @@ record Newest(List<Arrival> copies, Map<Drop, Manifest> drops, List<Shape> views
     }
 
     /** Owners, grants and policies also travel on their own, and an older version must not bring back what was revoked. */
-    Newest withNewerAccess(Session standby) {
-        Instant asOf = Carried.accessAsOf(standby).orElse(Instant.MIN);
+    Newest withNewerAccess(Session standby, Instant asOf) {
         List<Shape> older = copies.stream()
                 .filter(arrival -> arrival.version().source().snapshotAt().isBefore(asOf))
                 .map(arrival -> arrival.table().shape())

@@ -39,6 +39,7 @@ import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -72,6 +73,7 @@ final class Replacement {
                 .flatMap(arrival -> arrival.table().shape().storedTables().stream())
                 .filter(table -> !reshaping.created().contains(table.name()))
                 .toList();
+        Supplier<List<Long>> referred = Emptying.referencedByForeignKeys(session, existing);
         Map<TableName, Physical> physical = Physical.read(session, existing);
         // The size of an open slice is unknown, and only the job's limit applies.
         session.allowTimeFor(Physical.bytes(physical.values())
@@ -82,7 +84,7 @@ final class Replacement {
         fingerprints.putAll(Fingerprints.of(session, buildingOnEarlierRows(arrivals, physical, ledger)));
         compacted.putAll(Compaction.earlierFingerprints(session, physical, fingerprints, ledger.values()));
         requireSameTypes(arrivals);
-        Set<Long> referenced = Emptying.referencedByForeignKeys(session, physical.values());
+        Set<Long> referenced = Set.copyOf(referred.get());
         Multimaps.index(arrivals, arrival -> arrival.version().folder())
                 .asMap()
                 .values()

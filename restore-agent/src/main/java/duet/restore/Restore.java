@@ -36,17 +36,20 @@ import duet.warehouse.load.OlderSnapshots;
 import duet.warehouse.shape.ReshapeOutcome;
 import duet.warehouse.shape.Reshaper;
 import duet.warehouse.shape.Reshaping;
+import duet.warehouse.site.Carried;
 import duet.warehouse.site.FollowUps;
 import duet.warehouse.site.Ledger;
 import duet.warehouse.site.LedgerEntry;
 import duet.warehouse.site.LoadReport;
 import duet.warehouse.site.SiteRecord;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -78,11 +81,13 @@ public final class Restore {
 
     public Wanted wanted(List<Manifest> versions) {
         return sessions.call(session -> {
-            SiteRecord site = SiteRecord.read(session, agents.site());
-            versions.forEach(version -> site.requireStandbyOf(version.version().epoch()));
+            Supplier<Topology> topology = Topologies.readLater(session);
+            Supplier<SiteRecord> site = SiteRecord.readLater(session, agents.site());
             Map<TableName, LedgerEntry> ledger = Ledger.newest(session, namesIn(versions));
+            versions.forEach(
+                    version -> site.get().requireStandbyOf(version.version().epoch()));
             return new Wanted(
-                    Topologies.read(session),
+                    topology.get(),
                     versions.stream()
                             .filter(version ->
                                     !version.names().stream().allMatch(name -> Newest.holds(ledger.get(name), version)))
@@ -149,6 +154,7 @@ public final class Restore {
                 .distinct()
                 .forEach(epoch -> SiteRecord.holdForLoad(session, agents.site(), epoch));
         return transact(session, load, versions, fence, () -> {
+            Supplier<Optional<Instant>> accessAsOf = Carried.accessAsOfLater(session);
             Map<TableName, LedgerEntry> ledger = Ledger.newest(session, namesIn(versions));
             Newest newest = Newest.of(versions, ledger);
             return newest.isEmpty()
@@ -156,7 +162,7 @@ public final class Restore {
                     : replace(
                             session,
                             load,
-                            newest.withNewerAccess(session),
+                            newest.withNewerAccess(session, accessAsOf.get().orElse(Instant.MIN)),
                             ledger,
                             (entries, left) -> FollowUps.addWith(session, entries.get(), left));
         });
@@ -165,14 +171,15 @@ public final class Restore {
     /** One load's transaction. The fence keeps the site in its role. */
     static Restored transact(
             Session session, Load load, List<Manifest> versions, Runnable fence, Supplier<Restored> work) {
-        Turns.take(session, namesIn(versions));
         LoadSettings.begin(session);
+        Runnable requireTurn = Turns.askForTransaction(session, namesIn(versions));
         fence.run();
+        requireTurn.run();
         Confinement.begin(session);
         versions.forEach(version -> requireSameEncoding(session, version));
         Restored restored = work.get();
         load.readers().commit();
-        Turns.release(session);
+
         return restored;
     }
 
@@ -189,12 +196,20 @@ public final class Restore {
         Ownership.require(session, drops);
         // Creating thousands of leaves takes longer than a statement usually may.
         session.allowTimeFor(0);
-        Reshaping reshaping = Reshaper.begin(session, shapes, Lists.transform(drops, Drop::table), newest.views());
+        List<TableName> names = Lists.transform(shapes, Shape::name);
+        Supplier<Map<TableName, Located>> before = Located.findLater(session, names);
+        Reshaping reshaping = Reshaper.begin(
+                session,
+                load.place().topology().segments(),
+                shapes,
+                Lists.transform(drops, Drop::table),
+                newest.views());
         if (reshaping.holdsLocks() || !drops.isEmpty()) {
             LoadSettings.stopWaitingForLocks(session);
         }
         // Keeps writers out, but not readers.
-        Located.lock(session, Located.find(session, Lists.transform(shapes, Shape::name)), "exclusive mode");
+        Located.lock(session, reshaping.holdsLocks() ? Located.find(session, names) : before.get(), "exclusive mode");
+        session.guard().ifPresent(Session.Guard::expectRows);
         Replacement replacement = new Replacement(session, load, reshaping);
         replacement.run(newest.copies(), ledger);
         ReshapeOutcome outcome = reshaping.finish();

@@ -2,6 +2,8 @@ package duet.warehouse;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
 import duet.model.TableName;
 import duet.warehouse.dialect.Phrase;
 import java.util.Collection;
@@ -10,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 
 /**
  * What a name means in a catalog.
@@ -42,25 +45,27 @@ public record Located(long oid, TableName root, Form form) {
 
     /** Leaves out the names that mean nothing. */
     public static Map<TableName, Located> find(Session session, Collection<TableName> names) {
+        return findLater(session, names).get();
+    }
+
+    /** Asks along with the next statement. */
+    public static Supplier<Map<TableName, Located>> findLater(Session session, Collection<TableName> names) {
         Set<TableName> wanted = Set.copyOf(names);
-        Map<TableName, Located> found = new TreeMap<>();
-        session.forEach(
+        Supplier<List<Map.Entry<TableName, Located>>> rows = session.later(
                 QUERY.formatted(
                         session.sql(Phrase.IS_PARTITIONED),
                         session.sql(Phrase.IS_LOCKABLE),
                         session.sql(Phrase.ROOT_OF, "c.oid")),
                 row -> {
-                    TableName name = new TableName(row.getString(1), row.getString(2));
-                    if (wanted.contains(name)) {
-                        List<String> root = Session.texts(row, "root");
-                        Form form =
-                                row.getBoolean(4) ? Form.PARTITIONED : row.getBoolean(5) ? Form.PLAIN : Form.UNLOCKABLE;
-                        found.put(name, new Located(row.getLong(3), new TableName(root.get(0), root.get(1)), form));
-                    }
+                    List<String> root = Session.texts(row, "root");
+                    Form form = row.getBoolean(4) ? Form.PARTITIONED : row.getBoolean(5) ? Form.PLAIN : Form.UNLOCKABLE;
+                    return Map.entry(
+                            new TableName(row.getString(1), row.getString(2)),
+                            new Located(row.getLong(3), new TableName(root.get(0), root.get(1)), form));
                 },
                 names.stream().map(TableName::name).distinct().toList(),
                 names.stream().map(TableName::schema).distinct().toList());
-        return found;
+        return () -> new TreeMap<>(Maps.filterKeys(ImmutableMap.copyOf(rows.get()), wanted::contains));
     }
 
     /** A name that was not found is its own root. */
@@ -68,7 +73,7 @@ public record Located(long oid, TableName root, Form form) {
         return Optional.ofNullable(found.get(name)).map(Located::root).orElse(name);
     }
 
-    /** Locks tables with their partitions, but not their inheritance children, which are tables of their own. */
+    /** Locks tables with their partitions, but not their inheritance children, which are tables of their own. It goes with the next statement. */
     public static void lock(Session session, Map<TableName, Located> tables, String mode) {
         String targets = tables.entrySet().stream()
                 .filter(table -> table.getValue().lockable())
@@ -76,7 +81,7 @@ public record Located(long oid, TableName root, Form form) {
                         + table.getKey().sql())
                 .collect(joining(", "));
         if (!targets.isEmpty()) {
-            session.execute("lock " + targets + " in " + mode);
+            session.defer("lock " + targets + " in " + mode);
         }
     }
 }

@@ -105,6 +105,15 @@ public record SearchPath(List<String> schemas) {
         return session.executeAll(around(statement)).get(isPinned() ? 0 : 1);
     }
 
+    /** Has the statement sent with the next one if it needs no path. */
+    public void defer(Session session, String statement) {
+        if (isPinned()) {
+            session.defer(statement);
+        } else {
+            execute(session, statement);
+        }
+    }
+
     public String set() {
         return "set search_path = " + value();
     }

@@ -3,7 +3,6 @@ package duet.warehouse;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Iterables;
-import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import duet.model.DuetException;
 import duet.model.Problem;
@@ -14,14 +13,11 @@ import duet.warehouse.dialect.PinnedSettings;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -38,7 +34,6 @@ public final class Session implements AutoCloseable {
     /** How long a statement that does not touch a table's rows may go unanswered. */
     static final Duration USUAL_LIMIT = Duration.ofMinutes(2);
 
-    private static final int STATEMENTS_PER_TRIP = 200;
     private static final String FORGET_PREPARED = """
             do $$ declare planted text; begin
                 for planted in select name from pg_prepared_statements where from_sql loop
@@ -49,6 +44,7 @@ public final class Session implements AutoCloseable {
 
     private final Database database;
     private final Connection connection;
+    private final Trips trips;
     private final Server server;
     private @Nullable Guard guard;
     private boolean ranUsersCode;
@@ -62,6 +58,9 @@ public final class Session implements AutoCloseable {
 
         /** The statements to come involve users' types, in a way that a quick look at the catalog may not show. */
         void expectCode();
+
+        /** The tables are locked, and rows are about to be moved. */
+        void expectRows();
 
         /** The relations to come are to be these roles', though they are Duet's own at first. */
         void expectOwners(Collection<String> roles);
@@ -82,16 +81,22 @@ public final class Session implements AutoCloseable {
         void accept(ResultSet row) throws SQLException;
     }
 
+    private interface Sending<T> {
+        T run() throws SQLException;
+    }
+
     /** Wraps a connection whose settings are already pinned. */
     Session(Database database, Connection connection, Server server) {
         this.database = database;
         this.connection = connection;
+        trips = new Trips(connection);
         this.server = server;
     }
 
     Session(Database database, Connection connection) {
         this.database = database;
         this.connection = connection;
+        trips = new Trips(connection);
         try {
             server = one(
                     "select pg_catalog.version(), pg_catalog.current_setting('server_version_num'),"
@@ -126,12 +131,15 @@ public final class Session implements AutoCloseable {
     }
 
     public void begin() {
-        execute("begin" + PinnedSettings.forTransaction(server.dialect()));
+        defer("begin");
+        PinnedSettings.forTransaction(server.dialect()).forEach(this::defer);
     }
 
     /** Takes no snapshot yet: the first query does, so locks can come first. */
     public void beginRepeatableRead() {
-        execute("begin isolation level repeatable read" + PinnedSettings.forTransaction(server.dialect()));
+        flush();
+        defer("begin isolation level repeatable read");
+        PinnedSettings.forTransaction(server.dialect()).forEach(this::defer);
     }
 
     public void pinSettingsBehindMotions() {
@@ -143,6 +151,7 @@ public final class Session implements AutoCloseable {
     }
 
     public void rollback() {
+        trips.forget();
         end("rollback");
     }
 
@@ -150,7 +159,9 @@ public final class Session implements AutoCloseable {
         Optional<Guard> ended = guard();
         guard = null;
         try {
-            execute(how);
+            // Sent like a query, so that it joins any that wait.
+            defer(how);
+            flush();
         } finally {
             ended.ifPresent(Guard::close);
         }
@@ -178,19 +189,10 @@ public final class Session implements AutoCloseable {
     public void runUsersCode(String script, boolean last, RowConsumer consumer) {
         tainted = true;
         ranUsersCode = true;
-        try (Statement statement = connection.createStatement()) {
-            statement.setEscapeProcessing(false);
-            for (boolean isQuery = statement.execute(last ? script + ";\n" + FORGET_PREPARED : script);
-                    isQuery || statement.getUpdateCount() != -1;
-                    isQuery = statement.getMoreResults()) {
-                ResultSet rows = statement.getResultSet();
-                while (isQuery && rows.next()) {
-                    consumer.accept(rows);
-                }
-            }
-        } catch (SQLException e) {
-            throw SqlErrors.translate(database, e);
-        }
+        send(() -> {
+            trips.script(last ? script + ";\n" + FORGET_PREPARED : script, consumer);
+            return true;
+        });
         tainted = !last;
     }
 
@@ -202,11 +204,19 @@ public final class Session implements AutoCloseable {
         return tainted;
     }
 
-    private PreparedStatement prepare(String sql) throws SQLException {
+    private void forgetPlanted() {
         if (tainted) {
             runUsersCode("", true, row -> {});
         }
-        return connection.prepareStatement(sql);
+    }
+
+    @CanIgnoreReturnValue
+    private <T> T send(Sending<T> work) {
+        try {
+            return work.run();
+        } catch (SQLException e) {
+            throw SqlErrors.translate(database, e);
+        }
     }
 
     private <T> T guarded(String sql, Supplier<T> statement) {
@@ -216,43 +226,57 @@ public final class Session implements AutoCloseable {
     /** Runs one or more statements as they are written, in one round trip, and returns the first one's row count. */
     @CanIgnoreReturnValue
     public long execute(String sql) {
-        return sql.isEmpty() ? 0 : guarded(sql, () -> send(sql));
+        return sql.isEmpty() ? 0 : executeAll(List.of(sql)).get(0);
     }
 
-    private long send(String sql) {
-        try (Statement statement = connection.createStatement()) {
-            statement.setEscapeProcessing(false);
-            statement.execute(sql);
-            return statement.getLargeUpdateCount();
-        } catch (SQLException e) {
-            throw SqlErrors.translate(database, e);
+    /** Has a single statement sent with the next one, which then also fails in its place. */
+    public void defer(String statement) {
+        guarded(statement, () -> {
+            trips.defer(statement, null, new Object[0]);
+            return statement;
+        });
+    }
+
+    /** Likewise for a query or an update. The consumer gets its rows then. */
+    public void forEachLater(String sql, RowConsumer consumer, @Nullable Object... parameters) {
+        if (!sql.isEmpty()) {
+            forgetPlanted();
+            trips.defer(sql, consumer, parameters);
         }
+    }
+
+    /** Likewise, but it is sent at the latest when its rows are asked for. */
+    public <T> Supplier<List<T>> later(String sql, RowMapper<T> mapper, @Nullable Object... parameters) {
+        List<T> values = new ArrayList<>();
+        RowConsumer consumer = row -> values.add(mapper.map(row));
+        forEachLater(sql, consumer, parameters);
+        return () -> {
+            if (trips.holds(consumer)) {
+                flush();
+            }
+            return values;
+        };
+    }
+
+    /** Sends what has been deferred. */
+    public void flush() {
+        send(() -> {
+            trips.flush();
+            return true;
+        });
     }
 
     /** Runs a statement. Each parameter is a plain value, an instant, or a collection, which is sent as text[]. */
     @CanIgnoreReturnValue
     public long update(String sql, @Nullable Object... parameters) {
-        try (PreparedStatement statement = prepare(sql)) {
-            bind(statement, parameters);
-            return statement.executeLargeUpdate();
-        } catch (SQLException e) {
-            throw SqlErrors.translate(database, e);
-        }
+        forgetPlanted();
+        return send(() -> trips.prepared(sql, row -> {}, parameters));
     }
 
     public void forEach(String sql, RowConsumer consumer, @Nullable Object... parameters) {
-        if (sql.isEmpty()) {
-            return;
-        }
-        try (PreparedStatement statement = prepare(sql)) {
-            bind(statement, parameters);
-            try (ResultSet rows = statement.executeQuery()) {
-                while (rows.next()) {
-                    consumer.accept(rows);
-                }
-            }
-        } catch (SQLException e) {
-            throw SqlErrors.translate(database, e);
+        if (!sql.isEmpty()) {
+            forgetPlanted();
+            send(() -> trips.prepared(sql, consumer, parameters));
         }
     }
 
@@ -277,6 +301,7 @@ public final class Session implements AutoCloseable {
             if (e.problem() == Problem.UNAVAILABLE) {
                 throw e;
             }
+            trips.forget();
             execute("rollback to attempt; release attempt");
             return Optional.of(e);
         }
@@ -342,50 +367,16 @@ public final class Session implements AutoCloseable {
         }
     }
 
-    private static void bind(PreparedStatement statement, @Nullable Object[] parameters) throws SQLException {
-        for (int i = 0; i < parameters.length; i++) {
-            Object value = parameters[i];
-            if (value instanceof Collection<?> values) {
-                value = values.stream().map(String::valueOf).toArray(String[]::new);
-            } else if (value instanceof Instant instant) {
-                value = instant.atOffset(ZoneOffset.UTC);
-            }
-            statement.setObject(i + 1, value);
-        }
-    }
-
     /** Runs statements with few round trips, and returns the rows that each has changed or found. */
     public List<Long> executeAll(List<String> statements) {
-        return guarded(String.join(";\n", statements), () -> sendAll(statements));
-    }
-
-    private List<Long> sendAll(List<String> statements) {
-        List<Long> counts = new ArrayList<>();
-        for (List<String> some : Lists.partition(statements, STATEMENTS_PER_TRIP)) {
-            try (Statement statement = connection.createStatement()) {
-                statement.setEscapeProcessing(false);
-                boolean isQuery = statement.execute(String.join(";\n", some));
-                for (int i = 0; i < some.size(); i++) {
-                    counts.add(isQuery ? count(statement.getResultSet()) : statement.getLargeUpdateCount());
-                    isQuery = statement.getMoreResults();
-                }
-            } catch (SQLException e) {
-                throw SqlErrors.translate(database, e);
-            }
-        }
-        return counts;
-    }
-
-    private static long count(ResultSet rows) throws SQLException {
-        long count = 0;
-        while (rows.next()) {
-            count++;
-        }
-        return count;
+        return statements.isEmpty()
+                ? List.of()
+                : guarded(String.join(";\n", statements), () -> send(() -> trips.written(statements)));
     }
 
     /** Runs a COPY to STDOUT, and returns its row count. */
     public long copyOut(String sql, OutputStream to) throws IOException {
+        flush();
         try {
             return connection.unwrap(PGConnection.class).getCopyAPI().copyOut(sql, to);
         } catch (SQLException e) {

@@ -45,6 +45,7 @@ public final class SessionPool implements AutoCloseable {
         try (Session session = new Session(database, connection, pool.server())) {
             try {
                 T result = Turns.during(session, work);
+                session.flush();
                 if (session.isTainted()) {
                     pool.connections().evictConnection(connection);
                 }

@@ -7,6 +7,7 @@ import duet.model.Topology;
 import duet.model.Units;
 import duet.warehouse.dialect.Phrase;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Reads which hosts act for a site now. A mirror's takeover changes that at any time. */
@@ -16,13 +17,21 @@ public final class Topologies {
     private Topologies() {}
 
     public static Topology read(Session session) {
-        List<String> hosts = nodes(session)
-                .filter(node -> node.role().equals("p"))
-                .map(Node::host)
-                .toList();
-        return hosts.isEmpty()
-                ? new Topology(session.host(), List.of())
-                : new Topology(hosts.get(0), hosts.subList(1, hosts.size()));
+        return readLater(session).get();
+    }
+
+    /** Asks along with the next statement. */
+    public static Supplier<Topology> readLater(Session session) {
+        Supplier<List<Node>> nodes = nodesLater(session);
+        return () -> {
+            List<String> hosts = nodes.get().stream()
+                    .filter(node -> node.role().equals("p"))
+                    .map(Node::host)
+                    .toList();
+            return hosts.isEmpty()
+                    ? new Topology(session.host(), List.of())
+                    : new Topology(hosts.get(0), hosts.subList(1, hosts.size()));
+        };
     }
 
     /** Every host that may act for each content id, mirrors' and the standby coordinator's too. */
@@ -48,11 +57,12 @@ public final class Topologies {
 
     /** None for a server that stands alone. */
     private static Stream<Node> nodes(Session session) {
-        return session
-                .list(
-                        session.sql(Phrase.NODES),
-                        row -> new Node(
-                                row.getInt(1), row.getString(2), row.getInt(3), row.getString(4), row.getString(5)))
-                .stream();
+        return nodesLater(session).get().stream();
+    }
+
+    private static Supplier<List<Node>> nodesLater(Session session) {
+        return session.later(
+                session.sql(Phrase.NODES),
+                row -> new Node(row.getInt(1), row.getString(2), row.getInt(3), row.getString(4), row.getString(5)));
     }
 }

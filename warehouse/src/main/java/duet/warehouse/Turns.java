@@ -11,6 +11,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /**
  * Lets only one dump, or one load, work on a table at a time, even if two controllers believe that they lead. Any role can
@@ -33,32 +34,46 @@ public final class Turns {
 
     /** Takes the turn until {@link #release}, or throws. It needs no transaction, and so takes no snapshot. */
     public static void take(Session session, Collection<TableName> tables) {
-        refused(session, tables.stream().map(TableName::toString).toList()).ifPresent(name -> {
+        ask(session, tables, "pg_advisory_lock").run();
+    }
+
+    /** Asks, along with the next statement, for the turn until the transaction ends. The result throws if it was refused. */
+    public static Runnable askForTransaction(Session session, Collection<TableName> tables) {
+        return ask(session, tables, "pg_advisory_xact_lock");
+    }
+
+    private static Runnable ask(Session session, Collection<TableName> tables, String function) {
+        Supplier<Optional<String>> refused =
+                refused(session, tables.stream().map(TableName::toString).toList(), function);
+        return () -> refused.get().ifPresent(name -> {
             throw Problem.BUSY.error(TableName.parse(name), "another job is working on it");
         });
     }
 
     /** Takes the turn for something that is no table, and says whether it got it. */
     public static boolean tryFor(Session session, String work) {
-        return refused(session, List.of(work)).isEmpty();
+        return refused(session, List.of(work), "pg_advisory_lock").get().isEmpty();
     }
 
-    private static Optional<String> refused(Session session, List<String> names) {
+    private static Supplier<Optional<String>> refused(Session session, List<String> names, String function) {
         own(session, session.backendPid()).ifPresent(taken -> taken.addAll(names));
-        session.forEach(
-                "select pg_advisory_lock(hashtext('duet ' || name), ?) from unnest(?::text[]) name",
+        session.forEachLater(
+                "select " + function + "(hashtext('duet ' || name), ?) from unnest(?::text[]) name",
                 row -> {},
                 RANDOM.nextInt(),
                 names);
-        Optional<String> refused =
-                session.list(TAKEN, row -> Map.entry(row.getString(1), row.getLong(2)), names).stream()
-                        .filter(lock -> own(session, lock.getValue())
-                                .map(taken -> taken.contains(lock.getKey()))
-                                .orElse(true))
-                        .map(Map.Entry::getKey)
-                        .findFirst();
-        refused.ifPresent(name -> release(session));
-        return refused;
+        Supplier<List<Map.Entry<String, Long>>> others =
+                session.later(TAKEN, row -> Map.entry(row.getString(1), row.getLong(2)), names);
+        return () -> {
+            Optional<String> refused = others.get().stream()
+                    .filter(lock -> own(session, lock.getValue())
+                            .map(taken -> taken.contains(lock.getKey()))
+                            .orElse(true))
+                    .map(Map.Entry::getKey)
+                    .findFirst();
+            refused.ifPresent(name -> release(session));
+            return refused;
+        };
     }
 
     public static void release(Session session) {

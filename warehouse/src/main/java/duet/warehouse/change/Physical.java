@@ -6,6 +6,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
+import duet.model.DuetException;
 import duet.model.Pages;
 import duet.model.Problem;
 import duet.model.TableName;
@@ -120,7 +121,7 @@ public record Physical(
         Map<TableName, StoredTable> wanted = Maps.uniqueIndex(tables, StoredTable::name);
         Readers readers = new Readers(session);
         Map<Long, Function<Files, Physical>> found = new LinkedHashMap<>();
-        session.forEach(
+        session.forEachLater(
                 QUERY.formatted(
                         session.sql(Phrase.HISTORY),
                         session.sql(Phrase.APPEND_OPTIMIZED_HELPERS),
@@ -133,7 +134,7 @@ public record Physical(
                 },
                 tables.stream().map(table -> table.name().name()).toList(),
                 tables.stream().map(table -> table.name().schema()).distinct().toList());
-        Map<Long, Files> files = files(session, found.keySet());
+        Map<Long, Files> files = files(session, wanted.keySet());
         return found.entrySet().stream()
                 .filter(table -> files.containsKey(table.getKey()))
                 .map(table -> table.getValue().apply(requireNonNull(files.get(table.getKey()))))
@@ -162,17 +163,26 @@ public record Physical(
     }
 
     /** On Greenplum's coordinator the size function would ask the segments once for each table. */
-    private static Map<Long, Files> files(Session session, Collection<Long> oids) {
+    private static Map<Long, Files> files(Session session, Set<TableName> tables) {
         Map<Long, Files> files = new HashMap<>();
-        session.forEach(
-                "select oid, pg_table_size(oid), case when reltoastrelid <> 0 then pg_relation_size(reltoastrelid) end, "
-                        + session.sql(Phrase.FILE_NAME) + " from " + session.sql(Phrase.ON_STORAGE_NODES, "pg_class")
-                        + " where oid = any (?::oid[])",
-                row -> files.merge(
-                        row.getLong(1),
-                        new Files(Set.of(row.getString(4)), row.getLong(2), row.getLong(3)),
-                        Files::plus),
-                oids);
+        try {
+            session.forEach(
+                    "select oid, pg_table_size(oid), case when reltoastrelid <> 0 then pg_relation_size(reltoastrelid) end, "
+                            + session.sql(Phrase.FILE_NAME) + " from "
+                            + session.sql(Phrase.ON_STORAGE_NODES, "pg_class")
+                            + " where oid = any (?::text[]::regclass[]::oid[])",
+                    row -> files.merge(
+                            row.getLong(1),
+                            new Files(Set.of(row.getString(4)), row.getLong(2), row.getLong(3)),
+                            Files::plus),
+                    tables.stream().map(TableName::sql).toList());
+        } catch (DuetException e) {
+            throw e.problem() == Problem.MISSING_PREREQUISITE
+                    ? Problem.BUSY
+                            .error("it was dropped or renamed meanwhile", e)
+                            .aboutTheOnly(tables)
+                    : e;
+        }
         return files;
     }
 }

@@ -28,9 +28,10 @@ public record Snapshot(
     public static Snapshot take(Session session, Map<TableName, Located> tables) {
         session.beginRepeatableRead();
         // Well under the deadlock time-out, so that ETL is never found waiting for a dump that waits for it.
-        session.execute("set local lock_timeout = '5ms'");
+        session.defer("set local lock_timeout = '5ms'");
         try {
             Located.lock(session, tables, "access share mode nowait");
+            session.flush();
         } catch (DuetException e) {
             throw e.problem() == Problem.MISSING_PREREQUISITE ? Problem.BUSY.error("a table is being replaced", e) : e;
         }

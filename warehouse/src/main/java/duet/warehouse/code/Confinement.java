@@ -16,6 +16,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gives an {@link Escort} to every function that a statement could call for an ordinary role. The server evaluates users' code in
@@ -36,7 +37,8 @@ public final class Confinement implements Session.Guard {
     /** Whether ordinary roles are known to have any function or domain at all. */
     private boolean anyCode;
 
-    private boolean noneSinceLastDefinition;
+    /** A look that holds until a definition is changed. */
+    private @Nullable Supplier<Boolean> look;
 
     private Confinement(Session session) {
         this.session = session;
@@ -64,10 +66,11 @@ public final class Confinement implements Session.Guard {
             // One may have got another meaning just before it was held.
             return run(sql, statement);
         }
-        if (!(movesRows && noneSinceLastDefinition)) {
-            anyCode = anyCode || Reach.anyExists(session);
+        if (!anyCode) {
+            Supplier<Boolean> latest = movesRows && look != null ? look : Reach.anyExists(session);
+            anyCode = latest.get();
+            look = movesRows ? latest : null;
         }
-        noneSinceLastDefinition = movesRows && !anyCode;
         if (!anyCode && path.isPinned() && printed.names().isEmpty()) {
             return statement.get();
         }
@@ -94,6 +97,11 @@ public final class Confinement implements Session.Guard {
     @Override
     public void expectOwners(Collection<String> roles) {
         expectedOwners.addAll(roles);
+    }
+
+    @Override
+    public void expectRows() {
+        look = anyCode ? null : Reach.anyExists(session);
     }
 
     @Override

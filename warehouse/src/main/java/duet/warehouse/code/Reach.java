@@ -20,6 +20,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 
 /** Finds the functions that the server could call for some objects, and those that their bodies name. */
 final class Reach {
@@ -76,13 +77,15 @@ final class Reach {
         steps.removeIf(String::isEmpty);
     }
 
-    static boolean anyExists(Session session) {
-        return session.one(
+    /** Asks along with the next statement. */
+    static Supplier<Boolean> anyExists(Session session) {
+        Supplier<List<Boolean>> found = session.later(
                 "select exists (select from pg_proc p where " + INTERPRETED + " and not " + BY_SUPERUSER
                         + ") or exists (select from pg_type t where t.oid = any (array(select objid from pg_shdepend where classid = 'pg_type'::regclass"
                         + " and dbid = (select oid from pg_database where datname = current_database()))) and typtype = 'd' and "
                         + BY_USER + ")",
                 row -> row.getBoolean(1));
+        return () -> found.get().get(0);
     }
 
     /** Returns the objects that have these names. */

@@ -3,6 +3,7 @@ package duet.warehouse.dialect;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.ImmutableListMultimap;
+import com.google.common.collect.Lists;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -78,9 +79,9 @@ public final class PinnedSettings {
     }
 
     /** Segment processes come and go during a session and do not inherit every setting, so each transaction repeats them. */
-    public static String forTransaction(Dialect dialect) {
+    public static List<String> forTransaction(Dialect dialect) {
         return dialect.has(Capability.SEGMENTS)
-                ? EVERYWHERE.stream().map(setting -> "; set local " + setting).collect(joining())
-                : "";
+                ? Lists.transform(EVERYWHERE, setting -> "set local " + setting)
+                : List.of();
     }
 }

@@ -9,12 +9,13 @@ public final class LoadSettings {
     /** No trigger fires. A load that waits for a lock holds up every new reader, so it soon gives up and comes back. */
     public static void begin(Session session) {
         session.begin();
-        session.execute("set local lock_timeout = '250ms'; set local session_replication_role = replica");
+        session.defer("set local lock_timeout = '250ms'");
+        session.defer("set local session_replication_role = replica");
     }
 
     /** Once readers wait for this load, one that holds another of its tables would be the victim if it waited in turn. */
     public static void stopWaitingForLocks(Session session) {
-        session.execute("set local lock_timeout = '1ms'");
+        session.defer("set local lock_timeout = '1ms'");
     }
 
     public static void fireTriggers(Session session) {

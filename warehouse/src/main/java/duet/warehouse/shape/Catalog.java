@@ -2,6 +2,7 @@ package duet.warehouse.shape;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import duet.model.Sql;
 import duet.model.TableName;
 import duet.model.shape.Relation;
@@ -30,14 +31,15 @@ final class Catalog {
         if (session.has(Capability.GENERIC_PLANS)) {
             settings.put("plan_cache_mode", "force_generic_plan");
         }
-        List<String> before = set(session, settings.keySet(), settings.values());
+        Supplier<List<String>> before = set(session, settings.keySet(), settings.values());
         T result = queries.get();
-        set(session, settings.keySet(), before);
+        set(session, settings.keySet(), before.get());
         return result;
     }
 
-    private static List<String> set(Session session, Collection<String> names, Collection<String> values) {
-        return session.list(
+    @CanIgnoreReturnValue
+    private static Supplier<List<String>> set(Session session, Collection<String> names, Collection<String> values) {
+        return session.later(
                 "select current_setting(n), set_config(n, v, true) from unnest(?::text[], ?::text[]) s(n, v)",
                 row -> row.getString(1),
                 names,

@@ -121,9 +121,9 @@ final class FeatureRows {
 
     private FeatureRows() {}
 
-    static void read(Session session, Map<Long, Draft> drafts) {
+    static void readLater(Session session, Map<Long, Draft> drafts) {
         List<String> parts = parts(session, drafts.values());
-        session.forEach(
+        session.forEachLater(
                 String.join("union all\n", parts),
                 row -> add(requireNonNull(drafts.get(row.getLong("relation"))), row),
                 Collections.nCopies(parts.size(), Catalog.oids(drafts.keySet())).toArray());

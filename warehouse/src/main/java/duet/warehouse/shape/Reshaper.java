@@ -49,7 +49,13 @@ public final class Reshaper {
      */
     public static Reshaping begin(
             Session session, List<Shape> wanted, Collection<TableName> drops, List<Shape> primaryViews) {
-        Standby standby = Standby.of(session);
+        return begin(session, Standby.of(session).width(), wanted, drops, primaryViews);
+    }
+
+    /** For a caller that knows the number of segments. */
+    public static Reshaping begin(
+            Session session, int segments, List<Shape> wanted, Collection<TableName> drops, List<Shape> primaryViews) {
+        Standby standby = new Standby(session, segments);
         session.guard()
                 .ifPresent(guard -> guard.expectOwners(Stream.concat(
                                 wanted.stream(),

@@ -101,9 +101,10 @@ public final class ShapeReader {
 
     private void readRelations(List<Long> oids) {
         Map<Long, Draft> drafts = Maps.uniqueIndex(RelationRows.read(session, oids), draft -> draft.oid);
+        FeatureRows.readLater(session, drafts);
         Pages.of(drafts.values(), draft -> draft.width, COLUMNS_PER_QUERY)
                 .forEach(page -> ColumnRows.read(session, Maps.uniqueIndex(page, draft -> draft.oid)));
-        FeatureRows.read(session, drafts);
+        session.flush();
         Sequences.read(session, drafts.values()).forEach(value -> values.put(value.sequence(), value));
         for (Draft draft : drafts.values()) {
             long rootOid = rootOfMember.getOrDefault(draft.oid, draft.oid);

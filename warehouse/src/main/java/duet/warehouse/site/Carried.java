@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /** A standby's memory of what came from the primary, which tells "the primary dropped this" from "somebody made this here". */
 public final class Carried {
@@ -93,12 +94,14 @@ public final class Carried {
 
     /** The primary's time as of which the standby has the owners, grants and policies of all its tables. */
     public static Optional<Instant> accessAsOf(Session site) {
-        return isKept(site)
-                ? site
-                        .list("select since from duet.carried where kind = ?", row -> Session.instant(row, 1), ACCESS)
-                        .stream()
-                        .max(Comparator.naturalOrder())
-                : Optional.empty();
+        return isKept(site) ? accessAsOfLater(site).get() : Optional.empty();
+    }
+
+    /** Likewise, along with the next statement, of a site that is known to keep it. */
+    public static Supplier<Optional<Instant>> accessAsOfLater(Session site) {
+        Supplier<List<Instant>> times =
+                site.later("select since from duet.carried where kind = ?", row -> Session.instant(row, 1), ACCESS);
+        return () -> times.get().stream().max(Comparator.naturalOrder());
     }
 
     public static void noteAccessAsOf(Session site, Instant time) {

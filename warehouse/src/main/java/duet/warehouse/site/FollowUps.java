@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import java.util.stream.Stream;
 
 /**
  * What committed loads have left to do in one site. A load writes it in its own transaction, so no crash can lose it.
@@ -47,7 +46,7 @@ public final class FollowUps {
     /** A table that wants ANALYZE, and VACUUM if it has dead rows. */
     public record Untended(List<UUID> ids, TableName table, boolean vacuum, Duration waited) {}
 
-    /** Writes a load's ledger entries and what it leaves, in one round trip. The load must take no lock after it. */
+    /** Writes a load's ledger entries and what it leaves, along with its next statement. The load must take no lock after it. */
     public static void addWith(Session load, List<LedgerEntry> entries, Left left) {
         List<String> kinds = new ArrayList<>(List.of(Kind.REPORT.name()));
         List<String> items = new ArrayList<>(List.of(Json.write(left.report())));
@@ -57,10 +56,9 @@ public final class FollowUps {
             items.add(table.toString());
         }
         // A whole load must not fail on the instant for which a deletion has the table. That itself waits for nobody.
-        load.update(
-                "set local lock_timeout = '2s'; " + INSERT + "; " + Ledger.INSERT,
-                Stream.concat(Stream.of(kinds, items), Ledger.columnsOf(entries).stream())
-                        .toArray());
+        load.defer("set local lock_timeout = '2s'");
+        load.forEachLater(INSERT, row -> {}, kinds, items);
+        load.forEachLater(Ledger.INSERT, row -> {}, Ledger.columnsOf(entries).toArray());
     }
 
     /** Adds tables that no load of this release has left. */

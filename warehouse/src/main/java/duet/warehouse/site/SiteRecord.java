@@ -1,10 +1,15 @@
 package duet.warehouse.site;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.annotation.JsonValue;
 import com.google.common.base.Ascii;
+import com.google.common.collect.Iterables;
 import duet.model.Problem;
 import duet.warehouse.Session;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,17 +47,26 @@ public record SiteRecord(
     }
 
     public static SiteRecord read(Session session, String configuredName) {
-        return read(session, configuredName, 1);
+        return readLater(session, configuredName).get();
     }
 
-    private static SiteRecord read(Session session, String configuredName, int leastFormat) {
-        SiteRecord site =
-                session.one("select name, role, epoch, format, led_epoch, upstream, successor from duet.site", row -> {
+    /** Asks along with the next statement. */
+    public static Supplier<SiteRecord> readLater(Session session, String configuredName) {
+        return readLater(session, configuredName, 1);
+    }
+
+    private static Supplier<SiteRecord> readLater(Session session, String configuredName, int leastFormat) {
+        Supplier<List<SiteRecord>> rows = session.later(
+                "select name, role, epoch, format, led_epoch, upstream, successor from duet.site", row -> {
                     if (row.getInt(4) > SiteSchema.FORMAT) {
                         throw Problem.USAGE.error(session.label() + " was set up by a later release of Duet");
                     }
                     if (row.getInt(4) < leastFormat) {
                         throw Problem.UNAVAILABLE.error(session.label() + " waits for the upgrade of its duet schema");
+                    }
+                    if (!row.getString(1).equals(configuredName)) {
+                        throw Problem.USAGE.error(
+                                "the database configured as site " + configuredName + " is site " + row.getString(1));
                     }
                     return new SiteRecord(
                             row.getString(1),
@@ -62,10 +76,7 @@ public record SiteRecord(
                             row.getString(6),
                             row.getString(7));
                 });
-        if (!site.name.equals(configuredName)) {
-            throw Problem.USAGE.error("the database configured as site " + configuredName + " is site " + site.name);
-        }
-        return site;
+        return () -> requireNonNull(Iterables.getOnlyElement(rows.get()));
     }
 
     /** Keeps the site a standby of this epoch until the transaction ends, or throws. Promotion needs the lock too. */
@@ -81,8 +92,8 @@ public record SiteRecord(
 
     /** As {@link #holdAsStandby}, for work that needs this release's schema. */
     public static void holdForLoad(Session session, String name, long epoch) {
-        session.execute("lock duet.site in row share mode");
-        read(session, name, SiteSchema.FORMAT).requireStandbyOf(epoch);
+        session.defer("lock duet.site in row share mode");
+        readLater(session, name, SiteSchema.FORMAT).get().requireStandbyOf(epoch);
     }
 
     public void requireStandbyOf(long wantedEpoch) {

@@ -121,12 +121,13 @@ final class Blocks implements Closeable {
     }
 
     private void take(int at, int length) {
-        if (!matches(at + HEADER, length - HEADER, buffer.getInt(at + 8))) {
-            throw damage("the block at byte " + (position + at) + " fails its checksum");
-        }
         int first = buffer.getInt(at);
         int second = buffer.getInt(at + 4);
         int kind = first >>> 28;
+        // The server leaves the row number of a value that spans blocks out of its checksum.
+        if (!matches(at + HEADER, kind == LARGE ? 0 : length - HEADER, buffer.getInt(at + 8))) {
+            throw damage("the block at byte " + (position + at) + " fails its checksum");
+        }
         compressedBytes += (kind == SMALL || kind == BULK_DENSE) && packedLength(at) > 0 ? length : 0;
         if (unfinished > 0) {
             unfinished -= plainLength(at);
