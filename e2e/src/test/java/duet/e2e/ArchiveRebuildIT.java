@@ -13,6 +13,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class ArchiveRebuildIT {
     private static final String WAREHOUSE = """
             create role analyst login password 'a secret of hers';
+            create role leaver superuser login;
             create schema mart authorization analyst;
             create type mart.mood as enum ('sad', 'glad');
             create sequence mart.ticket;
@@ -73,10 +74,16 @@ class ArchiveRebuildIT {
         Oracle.assertSame(duet.sandbox.main(), duet.sandbox.reserve());
         assertThat(duet.askReserve(ROLE)).isEqualTo("t|null");
 
-        duet.onMain("insert into mart.sales (mood) values ('sad')");
+        assertThat(duet.askReserve("select object from duet.carried"))
+                .as("what is to go if the primary has dropped it")
+                .contains("view mart.moods", "sequence mart.ticket", "function mart.twice(integer)", "schema mart");
+
+        duet.onMain("insert into mart.sales (mood) values ('sad'); drop role leaver");
         duet.startController();
         Cli.Result again = duet.duet("archive", "restore", "--to", "reserve", "--seed", "--yes");
         assertThat(again.ok()).contains("needed no loading");
+        assertThat(duet.askReserve("select rolname from pg_roles where rolname = 'leaver'"))
+                .isEmpty();
         duet.awaitDelivery();
         Oracle.assertSame(duet.sandbox.main(), duet.sandbox.reserve());
         duet.stopControllers();
@@ -104,6 +111,6 @@ class ArchiveRebuildIT {
     }
 
     private static void wipeReserve(Installation duet) {
-        duet.onReserve("drop schema mart, duet cascade; drop role analyst");
+        duet.onReserve("drop schema mart, duet cascade; drop role analyst; drop role if exists leaver");
     }
 }

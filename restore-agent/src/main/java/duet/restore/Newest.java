@@ -12,7 +12,7 @@ import duet.model.Problem;
 import duet.model.TableName;
 import duet.model.shape.Shape;
 import duet.warehouse.Session;
-import duet.warehouse.shape.Regranting;
+import duet.warehouse.shape.PresentAccess;
 import duet.warehouse.site.LedgerEntry;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -68,13 +68,14 @@ record Newest(List<Arrival> copies, Map<Drop, Manifest> drops, List<Shape> views
                 .filter(arrival -> arrival.version().source().snapshotAt().isBefore(asOf))
                 .map(arrival -> arrival.table().shape())
                 .toList();
-        return with(Regranting.withLocalAccess(standby, older));
+        return with(new PresentAccess(standby, older).kept());
     }
 
     /** Nor must an archived one. */
     Newest withPresentAccess(Session site) {
-        return with(Regranting.withPresentAccess(
-                site, Lists.transform(copies, arrival -> arrival.table().shape())));
+        return with(new PresentAccess(
+                        site, Lists.transform(copies, arrival -> arrival.table().shape()))
+                .keptForPresentRoles());
     }
 
     private Newest with(List<Shape> changed) {

@@ -33,9 +33,14 @@ public final class Reload {
     private final Restore restore;
     private final String archive;
     private final Optional<SiteRecord> site;
+    private final boolean copies;
 
-    /** The site is as it was when the restore was planned, or empty if Duet is not installed there. */
-    public Reload(Restore restore, String archive, Optional<SiteRecord> site) {
+    /**
+     * @param site as it was when the restore was planned, or empty if Duet is not installed there
+     * @param copies whether the tables are copies, which have their originals' access and not that of what they replace
+     */
+    public Reload(Restore restore, String archive, Optional<SiteRecord> site, boolean copies) {
+        this.copies = copies;
         this.restore = restore;
         this.archive = archive;
         this.site = site;
@@ -80,11 +85,11 @@ public final class Reload {
         return transact(job, versions, (session, load) -> {
             load.readers().ignore();
             guard.accept(session);
+            Newest newest = Newest.of(versions, Map.of());
             Restored restored = Restore.replace(
                             session,
                             load,
-                            keepingSequences(
-                                    session, Newest.of(versions, Map.of()).withPresentAccess(session)),
+                            keepingSequences(session, copies ? newest : newest.withPresentAccess(session)),
                             earlier,
                             (entries, left) -> record.accept(entries))
                     .withNotes(ForeignKeys.check(session, Restore.namesIn(versions)));

@@ -231,10 +231,11 @@ public final class Restore {
                         outcome.followUps()),
                 left);
         return new Restored(
-                Lists.transform(left.report().notes(), LoadReport.Note::text),
-                outcome.followUps(),
-                left.toAnalyze(),
-                left.toVacuum());
+                        Lists.transform(left.report().notes(), LoadReport.Note::text),
+                        outcome.followUps(),
+                        left.toAnalyze(),
+                        left.toVacuum())
+                .withNotes(outcome.untilFollowedUp());
     }
 
     private static LoadReport report(Newest newest, ReshapeOutcome outcome, List<String> moreNotes) {

@@ -24,6 +24,7 @@ import duet.sites.Sites;
 import duet.sites.compare.Comparison;
 import duet.sites.compare.Finding;
 import duet.sites.compare.Repairs;
+import duet.warehouse.schema.SchemaReport;
 import duet.warehouse.schema.SchemaSync;
 import duet.warehouse.schema.SyncOptions;
 import duet.warehouse.site.RequestQueue;
@@ -134,7 +135,7 @@ final class ArchiveRestoreCommand extends ConfiguredCommand {
                 print(lines);
             }
             plan.notes().forEach(note -> System.err.println("Note: " + note));
-            if (plan.schema().isPresent() && (confirmation.isDryRun() || confirmation.willAsk())) {
+            if (confirmation.isDryRun() || confirmation.willAsk()) {
                 restore.access(plan).forEach(change -> Output.say("Would change access: " + change));
             }
             if (!isAllowed(plan)) {
@@ -147,10 +148,11 @@ final class ArchiveRestoreCommand extends ConfiguredCommand {
                 bar.show(0, total >> 10, "kB");
                 outcome = restore.run(plan, done -> bar.show(done >> 10, total >> 10, "kB"));
             }
+            output.print(new Result(lines, plan.schema().isPresent(), outcome), () -> print(outcome));
             if (seed) {
                 catchUp(config, sites, outcome.restored());
             }
-            output.print(new Result(lines, plan.schema().isPresent(), outcome), () -> print(outcome));
+
             return outcome.failed().isEmpty() ? ExitStatus.DONE : ExitStatus.FAILED;
         }
     }
@@ -207,13 +209,18 @@ final class ArchiveRestoreCommand extends ConfiguredCommand {
         try {
             Roles roles = sites.roles();
             // The archive's roles and grants may be older than a revoke.
-            SchemaCarrier.carry(
+            SchemaReport report = SchemaCarrier.carry(
                     config.drops(),
                     roles,
                     sites.get(to),
                     new SchemaSync()::access,
                     SyncOptions.Occasion.ROUTINE,
                     false);
+            report.applied().forEach(change -> Output.say("Caught up: " + change));
+            report.failed()
+                    .forEach(failure -> Output.say("Not caught up: " + failure.object() + ": " + failure.reason()));
+            report.postponed()
+                    .forEach(table -> Output.say("Dropped or renamed on the primary, and still here: " + table));
             Comparison comparison = Comparison.ofFingerprints(roles.towards(sites.get(to)));
             List<Finding> findings = tables.isEmpty() && schema == null
                     ? comparison.ofAll(config.tables(), percent -> {})

@@ -12,6 +12,7 @@ import duet.operations.failover.LossReport;
 import duet.sites.Sites;
 import duet.sites.roles.Fence;
 import java.util.List;
+import java.util.Set;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -117,9 +118,12 @@ public final class FailoverCommand extends ConfiguredCommand {
         System.out.println("Requests committed after " + Grid.time(loss.unknownAfter())
                 + " are unknown, and so are changes that were never enqueued.");
         printAccess(loss.newPrimary(), loss.access());
-        loss.departed()
-                .forEach(object -> System.out.println("Dropped or renamed on site " + loss.oldPrimary()
-                        + ", and still here: " + Grid.printable(object)));
+        for (String object : loss.departed()) {
+            Set<String> readers = loss.readableBy().getOrDefault(object, Set.of());
+            System.out.println("Dropped or renamed on site " + loss.oldPrimary() + ", and still here: "
+                    + Grid.printable(
+                            object + (readers.isEmpty() ? "" : ", readable by " + String.join(", ", readers))));
+        }
         if (!loss.newerElsewhere().isEmpty()) {
             Grid grid = new Grid("NEWER ELSEWHERE", "SITE", "AS OF");
             loss.newerElsewhere()

@@ -13,7 +13,7 @@ import duet.sites.compare.Finding;
 import duet.warehouse.Located;
 import duet.warehouse.schema.SchemaSync;
 import duet.warehouse.schema.SyncOptions;
-import duet.warehouse.shape.Regranting;
+import duet.warehouse.shape.PresentAccess;
 import duet.warehouse.site.Carried;
 import java.time.Instant;
 import java.util.List;
@@ -78,7 +78,7 @@ final class AccessPreview {
     private static List<String> ofLoading(Site site, List<Shape> shapes) {
         return site.sessions().call(session -> {
             session.begin();
-            List<String> steps = Regranting.stepsOfLoading(session, shapes);
+            List<String> steps = new PresentAccess(session, shapes).stepsTo(shapes);
             session.rollback();
             return steps;
         });

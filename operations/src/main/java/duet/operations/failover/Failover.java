@@ -20,9 +20,9 @@ import duet.sites.Sites;
 import duet.sites.roles.Fence;
 import duet.sites.roles.Following;
 import duet.warehouse.Session;
+import duet.warehouse.schema.SchemaReport;
 import duet.warehouse.schema.SchemaSync;
 import duet.warehouse.schema.SyncOptions;
-import duet.warehouse.site.Carried;
 import duet.warehouse.site.Kinship;
 import duet.warehouse.site.LedgerEntry;
 import duet.warehouse.site.Outstanding;
@@ -104,10 +104,10 @@ public final class Failover {
                 "the spool", LISTING, () -> now ? List.of() : new ArrivedVersions(target).entries(LISTING));
         Hearsay hearsay = listen();
         arrived.failure().ifPresent(why -> say.accept("Cannot tell which versions have arrived: " + why));
-        List<String> access = now
-                ? List.of()
-                : Stream.concat(lastAccess(true).stream(), accessOfArrived().stream())
-                        .toList();
+        LastAccess access = lastAccess(now, true);
+        if (!now) {
+            access.add(accessOfArrived());
+        }
         return new Outcome(
                 Optional.empty(),
                 target.sessions()
@@ -132,13 +132,13 @@ public final class Failover {
                 promotion = recorded();
             }
         } else {
-            List<String> access = new ArrayList<>(now ? List.of() : lastAccess(false));
+            LastAccess access = lastAccess(now, false);
             boolean fenced = fenceRivals(oldPrimary(), candidacy.epoch() + 1);
             Hearsay hearsay = listen();
             hooks(oldPrimary(), candidacy.epoch() + 1).fence().ifPresent(failures::add);
             Duration applyFor = config.failover().applyFor();
             if (!now && !applyFor.isZero()) {
-                access.addAll(accessOfArrived());
+                access.add(accessOfArrived());
                 new ArrivedVersions(target).apply(applyFor).forEach(why -> say.accept("Not loaded: " + why));
             }
             promotion = target.sessions()
@@ -151,8 +151,12 @@ public final class Failover {
                 promotion, Aftermath.complete(config, sites, target, promotion, candidacy.followers(), failures, say));
     }
 
+    private LastAccess lastAccess(boolean now, boolean dryRun) {
+        return new LastAccess(target, now ? List.of() : lastSyncs(dryRun), say);
+    }
+
     /** A primary that still answers has the last word on roles, grants and the drops that are due. */
-    private List<String> lastAccess(boolean dryRun) {
+    private List<SchemaReport> lastSyncs(boolean dryRun) {
         return candidacy.rivals().stream()
                 .filter(old -> old.role() == SiteRecord.Role.PRIMARY
                         && Following.follows(
@@ -161,16 +165,15 @@ public final class Failover {
                         "site " + old.name(),
                         LAST_SYNC,
                         () -> SchemaCarrier.carry(
-                                        config.drops(),
-                                        new Roles(sites.get(old.name()), old.epoch(), List.of(target)),
-                                        target,
-                                        new SchemaSync()::access,
-                                        SyncOptions.Occasion.ROUTINE,
-                                        dryRun)
-                                .access()))
+                                config.drops(),
+                                new Roles(sites.get(old.name()), old.epoch(), List.of(target)),
+                                target,
+                                new SchemaSync()::access,
+                                SyncOptions.Occasion.ROUTINE,
+                                dryRun)))
                 .flatMap(sync -> {
                     sync.failure().ifPresent(why -> say.accept("Roles and grants stay as of the last sync: " + why));
-                    return sync.value().orElse(List.of()).stream();
+                    return sync.value().stream();
                 })
                 .toList();
     }
@@ -244,7 +247,7 @@ public final class Failover {
                 () -> sites.get(site.name()).sessions().call(question));
     }
 
-    private LossReport report(Session session, Hearsay hearsay, List<LedgerEntry> toBeLoaded, List<String> access) {
+    private LossReport report(Session session, Hearsay hearsay, List<LedgerEntry> toBeLoaded, LastAccess access) {
         Map<TableName, LedgerEntry> ledger = new HashMap<>(Kinship.ledgerOf(session));
         toBeLoaded.forEach(
                 entry -> ledger.merge(entry.table(), entry, BinaryOperator.maxBy(comparing(LedgerEntry::version))));
@@ -274,8 +277,9 @@ public final class Failover {
                         .sorted()
                         .toList(),
                 newer,
-                access,
-                Carried.vacant(session));
+                access.changes(),
+                access.departed(session),
+                access.readers());
     }
 
     /** The site with the latest claim, of those that answer or that one of them follows. */

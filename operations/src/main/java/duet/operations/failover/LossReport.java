@@ -13,6 +13,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -24,8 +25,9 @@ import org.jspecify.annotations.Nullable;
  * @param unknownAfter requests that were committed after this time may be missing from the report
  * @param runsToRepeat the ETL runs that the stale tables' requests named
  * @param newerElsewhere tables of which another standby holds a later version
- * @param access the changes of owners, grants and policies that loading the arrived versions makes
+ * @param access the changes of owners, grants and policies that loading the arrived versions makes, and those that failed
  * @param departed what the old primary had dropped or renamed, and the new one still has
+ * @param readableBy of the tables and views among those, the owner and the roles with SELECT
  */
 public record LossReport(
         String oldPrimary,
@@ -37,10 +39,12 @@ public record LossReport(
         List<String> runsToRepeat,
         List<Newer> newerElsewhere,
         List<String> access,
-        List<String> departed) {
+        List<String> departed,
+        Map<String, Set<String>> readableBy) {
     public LossReport {
         access = requireNonNullElse(access, List.of());
         departed = requireNonNullElse(departed, List.of());
+        readableBy = requireNonNullElse(readableBy, Map.of());
     }
 
     /**

@@ -11,6 +11,7 @@ import duet.model.TableName;
 import duet.sites.Site;
 import java.util.List;
 import java.util.function.LongConsumer;
+import java.util.stream.Stream;
 
 /** Restores from one archive to one site. It needs neither another site nor the state database. */
 public final class ArchiveRestore {
@@ -51,9 +52,12 @@ public final class ArchiveRestore {
         return Archive.read(location, new RestorePlanner(site, order)::plan);
     }
 
-    /** The changes of roles, and of the owners and grants of what is no table, that the plan would make. */
+    /** The changes of roles, owners, grants and policies that the plan would make. */
     public List<String> access(RestorePlan plan) {
-        return RestoreRun.restoreSchema(site, plan, session -> {}, true).access();
+        return Stream.concat(
+                        RestoreRun.restoreSchema(site, plan, session -> {}, true).access().stream(),
+                        AccessChanges.preview(site, plan).stream())
+                .toList();
     }
 
     /** Tells {@code progress} how many of the plan's bytes are done. A table that fails does not stop the others. */

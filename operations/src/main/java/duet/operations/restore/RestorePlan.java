@@ -29,6 +29,12 @@ public record RestorePlan(
      */
     public record Step(TableName table, Archived target, boolean replaces) {}
 
+    /** Whether the tables get other names. */
+    boolean isCopy() {
+        return steps.stream()
+                .anyMatch(step -> !step.table().equals(step.target().name()));
+    }
+
     public boolean isOntoPrimary() {
         return site.filter(found -> found.role() == SiteRecord.Role.PRIMARY).isPresent();
     }

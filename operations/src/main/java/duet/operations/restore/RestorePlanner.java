@@ -15,7 +15,7 @@ import duet.sites.Site;
 import duet.warehouse.Located;
 import duet.warehouse.Session;
 import duet.warehouse.schema.SchemaImage;
-import duet.warehouse.shape.Regranting;
+import duet.warehouse.shape.PresentAccess;
 import duet.warehouse.site.Ledger;
 import duet.warehouse.site.LedgerEntry;
 import duet.warehouse.site.SiteRecord;
@@ -127,11 +127,12 @@ final class RestorePlanner {
     }
 
     /** A copy must not let anybody read what the original no longer does. */
-    private static TableDump withPresentAccess(Session session, TableDump table) {
+    private TableDump withPresentAccess(Session session, TableDump table) {
         session.begin();
-        Shape shape =
-                Regranting.withPresentAccess(session, List.of(table.shape())).get(0);
+        PresentAccess present = new PresentAccess(session, List.of(table.shape()));
+        Shape shape = present.keptForCopyIn(order.targetOf(table.name()).schema());
         session.rollback();
+        notes.addAll(present.notes());
         return new TableDump(shape, table.parts(), table.oid());
     }
 

@@ -23,6 +23,8 @@ import duet.warehouse.schema.DumpPrograms;
 import duet.warehouse.schema.SchemaReport;
 import duet.warehouse.schema.SchemaSite;
 import duet.warehouse.schema.SchemaSync;
+import duet.warehouse.schema.SyncOptions;
+import duet.warehouse.site.Carried;
 import duet.warehouse.site.FollowUps;
 import duet.warehouse.site.Ledger;
 import duet.warehouse.site.SiteSchema;
@@ -63,7 +65,7 @@ final class RestoreRun {
         this.site = site;
         this.plan = plan;
         this.progress = progress;
-        reload = new Reload(site.restore(), archive, plan.site());
+        reload = new Reload(site.restore(), archive, plan.site(), plan.isCopy());
         journal = new Journal(site.config().database());
     }
 
@@ -130,8 +132,12 @@ final class RestoreRun {
         try (Job job = site.newJob()) {
             DumpPrograms programs = SchemaCarrier.programs(job, site);
             return site.sessions()
-                    .call(session ->
-                            SchemaSync.run(plan.schema().get(), new SchemaSite(session, programs), fence, dryRun));
+                    .call(session -> SchemaSync.run(
+                            plan.schema().get(),
+                            new SchemaSite(session, programs),
+                            fence,
+                            plan.seed() ? SyncOptions.Occasion.SEED : SyncOptions.Occasion.ROUTINE,
+                            dryRun));
         }
     }
 
@@ -140,12 +146,18 @@ final class RestoreRun {
         int outages = 0;
         while (true) {
             try {
+                AccessChanges changes = AccessChanges.of(site, bundle, plan.isCopy(), false);
                 Restored loaded = attempt(bundle, resumable);
+                if (plan.seed()) {
+                    site.sessions()
+                            .run(session -> Bundles.versionsOf(bundle)
+                                    .forEach(version -> Carried.addViews(session, version.views())));
+                }
                 tend(loaded);
                 if (plan.seed()) {
                     site.sessions().run(session -> FollowUps.forgetUntended(session, loaded.toAnalyze()));
                 }
-                note(bundle, loaded);
+                note(bundle, loaded.withNotes(changes.notes()), changes.steps());
                 return;
             } catch (DuetException e) {
                 if (e.problem() == Problem.UNAVAILABLE) {
@@ -201,7 +213,7 @@ final class RestoreRun {
         }
     }
 
-    private synchronized void note(List<Archived> bundle, Restored loaded) {
+    private synchronized void note(List<Archived> bundle, Restored loaded, List<String> ofAccess) {
         Set<TableName> filled = Set.copyOf(loaded.toAnalyze());
         for (Archived table : bundle) {
             failed.remove(table.name());
@@ -212,6 +224,7 @@ final class RestoreRun {
             bytes += table.bytes();
         }
         notes.addAll(loaded.notes());
+        access.addAll(ofAccess);
         incomplete.addAll(loaded.followUps());
         progress.accept(bytes);
     }

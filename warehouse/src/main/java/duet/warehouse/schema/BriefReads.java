@@ -3,11 +3,14 @@ package duet.warehouse.schema;
 import com.google.common.collect.Lists;
 import duet.model.DuetException;
 import duet.model.TableName;
+import duet.model.shape.Relation;
 import duet.warehouse.Session;
+import duet.warehouse.shape.ShapeReader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Reads relations in short transactions that wait for no lock, so that nobody queues behind them or deadlocks with them. */
@@ -15,6 +18,16 @@ final class BriefReads {
     static final int BATCH = 100;
 
     private BriefReads() {}
+
+    static Optional<Relation> alone(Session site, TableName table, Consumer<DuetException> unreadable) {
+        return read(
+                        site,
+                        List.of(table),
+                        names -> List.of(ShapeReader.alone(site, table)),
+                        (name, failure) -> unreadable.accept(failure))
+                .stream()
+                .findAny();
+    }
 
     /** A batch that fails is halved until the relations at fault are alone, and only those are left out. */
     static <T> List<T> read(

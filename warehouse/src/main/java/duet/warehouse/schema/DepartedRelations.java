@@ -17,9 +17,9 @@ import duet.warehouse.SavedViews;
 import duet.warehouse.Session;
 import duet.warehouse.UserTables;
 import duet.warehouse.shape.AccessRows;
+import duet.warehouse.shape.Audience;
 import duet.warehouse.shape.Regranting;
 import duet.warehouse.shape.Relocation;
-import duet.warehouse.shape.ShapeReader;
 import duet.warehouse.site.Carried;
 import duet.warehouse.site.Ledger;
 import duet.warehouse.site.LedgerEntry;
@@ -33,7 +33,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Follows the primary's drops and renames of tables, views and sequences that nobody enqueued. */
@@ -118,6 +117,7 @@ final class DepartedRelations {
             return List.of();
         }
         Map<TableName, TableName> renames = Renames.of(primary, standby, ledger.values(), options.takes());
+        Renames.successors(primary, ledger.values()).forEach(this::regrant);
         Instant now = SiteClock.now(primary);
         List<Change> changes = new ArrayList<>();
         List<Change> drops = new ArrayList<>();
@@ -132,11 +132,11 @@ final class DepartedRelations {
             if (successor == null) {
                 vanished += options.isDue(age.multipliedBy(2)) ? 1 : 0;
             }
-            if (options.isDue(age) && successor != null) {
-                changes.add(rename(requireNonNull(entry), successor));
+            if (!options.isDue(age)) {
+                writer.postpone(table.getKey());
             } else if (successor != null) {
-                writer.asAccess(() -> writer.apply(regrant(name, successor)));
-            } else if (options.isDue(age)) {
+                changes.add(rename(requireNonNull(entry), successor));
+            } else {
                 drops.add(putAway(name, entry));
             }
         }
@@ -167,22 +167,18 @@ final class DepartedRelations {
         }));
     }
 
-    /** A revoke does not wait for the rename's delay. */
-    private List<Change> regrant(TableName name, TableName successor) {
-        List<Change> changes = new ArrayList<>();
+    /** A revoke waits neither for the rename's delay, nor for the new name to be free. */
+    private void regrant(TableName name, TableName successor) {
         Streams.forEachPair(
-                rootOf(standby, name),
-                rootOf(primary, successor),
-                (local, renamed) -> new Regranting(standby)
-                        .following(local, renamed)
-                        .forEach((steps, work) -> changes.add(new Change("table " + name, steps, List.of(work)))));
-        return changes;
-    }
-
-    private static Stream<Relation> rootOf(Session site, TableName table) {
-        return BriefReads.read(
-                site, List.of(table), names -> List.of(ShapeReader.alone(site, table)), (name, failure) -> {})
-                .stream();
+                BriefReads.alone(standby, name, failure -> {}).stream(),
+                BriefReads.alone(primary, successor, failure -> {}).stream(),
+                (local, renamed) -> {
+                    Relation wanted = name.schema().equals(successor.schema())
+                            ? renamed
+                            : Audience.of(primary, successor.schema()).confine(renamed);
+                    writer.asAccess(() ->
+                            writer.apply(Change.of("table " + name, new Regranting(standby).follow(local, wanted))));
+                });
     }
 
     private Change putAway(TableName name, @Nullable LedgerEntry entry) {

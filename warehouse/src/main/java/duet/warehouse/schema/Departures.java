@@ -54,6 +54,7 @@ final class Departures {
      */
     Map<String, Duration> observe(Carried.Kind kind, Set<String> shared, Set<String> absent, Set<String> delivered) {
         if (primary == null) {
+            adopt(kind, shared);
             return Map.of();
         }
         Map<String, Optional<Duration>> known = Carried.read(standby, kind);
@@ -79,6 +80,17 @@ final class Departures {
             });
         }
         return vacant;
+    }
+
+    /** What a seed brings has come from the primary, and must go like anything else if that no longer has it. */
+    void adopt(Carried.Kind kind, Set<String> objects) {
+        if (options.occasion() == SyncOptions.Occasion.SEED) {
+            writer.remember(() -> Carried.add(
+                    standby,
+                    kind,
+                    Sets.difference(objects, Carried.read(standby, kind).keySet()),
+                    false));
+        }
     }
 
     void remember(Carried.Kind kind, Collection<String> objects) {

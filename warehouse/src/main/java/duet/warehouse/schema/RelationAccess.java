@@ -15,13 +15,12 @@ import duet.warehouse.Unreadable;
 import duet.warehouse.shape.Access;
 import duet.warehouse.shape.AccessRows;
 import duet.warehouse.shape.Regranting;
-import duet.warehouse.shape.ShapeReader;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -102,17 +101,13 @@ final class RelationAccess {
                 if (other == null || (own.kind() == 'S') != (other.kind() == 'S') || Unreadable.isStandIn(own.name())) {
                     continue;
                 }
-                List<Change> changes = new ArrayList<>();
                 Access access = fitted(own, other.access());
-                if (!own.access().agreesWith(access)) {
-                    List<String> steps = own.access().stepsTo(access);
-                    changes.add(new Change(
-                            own.object(),
-                            steps.isEmpty() ? "set privileges" : String.join(", ", steps),
-                            List.of(() -> regranting.grant(own, access))));
-                }
-                boolean read = !(own.secured() || other.secured()) || addPolicies(own, regranting, changes);
-                if (!changes.isEmpty() || !read) {
+                Optional<List<Regranting.Step>> steps = own.secured() || other.secured()
+                        ? withPolicies(own, own.access().agreesWith(access), regranting)
+                        : Optional.of(regranting.grant(own, access));
+                // A grant must not come without the policies that may have come with it.
+                List<Change> changes = Change.of(own.object(), steps.orElseGet(() -> regranting.revoke(own, access)));
+                if (!changes.isEmpty() || steps.isEmpty()) {
                     unsettled.add(own.bucket());
                 }
                 byTurn.putAll(own.dependent() ? Integer.MAX_VALUE : own.depth(), changes);
@@ -139,31 +134,18 @@ final class RelationAccess {
                             own.name().name()));
         }
 
-        /** Printing a policy takes its table's lock. Returns whether both could be had. */
-        private boolean addPolicies(AccessRows.Row own, Regranting regranting, List<Change> changes) {
+        /** Printing a policy takes its table's lock. Empty unless both could be had. */
+        private Optional<List<Regranting.Step>> withPolicies(
+                AccessRows.Row own, boolean agreed, Regranting regranting) {
             List<Relation> both = Stream.of(standby, primary)
-                    .flatMap(site -> BriefReads.read(
-                            site,
-                            List.of(own.name()),
-                            names -> List.of(ShapeReader.alone(site, own.name())),
-                            (name, failure) -> {
-                                if (failure.problem() != Problem.BUSY) {
+                    .flatMap(site -> BriefReads.alone(site, own.name(), failure -> {
+                                if (failure.problem() != Problem.BUSY || !agreed) {
                                     writer.refuse(own.object(), failure.getMessage());
                                 }
                             })
                             .stream())
                     .toList();
-            if (both.size() < 2) {
-                return false;
-            }
-            List<String> steps = Regranting.policySteps(both.get(0), both.get(1));
-            if (!steps.isEmpty()) {
-                changes.add(new Change(
-                        own.object(),
-                        String.join(", ", steps),
-                        List.of(() -> regranting.secure(both.get(0), both.get(1)))));
-            }
-            return true;
+            return both.size() < 2 ? Optional.empty() : Optional.of(regranting.follow(both.get(0), both.get(1)));
         }
     }
 }

@@ -3,6 +3,7 @@ package duet.warehouse.schema;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import duet.model.Problem;
@@ -10,6 +11,7 @@ import duet.model.Shell;
 import duet.model.TableName;
 import duet.model.shape.Shape;
 import duet.warehouse.Unreadable;
+import duet.warehouse.shape.ReshapeOutcome;
 import duet.warehouse.shape.Reshaper;
 import duet.warehouse.shape.ShapeComparison;
 import java.util.ArrayList;
@@ -89,9 +91,9 @@ final class RelationSync {
     private void reshape(Listed listed, Shape shape, boolean exists) {
         refuseToReplaceRows(listed);
         List<Shape> dependents = exists ? primary.viewsOn(listed.name()) : List.of();
-        Reshaper.begin(standby.session(), List.of(shape), List.of(), dependents)
-                .finish()
-                .notes()
+        ReshapeOutcome outcome = Reshaper.begin(standby.session(), List.of(shape), List.of(), dependents)
+                .finish();
+        Iterables.concat(outcome.notes(), outcome.untilFollowedUp())
                 .forEach(note -> writer.warn(listed.object(), note));
         if (!exists) {
             created.add(listed.object());

@@ -1,8 +1,9 @@
 package duet.warehouse.schema;
 
 import static java.util.Comparator.comparing;
-import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.HashMultimap;
+import com.google.common.collect.SetMultimap;
 import duet.model.Sql;
 import duet.model.TableName;
 import duet.warehouse.Located;
@@ -12,11 +13,11 @@ import duet.warehouse.site.Ledger;
 import duet.warehouse.site.LedgerEntry;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.BinaryOperator;
 import java.util.function.Predicate;
 
 /** Finds the primary's tables that a standby holds under a former name. */
@@ -26,15 +27,17 @@ public final class Renames {
     /** Of these tables, which the primary lacks, the new names that are free on the standby and that it takes. */
     public static Map<TableName, TableName> of(
             Session primary, Session standby, Collection<LedgerEntry> absent, Predicate<TableName> takes) {
-        long epoch = primary.one("select led_epoch from duet.site", row -> row.getLong(1));
-        Map<Long, LedgerEntry> byOrigin = new HashMap<>();
+        Map<TableName, TableName> renames = successors(primary, absent);
         // If a table was delivered under several names, the latest has its newest rows.
-        absent.stream()
-                .filter(entry -> entry.version().epoch() == epoch)
-                .forEach(entry -> entry.origin()
-                        .ifPresent(oid ->
-                                byOrigin.merge(oid, entry, BinaryOperator.maxBy(comparing(LedgerEntry::version)))));
-        Map<TableName, TableName> renames = presentNames(primary, byOrigin);
+        Set<TableName> claimed = new HashSet<>();
+        for (LedgerEntry entry : absent.stream()
+                .sorted(comparing(LedgerEntry::version).reversed())
+                .toList()) {
+            TableName name = renames.get(entry.table());
+            if (name != null && !claimed.add(name)) {
+                renames.remove(entry.table());
+            }
+        }
         Map<TableName, Located> there = Located.find(primary, renames.values());
         Set<TableName> taken = Located.find(standby, renames.values()).keySet();
         renames.values()
@@ -69,14 +72,21 @@ public final class Renames {
         return back;
     }
 
-    private static Map<TableName, TableName> presentNames(Session primary, Map<Long, LedgerEntry> byOrigin) {
-        Map<TableName, TableName> renames = new HashMap<>();
+    /** What the primary now calls each of these tables that it still has, whether or not the standby can follow. */
+    static Map<TableName, TableName> successors(Session primary, Collection<LedgerEntry> absent) {
+        long epoch = primary.one("select led_epoch from duet.site", row -> row.getLong(1));
+        SetMultimap<Long, TableName> byOrigin = HashMultimap.create();
+        absent.stream()
+                .filter(entry -> entry.version().epoch() == epoch)
+                .forEach(entry -> entry.origin().ifPresent(oid -> byOrigin.put(oid, entry.table())));
+        Map<TableName, TableName> successors = new HashMap<>();
         primary.forEach(
                 "select c.oid, nspname, relname from pg_class c join pg_namespace n on n.oid = relnamespace where c.oid = any (?::oid[])",
-                row -> renames.put(
-                        requireNonNull(byOrigin.get(row.getLong(1))).table(),
-                        new TableName(row.getString(2), row.getString(3))),
+                row -> {
+                    TableName now = new TableName(row.getString(2), row.getString(3));
+                    byOrigin.get(row.getLong(1)).forEach(former -> successors.put(former, now));
+                },
                 byOrigin.keySet());
-        return renames;
+        return successors;
     }
 }

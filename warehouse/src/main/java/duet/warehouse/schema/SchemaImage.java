@@ -58,6 +58,10 @@ public final class SchemaImage {
         return new SchemaImage(stored.narrowed(stored.secrets(), schema));
     }
 
+    public boolean hasRoles() {
+        return stored.schema() == null;
+    }
+
     public Secret toJson() {
         return new Secret(Json.write(stored));
     }

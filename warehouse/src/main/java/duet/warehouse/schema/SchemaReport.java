@@ -12,14 +12,17 @@ import java.util.stream.Stream;
  * @param onlyOnStandby objects that the primary lacks, and that were kept
  * @param access those of the changes that concern roles, owners, grants or policies
  * @param held tables that the primary has dropped, and that stay because so many have vanished
+ * @param postponed tables that the primary has dropped or renamed too recently for the standby to follow
  */
 public record SchemaReport(
         List<String> applied,
         List<Failure> failed,
         List<String> onlyOnStandby,
         List<String> access,
-        List<String> held) {
-    public static final SchemaReport EMPTY = new SchemaReport(List.of(), List.of(), List.of(), List.of(), List.of());
+        List<String> held,
+        List<String> postponed) {
+    public static final SchemaReport EMPTY =
+            new SchemaReport(List.of(), List.of(), List.of(), List.of(), List.of(), List.of());
 
     /** Something that the standby still lacks, or has in another form. */
     public record Failure(String object, String reason) {}
@@ -31,7 +34,12 @@ public record SchemaReport(
 
     public SchemaReport withApplied(String change) {
         return new SchemaReport(
-                Stream.concat(applied.stream(), Stream.of(change)).toList(), failed, onlyOnStandby, access, held);
+                Stream.concat(applied.stream(), Stream.of(change)).toList(),
+                failed,
+                onlyOnStandby,
+                access,
+                held,
+                postponed);
     }
 
     public SchemaReport withFailure(String object, String reason) {
@@ -41,6 +49,7 @@ public record SchemaReport(
                         .toList(),
                 onlyOnStandby,
                 access,
-                held);
+                held,
+                postponed);
     }
 }

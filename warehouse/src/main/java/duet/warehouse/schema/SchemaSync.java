@@ -47,10 +47,22 @@ public final class SchemaSync {
     }
 
     /** Does the same with a primary's schema as it once was, and drops nothing. */
-    public static SchemaReport run(SchemaImage image, SchemaSite site, Consumer<Session> fence, boolean dryRun) {
+    public static SchemaReport run(
+            SchemaImage image,
+            SchemaSite site,
+            Consumer<Session> fence,
+            SyncOptions.Occasion occasion,
+            boolean dryRun) {
         StandbyWriter writer = new StandbyWriter(site.session(), fence, dryRun);
-        SyncOptions options = new SyncOptions(dryRun, Duration.ZERO, SyncOptions.Occasion.ROUTINE, table -> true);
-        carry(image.source(), site, writer, new Departures(null, site.session(), writer, options), true, () -> {});
+        SyncOptions options = new SyncOptions(dryRun, Duration.ZERO, occasion, table -> true);
+        Departures departures = new Departures(null, site.session(), writer, options);
+        carry(image.source(), site, writer, departures, true, () -> {});
+        departures.adopt(
+                Carried.Kind.VIEW_OR_SEQUENCE,
+                image.source().listed().values().stream()
+                        .filter(listed -> !listed.dependent())
+                        .map(Listed::object)
+                        .collect(toSet()));
         return writer.report();
     }
 

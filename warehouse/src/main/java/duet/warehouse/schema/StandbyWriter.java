@@ -52,6 +52,7 @@ final class StandbyWriter {
     private final List<SchemaReport.Failure> warnings = new ArrayList<>();
     private final Set<String> access = new LinkedHashSet<>();
     private final List<String> held = new ArrayList<>();
+    private final List<String> postponed = new ArrayList<>();
     private final Set<String> onlyOnStandby = new TreeSet<>();
 
     StandbyWriter(Session standby, Consumer<Session> fence, boolean dryRun) {
@@ -106,6 +107,10 @@ final class StandbyWriter {
 
     boolean hasDropped(String object) {
         return applied.contains(object + ": drop");
+    }
+
+    void postpone(String object) {
+        postponed.add(object);
     }
 
     void hold(List<String> objects) {
@@ -167,7 +172,8 @@ final class StandbyWriter {
                 ImmutableList.copyOf(Iterables.concat(failed.values(), warnings)),
                 onlyOnStandby.stream().filter(object -> !hasDropped(object)).toList(),
                 List.copyOf(access),
-                List.copyOf(held));
+                List.copyOf(held),
+                List.copyOf(postponed));
     }
 
     /** Runs one transaction. It ends early at a lock that is taken, so as not to hold others while it waits again. */
@@ -187,6 +193,9 @@ final class StandbyWriter {
                     left.addFirst(change);
                 } else if (failure.filter(StandbyWriter::needsAutocommit).isEmpty()) {
                     note(change, failure);
+                    if (failure.isPresent()) {
+                        Lists.reverse(change.otherwise()).forEach(left::addFirst);
+                    }
                 }
             } while (!left.isEmpty()
                     && failure.filter(StandbyWriter::endsTransaction).isEmpty());

@@ -19,7 +19,9 @@ public record SyncOptions(boolean dryRun, Duration delay, Occasion occasion, Pre
         /** The primary's writers are stopped, so no name will be filled again. Dropped tables are the switchover's business. */
         HANDOVER,
         /** The site is yet to follow the primary, and to take over its memory of what came from the site. */
-        REJOIN
+        REJOIN,
+        /** A standby gets an archived schema, some of which the primary may have dropped since. */
+        SEED
     }
 
     boolean isDue(Duration vacantFor) {

@@ -27,7 +27,10 @@ record PendingView(
         return preferred().name();
     }
 
-    /** Gives a recreated materialized view its old rows back, or failing that, computed ones. */
+    /**
+     * Gives a recreated materialized view its old rows back if they still fit. It never computes any: the views under it
+     * still belong to Duet's role, and would lend the query its rights.
+     */
     void refill(Standby standby, Shape createdAs, Report report) {
         if (createdAs.storedTables().isEmpty()) {
             return;
@@ -38,12 +41,12 @@ record PendingView(
             MatviewRows.moveInto(standby, name(), rows);
             return;
         }
-        // The server runs the query with the rights of the view's owner.
-        standby.attempt(Privileges.setOwner(name(), createdAs.root().owner()))
-                .or(() -> standby.attempt("REFRESH MATERIALIZED VIEW " + name().sql()))
-                .ifPresent(reason -> report.note(name() + " could not be refreshed: " + reason.getMessage()));
-        if (primary != null) {
-            report.followUp(name());
+        String note = name()
+                + " was defined anew, and cannot be read until it is copied or its owner runs REFRESH MATERIALIZED VIEW.";
+        if (primary == null) {
+            report.note(note);
+        } else {
+            report.followUp(name(), note);
         }
     }
 }

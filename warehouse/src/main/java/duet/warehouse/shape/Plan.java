@@ -81,6 +81,12 @@ record Plan(
         return isClassicTree(standby) && kept.containsKey(name());
     }
 
+    /** Whether it brings rows to a materialized view that is unpopulated, and so cannot even be read. */
+    boolean populates() {
+        Relation own = kept.get(name());
+        return own != null && !own.holdsRows() && wanted.root().holdsRows();
+    }
+
     boolean rebuilds() {
         return !doomed.isEmpty() || !fresh.isEmpty();
     }

@@ -97,7 +97,7 @@ final class Privileges {
         return ordered;
     }
 
-    private static boolean heldWithOption(List<Grant> given, Grant grant) {
+    static boolean heldWithOption(List<Grant> given, Grant grant) {
         return given.stream()
                 .filter(held -> held.grantable() && grant.grantor().equals(held.grantee()))
                 .flatMap(held -> held.privileges().stream())

@@ -13,6 +13,7 @@ import java.util.TreeSet;
 final class Report {
     private final Set<TableName> drops;
     private final List<String> notes = new ArrayList<>();
+    private final List<String> untilFollowedUp = new ArrayList<>();
     private final List<ReshapeOutcome.Gap> gaps = new ArrayList<>();
     private final Set<TableName> followUps = new TreeSet<>();
 
@@ -28,6 +29,11 @@ final class Report {
         followUps.add(table);
     }
 
+    void followUp(TableName table, String meanwhile) {
+        followUp(table);
+        untilFollowedUp.add(meanwhile);
+    }
+
     /** A link could not be made. Both of its ends are to be copied again, unless one is being dropped. */
     void skipped(TableName table, String link, List<TableName> targets, DuetException reason) {
         ReshapeOutcome.Gap gap = new ReshapeOutcome.Gap(table, link, targets, reason);
@@ -40,6 +46,7 @@ final class Report {
     }
 
     ReshapeOutcome outcome() {
-        return new ReshapeOutcome(List.copyOf(notes), Set.copyOf(followUps), List.copyOf(gaps));
+        return new ReshapeOutcome(
+                List.copyOf(notes), List.copyOf(untilFollowedUp), Set.copyOf(followUps), List.copyOf(gaps));
     }
 }

@@ -154,6 +154,7 @@ public final class Reshaper {
                 report);
         create(plans);
         fresh.stream().filter(relation -> relation.stored().isPresent()).forEach(table -> created.add(table.name()));
+        plans.stream().filter(Plan::populates).forEach(plan -> created.add(plan.name()));
     }
 
     private void create(List<Plan> plans) {

@@ -57,7 +57,7 @@ public final class Reshaping {
         Restraints.liftDuring(standby, tables, nullsInDomains, load);
     }
 
-    /** The stored tables that this transaction has created or emptied. Any other still has its old rows. */
+    /** The stored tables that this transaction has created or emptied, or found unpopulated. Any other still has its old rows. */
     public Set<TableName> created() {
         return created;
     }

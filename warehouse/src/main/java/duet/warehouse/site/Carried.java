@@ -3,6 +3,8 @@ package duet.warehouse.site;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import duet.model.TableName;
+import duet.model.shape.Relation;
+import duet.model.shape.Shape;
 import duet.warehouse.Session;
 import java.time.Duration;
 import java.time.Instant;
@@ -70,6 +72,17 @@ public final class Carried {
                 kind.name(),
                 objects,
                 vacant);
+    }
+
+    /** For the views that a load may have created beside its tables. */
+    public static void addViews(Session site, List<Shape> views) {
+        List<String> objects = views.stream()
+                .filter(view -> view.root().kind() == Relation.Kind.VIEW)
+                .map(view -> "view " + view.name())
+                .toList();
+        if (!objects.isEmpty()) {
+            add(site, Kind.VIEW_OR_SEQUENCE, objects, false);
+        }
     }
 
     public static void remove(Session site, Kind kind, Collection<String> objects) {
