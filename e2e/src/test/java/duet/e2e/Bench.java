@@ -29,10 +29,11 @@ final class Bench {
     public static void main(String[] arguments) {
         Engine engine = Engine.valueOf(arguments[0].toUpperCase(Locale.ROOT));
         for (String workload : Arrays.asList(arguments).subList(1, arguments.length)) {
-            SandboxOptions options = SandboxOptions.of(engine).withSegments(2, workload.equals("unequal") ? 3 : 2);
-            try (BenchSite site = new BenchSite(options, workload.equals("link"))) {
+            SandboxOptions options = SandboxOptions.of(engine).withSegments(2, workload.endsWith("unequal") ? 3 : 2);
+            try (BenchSite site = new BenchSite(options, workload.matches("link|distant"))) {
                 System.out.println("== " + workload + " on " + arguments[0]);
-                new Bench(site).run(workload);
+                site.appendOptimized = workload.startsWith("ao-");
+                new Bench(site).run(workload.replaceFirst("^ao-", ""));
                 System.out.println("peak memory: " + site.peakMemory());
             }
         }
@@ -40,7 +41,7 @@ final class Bench {
 
     private void run(String workload) {
         switch (workload) {
-            case "big", "wide", "text", "indexes", "skew" -> fullCopy(workload, () -> site.load(workload));
+            case "big", "wide", "text", "indexes", "skew", "rows" -> fullCopy(workload, () -> site.load(workload));
             case "unequal" -> fullCopy("wide", () -> site.load("wide"));
             case "many" -> fullCopy("many", () -> site.createSmallTables("many", 500, n -> 10 * n));
             case "owned" ->
@@ -59,6 +60,7 @@ final class Bench {
                     site.pinSites();
                 });
             case "link" -> link();
+            case "distant" -> distant();
             case "scale" -> scale();
             case "commands" -> commands();
             case "night" -> night();
@@ -169,7 +171,7 @@ final class Bench {
 
     private void createLeaves(int leaves, int rows) {
         duet.onMain("create schema leaves");
-        BenchSite.createLeaves(duet, "leaves.t", leaves, 0);
+        BenchSite.createLeaves(duet, "leaves.t", leaves, 0, site.storage());
         duet.onMain("insert into leaves.t select n, n % " + leaves + " from generate_series(1, " + rows + ") n");
     }
 
@@ -204,7 +206,7 @@ final class Bench {
             distance.add(refresh("many"), near);
         }
         report("500 small tables, to the same without the delay", "%s", distance);
-        report("one small table", "%.2f s", site.timeOneSmallTable("many.t100", 5));
+
         assertArrived("many");
         site.rest();
 
@@ -222,6 +224,20 @@ final class Bench {
                 sending,
                 seconds);
         check("big");
+    }
+
+    private void distant() {
+        site.createSmallTables("small", 1, n -> 1000);
+        double near = site.timeOneSmallTable("small.t1", 21);
+        duet.wiring.link.delayEachWayBy(Duration.ofMillis(25));
+        double far = site.timeOneSmallTable("small.t1", 11);
+        report(
+                "one small table over 50 ms round trips",
+                "%.0f round trips (%.2f s, and %.2f s without)",
+                (far - near) / 0.05,
+                far,
+                near);
+        assertArrived("small");
     }
 
     private void scale() {

@@ -29,6 +29,8 @@ import java.util.stream.Stream;
 /** An installation with default settings, and the ways of timing a copy between its sites. */
 final class BenchSite implements AutoCloseable {
     final Installation duet;
+    /** Whether the workloads that make heap tables are to make compressed column tables. */
+    boolean appendOptimized;
 
     BenchSite(SandboxOptions options) {
         this(options, false);
@@ -50,7 +52,12 @@ final class BenchSite implements AutoCloseable {
     }
 
     String script(String workload) {
-        return duet.dialect(TextFiles.resource(BenchSite.class, "/workloads/" + workload + ".sql"));
+        return duet.dialect(TextFiles.resource(BenchSite.class, "/workloads/" + workload + ".sql")
+                .replace("${storage}", storage()));
+    }
+
+    String storage() {
+        return appendOptimized ? "with (appendonly = true, orientation = column, compresstype = zstd)" : "";
     }
 
     void createSmallTables(String schema, int count, IntUnaryOperator rows) {
@@ -251,13 +258,18 @@ final class BenchSite implements AutoCloseable {
 
     /** With a row in each leaf. */
     static void createLeaves(Installation duet, String table, int leaves, int moreColumns) {
+        createLeaves(duet, table, leaves, moreColumns, "");
+    }
+
+    static void createLeaves(Installation duet, String table, int leaves, int moreColumns, String storage) {
         try (Db db = duet.main()) {
             db.run("create table " + table + " (id int, k int, filler text"
                     + IntStream.range(0, moreColumns)
                             .mapToObj(n -> ", column_" + n + " int")
                             .collect(joining()) + ") "
                     + (duet.engine == Engine.GREENPLUM
-                            ? "distributed by (id) partition by range (k) (start (0) end (" + leaves + ") every (1))"
+                            ? storage + " distributed by (id) partition by range (k) (start (0) end (" + leaves
+                                    + ") every (1))"
                             : "partition by list (k)"));
             if (duet.engine == Engine.POSTGRESQL) {
                 db.run(IntStream.range(0, leaves)

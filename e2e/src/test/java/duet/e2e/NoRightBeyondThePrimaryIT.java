@@ -121,6 +121,31 @@ class NoRightBeyondThePrimaryIT extends OnBothEngines {
         assertThat(rowsSeenByBo(duet.sandbox.reserve(), "narrowed")).isEqualTo("1");
     }
 
+    @Test
+    void aGrantWaitsForTheViewOrTableThatItWasGivenOn() {
+        duet.onMain(
+                sql(
+                        "create table @.t as select generate_series(1, 3) id; create view @.below as select id from @.t;"
+                                + " create view @.above as select id from @.below; create view @.ahead as select id from @.t; create table @.anew as select 1 secret"));
+        duet.replicate(table("t"), table("anew"));
+        duet.onMain(named("""
+   create or replace view @.below as select id from @.t where id = 1;
+   alter table @.t add shown bool; create or replace view @.ahead as select id from @.t where shown;
+   drop table @.anew; create table @.anew as select generate_series(1, 2) id;
+   grant select on @.above, @.ahead, @.anew to $bo"""));
+        duet.eventually(
+                () -> assertThat(duet.askReserve(named("select has_table_privilege('$bo', '@.above', 'select')")))
+                        .isEqualTo("t"));
+        assertThat(rowsSeenByBo(duet.sandbox.reserve(), "above")).isEqualTo("1");
+        assertThat(
+                        duet.askReserve(
+                                named(
+                                        "select has_table_privilege('$bo', '@.ahead', 'select'), has_table_privilege('$bo', '@.anew', 'select')")))
+                .isEqualTo("f|f");
+        duet.replicate(table("t"), table("anew"));
+        assertThat(rowsSeenByBo(duet.sandbox.reserve(), "anew")).isEqualTo("2");
+    }
+
     private String rowsSeenByBo(Endpoint site, String name) {
         try (Db db = new Db(site, bo)) {
             return db.one("select count(*) from " + table(name));

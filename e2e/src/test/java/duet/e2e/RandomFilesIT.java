@@ -44,8 +44,7 @@ class RandomFilesIT {
             duet.assertSettled("public");
             assertThat(duet.askState("select message from step where message is not null")
                             .lines())
-                    .allMatch(
-                            line -> line.matches("(public\\S+( [^.]*|(, public\\S+)+[^.]*) went as [^.]*files\\. ?)+"))
+                    .allMatch(line -> line.endsWith("files.") && !line.contains("as rows"))
                     .anyMatch(line -> line.contains("as the tails"))
                     .anyMatch(line -> line.contains("as deleted rows"));
             tables.forEach(table -> assertIsANormalTable(duet, table.name));

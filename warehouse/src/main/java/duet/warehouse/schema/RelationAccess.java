@@ -53,7 +53,9 @@ final class RelationAccess {
     }
 
     /** Returns whether the sites agreed already. */
-    boolean run(Session primary, Session standby, StandbyWriter writer) {
+    boolean run(SchemaSite primarySite, SchemaSite standbySite, StandbyWriter writer) {
+        Session primary = primarySite.session();
+        Session standby = standbySite.session();
         AccessRows theirs = Attempts.read(() -> new AccessRows(primary));
         AccessRows ours = Attempts.read(() -> new AccessRows(standby));
         Function<String, List<String>> stamps = bucket ->
@@ -63,12 +65,19 @@ final class RelationAccess {
                 .filter(bucket -> !buckets.containsKey(bucket)
                         || !requireNonNull(buckets.get(bucket)).stamps().equals(stamps.apply(bucket)))
                 .toList();
+        Namesakes namesakes = new Namesakes(primarySite, standbySite, writer);
         boolean agreed = true;
         for (List<String> some : Lists.partition(changed, BUCKETS_AT_ONCE)) {
             Map<TableName, AccessRows.Row> wanted = theirs.in(some);
             Map<TableName, AccessRows.Row> local = ours.in(some);
-            Set<String> unsettled = new Pass(primary, standby, writer).align(wanted, local);
+            List<AccessRows.Row> gaining = local.values().stream()
+                    .filter(row -> wanted.containsKey(row.name())
+                            && requireNonNull(wanted.get(row.name())).access().exceeds(row.access()))
+                    .toList();
+            Set<TableName> stale = namesakes.among(gaining);
+            Set<String> unsettled = new Pass(primary, standby, writer, stale).align(wanted, local);
             agreed &= unsettled.isEmpty();
+            gaining.stream().filter(row -> stale.contains(row.name())).forEach(row -> unsettled.add(row.bucket()));
             Multimaps.index(local.values(), AccessRows.Row::bucket).asMap().forEach((bucket, rows) -> {
                 List<AccessRows.Row> roots = rows.stream()
                         .filter(row -> row.depth() == 0 && !row.dependent())
@@ -89,7 +98,7 @@ final class RelationAccess {
         return agreed;
     }
 
-    private record Pass(Session primary, Session standby, StandbyWriter writer) {
+    private record Pass(Session primary, Session standby, StandbyWriter writer, Set<TableName> stale) {
         /** Returns the buckets in which something differed. */
         Set<String> align(Map<TableName, AccessRows.Row> wanted, Map<TableName, AccessRows.Row> local) {
             Regranting regranting = new Regranting(standby);
@@ -102,9 +111,7 @@ final class RelationAccess {
                     continue;
                 }
                 Access access = fitted(own, other.access());
-                Optional<List<Regranting.Step>> steps = own.secured() || other.secured()
-                        ? withPolicies(own, own.access().agreesWith(access), regranting)
-                        : Optional.of(regranting.grant(own, access));
+                Optional<List<Regranting.Step>> steps = stepsFor(own, other.secured(), access, regranting);
                 // A grant must not come without the policies that may have come with it.
                 List<Change> changes = Change.of(own.object(), steps.orElseGet(() -> regranting.revoke(own, access)));
                 if (!changes.isEmpty() || steps.isEmpty()) {
@@ -120,6 +127,16 @@ final class RelationAccess {
                 }
             }
             return unsettled;
+        }
+
+        private Optional<List<Regranting.Step>> stepsFor(
+                AccessRows.Row own, boolean secured, Access access, Regranting regranting) {
+            if (stale.contains(own.name())) {
+                return Optional.of(regranting.revoke(own, access));
+            }
+            return own.secured() || secured
+                    ? withPolicies(own, own.access().agreesWith(access), regranting)
+                    : Optional.of(regranting.grant(own, access));
         }
 
         /** The standby gets a new column with the table's next load. */

@@ -11,6 +11,7 @@ import duet.model.Shell;
 import duet.model.TableName;
 import duet.model.shape.Shape;
 import duet.warehouse.Unreadable;
+import duet.warehouse.shape.Access;
 import duet.warehouse.shape.ReshapeOutcome;
 import duet.warehouse.shape.Reshaper;
 import duet.warehouse.shape.ShapeComparison;
@@ -18,7 +19,9 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Carries the definitions of views, and of sequences that belong to no table, by the same means as a load would. */
@@ -44,8 +47,29 @@ final class RelationSync {
         present.values().stream()
                 .filter(listed -> !listed.dependent() && !wanted.containsKey(listed.name()))
                 .forEach(listed -> writer.keep(listed.object()));
-        List<Listed> carried =
-                wanted.values().stream().filter(listed -> !listed.dependent()).toList();
+        eachBatch(wanted.values().stream().filter(listed -> !listed.dependent()).toList(), present, shape -> shape);
+    }
+
+    /** Replaces the views that both sites have and that select something else. Returns those that it could not. */
+    List<TableName> replaceOutdatedQueries() {
+        Map<TableName, Listed> present = Listed.readAll(standby.session());
+        Map<String, Listed> shared = Maps.uniqueIndex(
+                primary.listed().values().stream()
+                        .filter(listed -> !listed.dependent() && present.containsKey(listed.name()))
+                        .toList(),
+                Listed::object);
+        return writer
+                .quietly(() -> eachBatch(List.copyOf(shared.values()), present, RelationSync::withoutAccess))
+                .stream()
+                .map(object -> requireNonNull(shared.get(object)).name())
+                .toList();
+    }
+
+    private static Shape withoutAccess(Shape shape) {
+        return new Shape(Lists.transform(shape.relations(), new Access("", false, List.of())::onto), List.of());
+    }
+
+    private void eachBatch(List<Listed> carried, Map<TableName, Listed> present, UnaryOperator<Shape> compared) {
         for (List<Listed> batch : Lists.partition(carried, BriefReads.BATCH)) {
             Map<TableName, Shape> theirs = definitions(primary, batch);
             Map<TableName, Shape> ours = definitions(new LiveSchema(standby), batch);
@@ -54,7 +78,12 @@ final class RelationSync {
                 Shape shape = theirs.get(listed.name());
                 if (shape == null && Unreadable.isStandIn(listed.name())) {
                     writer.refuse(listed.object(), Unreadable.NAME);
-                } else if (shape != null && !agree(ours.get(listed.name()), shape)) {
+                } else if (shape != null
+                        && !agree(
+                                Optional.ofNullable(ours.get(listed.name()))
+                                        .map(compared)
+                                        .orElse(null),
+                                compared.apply(shape))) {
                     boolean exists = present.containsKey(listed.name());
                     changes.add(new Change(
                             listed.object(),

@@ -157,8 +157,8 @@ public final class SchemaSync {
             SchemaSite primary, SchemaSite standby, StandbyWriter writer, Departures departures, SyncOptions options) {
         Instant asOf = SiteClock.now(primary.session());
         AtomicBoolean agreed = new AtomicBoolean();
-        Runnable align = () -> writer.asAccess(() ->
-                writer.untilSettled(() -> agreed.set(relations.run(primary.session(), standby.session(), writer))));
+        Runnable align = () ->
+                writer.asAccess(() -> writer.untilSettled(() -> agreed.set(relations.run(primary, standby, writer))));
         align.run();
         int applied = writer.report().applied().size();
         new DepartedRelations(primary.session(), standby.session(), writer, departures, options)

@@ -151,6 +151,17 @@ final class StandbyWriter {
         } while (!dryRun && applied.size() > count);
     }
 
+    /** Runs a step that a later one repeats, and returns the objects that failed in it instead of reporting them. */
+    List<String> quietly(Runnable step) {
+        Map<String, SchemaReport.Failure> before = new LinkedHashMap<>(failed);
+        failed.clear();
+        step.run();
+        List<String> objects = List.copyOf(failed.keySet());
+        failed.clear();
+        failed.putAll(before);
+        return objects;
+    }
+
     void refuse(String object, String reason) {
         failed.put(
                 object,

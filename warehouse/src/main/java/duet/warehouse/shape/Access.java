@@ -51,6 +51,11 @@ public record Access(String owner, boolean customPrivileges, List<Grant> grants)
                         .keeping(grant -> grant.grantor().equals(owner) || Privileges.heldWithOption(kept, grant));
     }
 
+    /** Whether somebody has a right here that the other lacks. */
+    public boolean exceeds(Access other) {
+        return !owner.equals(other.owner) || !other.rights().containsAll(rights());
+    }
+
     /** With only the revokes made that lead to the other. */
     Access notBeyond(Access wanted) {
         List<Grant> single = grants.stream()
@@ -74,7 +79,7 @@ public record Access(String owner, boolean customPrivileges, List<Grant> grants)
                                 && grant.privileges().containsAll(other.privileges()));
     }
 
-    Relation onto(Relation relation) {
+    public Relation onto(Relation relation) {
         return new Relation(
                 relation.name(),
                 relation.kind(),
