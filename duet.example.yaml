@@ -73,6 +73,8 @@ archives:
   vault:
     # Mounted at this path on every host of every site, and on the controller.
     directory: /mnt/duet-archive
+    # With rows, no table is sent as its files, and zstd and psql can restore all. See docs/files.md.
+    #format: auto
 
 # See docs/failover.md. A hook is a program and its arguments.
 failover:

@@ -61,6 +61,7 @@ public final class Job implements AutoCloseable {
                 .forEach((host, agent) -> peers.putIfAbsent(List.of(site.site(), host), await(agent)));
     }
 
+    @CanIgnoreReturnValue
     public <R> CompletableFuture<R> start(Agents site, String host, Call<R> call) {
         return watch(peer(site, host).start(call));
     }

@@ -21,7 +21,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 
 /** The transport stage: each source host pushes to each target host the chunks that it still lacks. */
 public final class Transfer {
@@ -49,13 +48,14 @@ public final class Transfer {
         pipes.forEach((link, pipe) ->
                 lacking.put(link, job.start(target, link.to(), new ChunkReceiver.Expect(pipe, wanted.get(link)))));
         List<CompletableFuture<Call.Done>> receipts = new ArrayList<>();
-        List<CompletableFuture<Call.Done>> pushes = new ArrayList<>();
+
         pipes.forEach((link, pipe) -> {
             List<Chunk> missing = job.await(requireNonNull(lacking.get(link))).chunks();
             if (!missing.isEmpty()) {
                 long cap = target.hosts().bandwidth();
                 receipts.add(job.start(target, link.to(), new ChunkReceiver.Receive(pipe, missing)));
-                pushes.add(job.start(
+                // Its failure ends the job. Its success, which sshd is slow to tell, adds nothing to the receipt.
+                job.start(
                         source,
                         link.from(),
                         new ChunkSender.Push(
@@ -63,12 +63,10 @@ public final class Transfer {
                                 target.spool(),
                                 pipe,
                                 missing,
-                                cap == 0 ? null : Pace.of(target.site(), cap, pipes.size()))));
+                                cap == 0 ? null : Pace.of(target.site(), cap, pipes.size())));
             }
         });
         receipts.forEach(job::await);
-        // All has arrived. A sender that finishes keeps its connection for the next job; one that does not, loses it.
-        pushes.forEach(push -> job.await(push.completeOnTimeout(new Call.Done(), 2, TimeUnit.SECONDS)));
     }
 
     /** Sends nothing from one host to another, and so throws unless the link works. */

@@ -28,6 +28,8 @@ final class FileChoice {
     private static final int LEAST_SHARE = 4;
     /** Likewise, each segment's share of a part must pay for its own chunk. */
     private static final int LEAST_SHARE_OF_SLICE = 2048;
+    /** An INSERT into a leaf, unlike a COPY, takes longer with each leaf of its table. So many cost as much as a chunk. */
+    private static final int LEAVES_PER_SLICE = 50;
     /** Of the lists of files and deleted rows that the controller holds at once. */
     private static final long MOST_LISTED_BYTES = 8 << 20;
 
@@ -50,7 +52,7 @@ final class FileChoice {
                     || textBytes(order)
                             < place.smallTableBytes()
                                     / LEAST_SHARE_OF_SLICE
-                                    * place.topology().segments()) {
+                                    * (place.topology().segments() + order.siblings() / LEAVES_PER_SLICE)) {
                 reasons.put(order.name(), "it is small");
             }
         }

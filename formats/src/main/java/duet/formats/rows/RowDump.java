@@ -26,6 +26,7 @@ import duet.transport.host.Pipe;
 import duet.transport.host.SpoolCalls;
 import duet.warehouse.CopySql;
 import duet.warehouse.Session;
+import duet.warehouse.change.Fingerprints;
 import duet.warehouse.change.Physical;
 import duet.warehouse.dump.CopyOut;
 import duet.warehouse.dump.IndexLock;
@@ -201,10 +202,18 @@ public final class RowDump implements Dumper {
 
     /** Starting a program costs more than copying a small table. Nothing can stop the server while it writes a plain file, so the most that it could write is reserved first. */
     private List<Planned> copyToFiles(List<Planned> page) {
-        List<Planned> small = page.stream()
+        List<Planned> plain = page.stream()
                 .filter(copy -> copy.source().bytes() < place.smallTableBytes()
-                        && copy.order().mostTextBytes() != null
-                        && (copy.query() == null || copy.source().reader().isDirect(session)))
+                        && (copy.query() == null
+                                || (copy.filter() == null
+                                        && copy.source().reader().isDirect(session))))
+                .toList();
+        Map<TableName, Long> mostBytes =
+                new HashMap<>(Fingerprints.mostTextBytes(session, Lists.transform(plain, Planned::source)));
+        plain.forEach(copy -> Optional.ofNullable(copy.order().mostTextBytes())
+                .ifPresent(bytes -> mostBytes.put(copy.name(), bytes)));
+        List<Planned> small = plain.stream()
+                .filter(copy -> mostBytes.containsKey(copy.name()))
                 .toList();
         List<Planned> allowed = small.isEmpty()
                 ? small
@@ -213,10 +222,7 @@ public final class RowDump implements Dumper {
                         place.callCoordinator(new SpoolCalls.AllowFiles(
                                         Lists.transform(
                                                 small, copy -> pipesOf(copy).get(0)),
-                                        Lists.transform(
-                                                small,
-                                                copy -> requireNonNull(
-                                                        copy.order().mostTextBytes()))))
+                                        Lists.transform(small, copy -> requireNonNull(mostBytes.get(copy.name())))))
                                 .files());
         run(
                 allowed,

@@ -3,6 +3,7 @@ package duet.transport.host;
 import com.google.common.collect.Iterables;
 import duet.model.Chunk;
 import duet.model.Problem;
+import duet.model.Threads;
 import duet.transport.rpc.Call;
 import duet.transport.rpc.Handlers;
 import duet.transport.rpc.Peer;
@@ -12,17 +13,23 @@ import duet.transport.ssh.SshConnection;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.time.Duration;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The source's end of a transfer. Each stream has a connection to itself, which then stays open for the next. */
 public final class ChunkSender {
+    /** A job may end before its sender has heard that all arrived. The connection is still worth keeping. */
+    private static final Duration LINGER = Duration.ofSeconds(2);
+
     private final Spool spool;
     private final Jobs jobs;
     private final Supplier<Peer> controller;
@@ -53,14 +60,21 @@ public final class ChunkSender {
         }
         Deque<SshConnection> pool = idle.computeIfAbsent(order.route(), route -> new ConcurrentLinkedDeque<>());
         SshConnection connection = take(pool, order.route());
+        AtomicBoolean written = new AtomicBoolean();
         AtomicBoolean sent = new AtomicBoolean();
-        jobs.hold(order.pipe().job(), () -> {
-            if (!sent.get()) {
-                connection.close();
-            }
-        });
+        jobs.hold(
+                order.pipe().job(),
+                () -> CompletableFuture.delayedExecutor(
+                                written.get() ? LINGER.toMillis() : 0,
+                                TimeUnit.MILLISECONDS,
+                                work -> Threads.start("hang-up", work))
+                        .execute(() -> {
+                            if (!sent.get()) {
+                                connection.close();
+                            }
+                        }));
         try {
-            send(order, connection);
+            send(order, connection, written);
             sent.set(true);
             pool.push(connection);
         } catch (IOException e) {
@@ -80,7 +94,7 @@ public final class ChunkSender {
         return SshConnection.open(route, new BorrowedCredentials(controller));
     }
 
-    private void send(Push order, SshConnection connection) throws IOException {
+    private void send(Push order, SshConnection connection, AtomicBoolean written) throws IOException {
         Pipe pipe = order.pipe();
         String path = Pipe.path(order.spool(), pipe.job(), pipe.number(), String.valueOf(pipe.segment()));
         try (RemoteCommand cat = connection.start(Pipe.writer(path))) {
@@ -96,6 +110,7 @@ public final class ChunkSender {
                     in.transferTo(link);
                 }
             }
+            written.set(true);
             if (cat.finish() != 0) {
                 throw new IOException("the receiving end closed. " + cat.errors());
             }

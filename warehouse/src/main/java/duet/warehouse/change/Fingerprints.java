@@ -52,7 +52,7 @@ public final class Fingerprints {
     private static final long MEASURED_BYTES = 1 << 20;
     private static final int TABLES_PER_QUERY = 100;
     private static final String SUMS =
-            "concat_ws(':', count(*), sum(duet.xid_number(x)), sum(duet.xid_hash(x))) as versions, sum(length) as text_bytes from (%s) t";
+            "concat_ws(':', count(*), sum(duet.xid_number(x)), sum(duet.xid_hash(x))) as versions, sum(length) as text_bytes, count(*) as row_count from (%s) t";
     private static final String VERSIONS = "select part, segment, " + SUMS + " group by part, segment";
     private static final String FILES = """
             select part, segment, sum(('x' || substr(md5(fact), 1, 15))::bit(60)::bigint)::text, sum(stored)
@@ -84,21 +84,31 @@ public final class Fingerprints {
         Fingerprints scan = new Fingerprints(
                 session,
                 tables,
-                table -> table.bytes() <= MEASURED_BYTES
-                        && table.table().storage() == Storage.HEAP
-                        && !hidesChanges(table)
-                        && table.types().size() == table.table().columns().size());
-        Map<TableName, String> fingerprints = scan.take();
-        return new Measured(
-                fingerprints,
-                scan.where(scan.measured).stream()
-                        .collect(toMap(
-                                part -> scan.tables.get(part).table().name(),
-                                part -> scan.textBytes.getOrDefault(part, 0L))));
+                table -> table.table().storage() == Storage.HEAP && !hidesChanges(table) && isMeasurable(table));
+        return new Measured(scan.take(), scan.textBytes());
+    }
+
+    /** Likewise for those of these append-optimized tables that are small, whose fingerprints take no scan. */
+    public static Map<TableName, Long> mostTextBytes(Session session, Collection<Physical> tables) {
+        Fingerprints scan =
+                new Fingerprints(session, tables, table -> table.appendOptimized() != null && isMeasurable(table));
+        scan.scanRows(scan.where(scan.measured));
+        return scan.textBytes();
+    }
+
+    private static boolean isMeasurable(Physical table) {
+        return table.bytes() <= MEASURED_BYTES
+                && !table.table().storage().isStaged()
+                && table.types().size() == table.table().columns().size();
+    }
+
+    private Map<TableName, Long> textBytes() {
+        return where(measured).stream()
+                .collect(toMap(part -> tables.get(part).table().name(), part -> textBytes.getOrDefault(part, 0L)));
     }
 
     private Map<TableName, String> take() {
-        readHeaps(where(table -> !hidesChanges(table) && table.appendOptimized() == null));
+        scanRows(where(table -> !hidesChanges(table) && table.appendOptimized() == null));
         readFiles(where(table -> !hidesChanges(table) && table.appendOptimized() != null));
         TypeStamps stamps = new TypeStamps(session);
         Map<TableName, String> fingerprints = new HashMap<>();
@@ -145,10 +155,13 @@ public final class Fingerprints {
                 .toList();
     }
 
-    private void readHeaps(List<Integer> parts) {
+    private void scanRows(List<Integer> parts) {
         Session.RowConsumer note = row -> {
             rows.put(row.getInt(1), row.getInt(2) + ":" + row.getString(3));
-            textBytes.merge(row.getInt(1), row.getLong(4), Long::sum);
+            textBytes.merge(
+                    row.getInt(1),
+                    tables.get(row.getInt(1)).columns().mostTextBytes(row.getLong(5), row.getLong(4)),
+                    Long::sum);
         };
         ListMultimap<Reader, Integer> together = ArrayListMultimap.create();
         for (int part : parts) {
@@ -168,9 +181,12 @@ public final class Fingerprints {
 
     private String versions(int part) {
         StoredTable table = tables.get(part).table();
-        return "select " + part + " as part, " + session.sql(Phrase.SEGMENT_ID)
-                + " as segment, xmin as x, "
-                + (measured.test(tables.get(part)) ? tables.get(part).textLength() : "null::bigint")
+        return "select " + part + " as part, "
+                + (table.placement() == Placement.REPLICATED ? "0" : session.sql(Phrase.SEGMENT_ID))
+                + " as segment, " + (tables.get(part).appendOptimized() == null ? "xmin" : "null::xid") + " as x, "
+                + (measured.test(tables.get(part))
+                        ? tables.get(part).columns().variableLength(table.columns())
+                        : "null::int")
                 + " as length from "
                 + (table.storage() == Storage.LARGE_OBJECTS
                         ? LargeObjects.versions(table.name())

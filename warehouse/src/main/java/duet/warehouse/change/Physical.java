@@ -107,11 +107,6 @@ public record Physical(
         return columns.equals(StoredColumns.NONE) ? files : files + columns.text() + table.columns();
     }
 
-    /** SQL for the most that a row can take as COPY text. */
-    String textLength() {
-        return columns.textLength(table.columns());
-    }
-
     public static long bytes(Collection<Physical> tables) {
         return tables.stream().mapToLong(Physical::bytes).sum();
     }

@@ -26,6 +26,8 @@ public record StoredColumns(String text, List<Integer> numbers, List<Long> types
     /** Bytea, text, char and varchar, whose length is known without unpacking them. */
     private static final Set<Long> STRINGS = Set.of(17L, 25L, 1042L, 1043L);
 
+    private static final long NUMERIC = 1700;
+
     static StoredColumns of(List<String> columns) {
         return SHARED.intern(new StoredColumns(
                 columns.toString(),
@@ -37,18 +39,24 @@ public record StoredColumns(String text, List<Integer> numbers, List<Long> types
                         .toList()));
     }
 
-    /** Escaping doubles a length at most. */
-    String textLength(List<String> names) {
+    /** SQL for the length of a row's values that may be long. No user can make a cast between built-in types. */
+    String variableLength(List<String> names) {
         return Streams.zip(
                         names.stream(),
                         types.stream(),
                         (name, type) -> SHORT.contains(type)
                                 ? ""
-                                : " + 2::bigint * "
-                                        + (STRINGS.contains(type)
-                                                        ? "coalesce(octet_length(%s), 0)"
-                                                        : "octet_length(concat(%s))")
-                                                .formatted(Sql.identifier(name)))
-                .collect(joining("", (1 + SHORT_TEXT * types.size()) + "::bigint", ""));
+                                : (STRINGS.contains(type)
+                                                ? " + coalesce(octet_length(%s), 0)"
+                                                : type == NUMERIC
+                                                        ? " + coalesce(octet_length(%s::text), 0)"
+                                                        : " + octet_length(concat(%s))")
+                                        .formatted(Sql.identifier(name)))
+                .collect(joining("", "0", ""));
+    }
+
+    /** Escaping doubles a length at most. */
+    long mostTextBytes(long rows, long variableLength) {
+        return rows * (1 + (long) SHORT_TEXT * types.size()) + 2 * variableLength;
     }
 }
