@@ -24,7 +24,12 @@ import java.util.concurrent.CompletableFuture;
 
 /** The transport stage: each source host pushes to each target host the chunks that it still lacks. */
 public final class Transfer {
-    private record Link(String from, String to) {}
+    /** A stream's encryption has one core, so much data between few hosts takes a second one. */
+    private static final long WORTH_TWO_STREAMS = 16 << 20;
+
+    private static final int FEW_LINKS = 2;
+
+    private record Link(String from, String to, int stream) {}
 
     private Transfer() {}
 
@@ -36,10 +41,7 @@ public final class Transfer {
 
     /** Returns when these slices' chunks are whole in the target's spools. */
     public static void push(Job job, List<Slice> slices, Agents source, Agents target, Topology targetTopology) {
-        ListMultimap<Link, Chunk> wanted = ArrayListMultimap.create();
-        slices.forEach(slice -> wanted.putAll(
-                new Link(slice.host(), targetTopology.hostOf(targetTopology.segmentFor(slice.segment()))),
-                slice.chunks()));
+        ListMultimap<Link, Chunk> wanted = linksOf(slices, targetTopology);
         job.engage(source, wanted.keySet().stream().map(Link::from).toList());
         job.engage(target, wanted.keySet().stream().map(Link::to).toList());
         Map<Link, Pipe> pipes =
@@ -67,6 +69,24 @@ public final class Transfer {
             }
         });
         receipts.forEach(job::await);
+    }
+
+    private static ListMultimap<Link, Chunk> linksOf(List<Slice> slices, Topology target) {
+        ListMultimap<Link, Chunk> links = ArrayListMultimap.create();
+        slices.forEach(slice -> links.putAll(
+                new Link(slice.host(), target.hostOf(target.segmentFor(slice.segment())), 0), slice.chunks()));
+        if (links.keySet().size() > FEW_LINKS
+                || links.values().stream().mapToLong(Chunk::bytes).sum() < WORTH_TWO_STREAMS) {
+            return links;
+        }
+        ListMultimap<Link, Chunk> doubled = ArrayListMultimap.create();
+        long[] loads = new long[2];
+        links.forEach((link, chunk) -> {
+            int stream = loads[0] <= loads[1] ? 0 : 1;
+            loads[stream] += chunk.bytes();
+            doubled.put(new Link(link.from(), link.to(), stream), chunk);
+        });
+        return doubled;
     }
 
     /** Sends nothing from one host to another, and so throws unless the link works. */

@@ -232,7 +232,7 @@ public final class Session implements AutoCloseable {
     /** Has a single statement sent with the next one, which then also fails in its place. */
     public void defer(String statement) {
         guarded(statement, () -> {
-            trips.defer(statement, null, new Object[0]);
+            trips.defer(statement, Trips.AS_WRITTEN, new Object[0]);
             return statement;
         });
     }

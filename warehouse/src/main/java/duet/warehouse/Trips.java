@@ -1,6 +1,5 @@
 package duet.warehouse;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Iterables;
@@ -24,19 +23,22 @@ import org.postgresql.PGStatement;
 
 /** Sends a connection's statements. Those whose answer can wait go with the next one, since a standby may be far away. */
 final class Trips {
+    /** In the place of a consumer: the statement is sent as it is written, and has no parameters. */
+    static final Session.RowConsumer AS_WRITTEN = row -> {};
+
     private static final int STATEMENTS_PER_TRIP = 200;
 
     private final Connection connection;
     private final List<Waiting> waiting = new ArrayList<>();
 
-    /** A single statement. Without a consumer it is sent as it is written. */
-    private record Waiting(String sql, Session.@Nullable RowConsumer consumer, List<@Nullable Object> parameters) {}
+    /** A single statement. */
+    private record Waiting(String sql, Session.RowConsumer consumer, List<@Nullable Object> parameters) {}
 
     Trips(Connection connection) {
         this.connection = connection;
     }
 
-    void defer(String statement, Session.@Nullable RowConsumer consumer, @Nullable Object[] parameters) {
+    void defer(String statement, Session.RowConsumer consumer, @Nullable Object[] parameters) {
         waiting.add(new Waiting(statement, consumer, Arrays.asList(parameters)));
     }
 
@@ -65,7 +67,8 @@ final class Trips {
     @CanIgnoreReturnValue
     private long sendPrepared() throws SQLException {
         List<Waiting> trip = take();
-        boolean varies = trip.stream().anyMatch(statement -> statement.consumer() == null);
+        boolean varies =
+                trip.stream().anyMatch(statement -> statement.consumer().equals(AS_WRITTEN));
         try (PreparedStatement statement =
                 connection.prepareStatement(trip.stream().map(Waiting::sql).collect(joining(";\n")))) {
             if (varies) {
@@ -77,8 +80,8 @@ final class Trips {
             for (Object value : Iterables.concat(Lists.transform(trip, Waiting::parameters))) {
                 statement.setObject(++index, bound(value));
             }
-            return Iterables.getLast(
-                    results(statement, statement.execute(), Lists.transform(trip, Waiting::consumer)), 0L);
+            return results(statement, statement.execute(), Lists.transform(trip, Waiting::consumer))
+                    .get(trip.size() - 1);
         }
     }
 
@@ -86,7 +89,7 @@ final class Trips {
     List<Long> written(List<String> statements) throws SQLException {
         List<Long> counts = new ArrayList<>();
         for (List<String> some : Lists.partition(statements, STATEMENTS_PER_TRIP)) {
-            if (waiting.stream().anyMatch(statement -> statement.consumer() != null)) {
+            if (waiting.stream().anyMatch(statement -> !statement.consumer().equals(AS_WRITTEN))) {
                 flush();
             }
             List<String> trip = Stream.concat(take().stream().map(Waiting::sql), some.stream())
@@ -96,7 +99,7 @@ final class Trips {
                 counts.addAll(results(
                                 statement,
                                 statement.execute(String.join(";\n", trip)),
-                                Collections.nCopies(trip.size(), null))
+                                Collections.nCopies(trip.size(), AS_WRITTEN))
                         .subList(trip.size() - some.size(), trip.size()));
             }
         }
@@ -124,16 +127,12 @@ final class Trips {
         return taken;
     }
 
-    private static List<Long> results(
-            Statement statement, boolean firstIsQuery, List<Session.@Nullable RowConsumer> consumers)
+    private static List<Long> results(Statement statement, boolean firstIsQuery, List<Session.RowConsumer> consumers)
             throws SQLException {
         List<Long> counts = new ArrayList<>();
         boolean isQuery = firstIsQuery;
         for (Session.RowConsumer consumer : consumers) {
-            counts.add(
-                    isQuery
-                            ? count(statement.getResultSet(), requireNonNullElse(consumer, row -> {}))
-                            : statement.getLargeUpdateCount());
+            counts.add(isQuery ? count(statement.getResultSet(), consumer) : statement.getLargeUpdateCount());
             isQuery = statement.getMoreResults();
         }
         return counts;

@@ -111,7 +111,7 @@ public final class RowDump implements Dumper {
         return orders.stream().collect(toMap(Order::name, order -> plan(order, null)));
     }
 
-    /** @param why what kept it from going another way */
+    /** Plans one part, and notes why it goes no other way. */
     public Plan plan(Order order, @Nullable String why) {
         Physical source = order.source();
         Unloadable.refuse(session, order.root(), source);

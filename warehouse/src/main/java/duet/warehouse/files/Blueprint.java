@@ -25,7 +25,7 @@ import java.util.SortedMap;
  * @param condition what a row meets unless it is damaged
  */
 public record Blueprint(String definition, String selection, String condition, boolean columnar) {
-    /** @param sameWidth whether each file is read by the segment that has the number of the one that wrote it */
+    /** {@code sameWidth} says whether each file is read by the segment that has the number of the one that wrote it. */
     public static Blueprint of(Relation table, FileLayout layout, boolean sameWidth) {
         List<String> columns = new ArrayList<>(Lists.transform(
                 table.columns(),
