@@ -9,7 +9,7 @@ import java.util.List;
 
 /** Keeps a manifest small: of a part with many chunks it names only a list. */
 public final class Listing {
-    /** The chunks that a manifest names itself for one table, beside two for each part. */
+    /** The chunks that a manifest names itself for one table, beside one for each part. */
     private static final int MOST_NAMED = 2048;
 
     private Listing() {}
@@ -17,7 +17,7 @@ public final class Listing {
     public static List<Piece> of(Workplace place, Dumper.Order order, List<Piece> earlier, List<Slice> slices) {
         int room = MOST_NAMED / order.siblings()
                 - earlier.stream().mapToInt(piece -> piece.files().size()).sum();
-        if (slices.stream().mapToInt(Slice::chunkCount).sum() <= Math.max(2, room)) {
+        if (slices.stream().mapToInt(Slice::chunkCount).sum() <= Math.max(1, room)) {
             return List.copyOf(slices);
         }
         Chunk list = place.callCoordinator(
