@@ -28,6 +28,7 @@ import duet.state.Versions;
 import duet.transport.Job;
 import duet.transport.Transfer;
 import duet.warehouse.Located;
+import duet.warehouse.site.RequestQueue;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -166,11 +167,17 @@ final class StageWork {
             return standby.restore().apply(job, manifests, overdue);
         } catch (DuetException e) {
             if (e.problem() == Problem.WANTS_ROWS) {
-                manifests.stream()
+                List<TableName> tables = manifests.stream()
                         .flatMap(version -> version.names().stream())
                         .filter(table -> e.table().orElse(table).equals(table))
-                        .forEach(table ->
-                                wantedAsRows.put(table, "site " + standby.name() + " could not load its files"));
+                        .distinct()
+                        .toList();
+                tables.forEach(
+                        table -> wantedAsRows.put(table, "site " + standby.name() + " could not load its files"));
+                // What a standby cannot load, a restore from an archive may not either.
+                roles.primary()
+                        .sessions()
+                        .run(session -> RequestQueue.add(session, List.of(tables), RequestQueue.UNATTENDED, 0, true));
             }
             throw e;
         }

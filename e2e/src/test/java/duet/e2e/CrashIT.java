@@ -60,7 +60,7 @@ class CrashIT extends OnBothEngines {
         duet.onMain(
                 sql(
                         "create table @.a as select 0 id, ''::text v [[distributed by (id)]];"
-                                + " create table @.b [[with (appendonly = true)]] as select * from @.a;"
+                                + " create table @.b [[with (appendonly = true, checksum = false)]] as select * from @.a;"
                                 + " [[create table @.c with (appendonly = true, orientation = column) as select id, id n from @.a;]] select duet.enqueue_group(array['@.a', '@.b'[[, '@.c']] ])"));
         duet.awaitDelivery();
         try (AutoCloseable paused = reach(

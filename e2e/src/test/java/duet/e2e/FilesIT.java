@@ -53,6 +53,53 @@ class FilesIT extends OnBothEngines {
     }
 
     @Test
+    void aChainIsRestoredUnderConstraintsThatItsDeletedRowsBreak() {
+        duet.onMain(sql("create type @.state as enum ('bad', 'good')"));
+        create("t", "orientation = column");
+        duet.onMain(sql("alter table @.t add s @.state default 'good'; insert into @.t values (0, null, 0, 'bad')"));
+        send("t", "went as files");
+        duet.onMain(sql("delete from @.t where id = 0"));
+        send("t", "deleted rows");
+        duet.onMain(sql("alter table @.t add check (s <> 'bad'), alter v set not null"));
+        duet.replicate(table("t"));
+        duet.duet("archive", "restore", table("t"), "--to", "reserve", "--as", table("copy"))
+                .ok();
+        Map<String, String> contents = Oracle.contents(duet.sandbox.reserve(), schema);
+        assertThat(contents.get(table("copy")))
+                .isEqualTo(contents.get(table("t")))
+                .startsWith("200000|");
+    }
+
+    @Test
+    void valuesThatChangeWhenPrintedAreNeverDeletedByTheirText() {
+        create("t", "orientation = column");
+        duet.onMain(sql("alter table @.t add x xml default E'\\n\\n<a/>'"));
+        send("t", "went as files");
+        duet.onMain(sql("delete from @.t where id = 1"));
+        send("t", "went as files");
+        assertThat(messages("t").lines()).hasSize(2);
+    }
+
+    @Test
+    void leavesWhoseColumnsAreNumberedOtherwiseThanTheRootsAreLoadedAndTheirTailsStayTails() {
+        String rows = "insert into @.t select g, %s g %% 1000 + %d, 'a', 1 from generate_series(1, %d) g;";
+        duet.onMain(sql(
+                "create table @.t (id int, gone bigint, n int, s text, z int) with (appendonly = true) distributed by (id)"
+                        + " partition by range (n) (partition a start (0) end (500), partition b start (500) end (1000));"
+                        + rows.formatted("g,", 0, 70_000)));
+        send("t", "went as files");
+        duet.onMain(sql("alter table @.t drop gone"));
+        duet.replicate(table("t"));
+        duet.onMain(sql("alter table @.t add partition c start (1000) end (2000) with (appendonly = true);"
+                + rows.formatted("", 1000, 70_000)));
+        send("t", "t_1_prt_c went as files");
+        duet.onMain(sql(rows.formatted("", 0, 5)));
+        send("t", "t_1_prt_a went as the tails");
+        duet.assertSettled(schema);
+        assertThat(messages("t")).doesNotContain("again");
+    }
+
+    @Test
     void aFileThatWasEmptiedAndRefilledToItsOldSizeIsNoTail() {
         create("t", "orientation = row");
         duet.onMain(sql("update @.t set v = upper(v)"));
@@ -104,10 +151,7 @@ class FilesIT extends OnBothEngines {
                 sql(
                         "create table @.t with (appendonly = true, orientation = column) as select g id, repeat('x', 100) v from generate_series(1, 300000) g"));
         send("t", "rows, since site reserve could not load its files");
-        Oracle.assertSame(duet.sandbox.main(), duet.sandbox.reserve(), schema);
-        assertThat(duet.duet("archive", "restore", table("t"), "--to", "reserve", "--as", table("copy"))
-                        .err())
-                .contains("no room to join");
+        duet.assertSettled(schema);
     }
 
     @ParameterizedTest
@@ -140,7 +184,7 @@ class FilesIT extends OnBothEngines {
     @Test
     void aChunkDamagedOnTheStandbyIsSentAgain() throws IOException {
         create("t", "orientation = column, compresstype = zstd");
-        try (Wire.Pause load = duet.wiring.toReserve.pauseBefore("create table pg_temp.duet_files")) {
+        try (Wire.Pause load = duet.wiring.toReserve.pauseBefore("duet_files")) {
             duet.enqueue(table("t"));
             load.awaitReached();
             Path chunk = Leftovers.spooled(duet.sandbox.reserve()).stream()

@@ -147,6 +147,8 @@ class ReplicationIT extends OnBothEngines {
 
     @Test
     void aMissingTypeAndOwnerAreSyncedAndAnEnumKeyIsRedistributed() {
+        // The sync of access would take the pause that is meant for the whole one.
+        reconfigure(text -> text.replace("schedule: {", "schedule: {sync_access: never, "));
         duet.onMain(sql("create role " + schema
                 + "_owner; create type @.mood as enum ('a', 'b', 'c', 'd', 'e', 'f', 'g', 'h')"));
         duet.onMain(sql(

@@ -20,6 +20,17 @@ public sealed interface Format {
         return false;
     }
 
+    /** Whether these pieces, which are of several dumps, may remove rows that they have added themselves. */
+    default boolean undoesSomeOf(List<Piece> pieces) {
+        return pieces.stream().anyMatch(this::removes)
+                && pieces.stream()
+                                .flatMap(piece -> piece.files().stream())
+                                .map(Chunk::folder)
+                                .distinct()
+                                .count()
+                        > 1;
+    }
+
     /** What these pieces add to a table. */
     default long rowsIn(List<Piece> pieces) {
         return pieces.stream()

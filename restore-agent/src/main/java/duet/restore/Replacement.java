@@ -270,6 +270,9 @@ final class Replacement {
                 : entry.parts().stream()
                         .filter(loaded -> local.equals(loaded.local()) && loaded.begins(part))
                         .mapToInt(LedgerEntry.Loaded::slices)
+                        .filter(kept -> !part.format()
+                                .undoesSomeOf(part.slices()
+                                        .subList(kept, part.slices().size())))
                         .findFirst();
     }
 

@@ -7,12 +7,13 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
 import duet.formats.Dumper;
 import duet.formats.Workplace;
+import duet.model.Format;
 import duet.model.Pages;
 import duet.model.TableName;
-import duet.model.files.FileLayout;
 import duet.model.files.FileMark;
 import duet.model.shape.Storage;
 import duet.warehouse.change.Fingerprint;
+import duet.warehouse.change.Physical;
 import duet.warehouse.files.FileLayouts;
 import duet.warehouse.files.FileLists;
 import java.util.ArrayList;
@@ -24,6 +25,8 @@ import java.util.Map;
 final class FileChoice {
     /** What a value is taken to cost as text. */
     private static final int BYTES_PER_VALUE = 8;
+    /** What a segment may take for a table beside its files. */
+    private static final long BYTES_OF_HELPERS = 512 << 10;
     /** Of {@code small_table}: a table's changed parts must together pay for a temporary table. */
     private static final int LEAST_SHARE = 4;
     /** Likewise, each segment's share of a part must pay for its own chunk. */
@@ -36,7 +39,7 @@ final class FileChoice {
     private final Map<TableName, String> reasons = new HashMap<>();
     private final List<Chosen> chosen = new ArrayList<>();
 
-    record Chosen(Dumper.Order order, FileLayout layout, long listedBytes) {}
+    record Chosen(Dumper.Order order, FileLayouts.Fit fit, long listedBytes) {}
 
     FileChoice(Workplace place, List<Dumper.Order> orders) {
         List<Dumper.Order> stored = orders.stream()
@@ -48,11 +51,7 @@ final class FileChoice {
         for (Dumper.Order order : stored) {
             if (order.whyRows() != null) {
                 reasons.put(order.name(), order.whyRows());
-            } else if (byRoot.getOrDefault(order.root(), 0L) < place.smallTableBytes() / LEAST_SHARE
-                    || textBytes(order)
-                            < place.smallTableBytes()
-                                    / LEAST_SHARE_OF_SLICE
-                                    * (place.topology().segments() + order.siblings() / LEAVES_PER_SLICE)) {
+            } else if (isSmall(place, order, byRoot.getOrDefault(order.root(), 0L))) {
                 reasons.put(order.name(), "it is small");
             }
         }
@@ -74,8 +73,7 @@ final class FileChoice {
             Streams.forEachPair(
                     some.stream(),
                     FileLists.sizes(place.session(), Lists.transform(some, Dumper.Order::source)).stream(),
-                    (order, size) -> judge(
-                            order, ((FileLayouts.Fit) requireNonNull(verdicts.get(order.name()))).layout(), size));
+                    (order, size) -> judge(order, (FileLayouts.Fit) requireNonNull(verdicts.get(order.name())), size));
         }
     }
 
@@ -92,25 +90,42 @@ final class FileChoice {
                 MOST_LISTED_BYTES);
     }
 
-    private void judge(Dumper.Order order, FileLayout layout, FileLists.Size size) {
+    private void judge(Dumper.Order order, FileLayouts.Fit fit, FileLists.Size size) {
         if (!size.known()) {
             reasons.put(order.name(), "it has files of an older version");
         } else if (size.bytes() > MOST_LISTED_BYTES) {
             reasons.put(order.name(), "it has too many files or deleted rows, which a VACUUM may cure");
         } else if ((long) order.siblings()
-                        * layout.labels().values().stream().mapToInt(Map::size).sum()
+                        * fit.layout().labels().values().stream()
+                                .mapToInt(Map::size)
+                                .sum()
                 > FileMark.BUDGET) {
             reasons.put(order.name(), "its enums have too many labels for so many partitions");
         } else {
-            chosen.add(new Chosen(order, layout, size.bytes()));
+            chosen.add(new Chosen(order, fit, size.bytes()));
         }
     }
 
-    /** Its size on disk says little, since every segment has a few pages for an empty table. */
+    /** One that went as files before stays with them, since only its tails need to travel. */
+    private static boolean isSmall(Workplace place, Dumper.Order order, long ofItsTable) {
+        long least = place.smallTableBytes()
+                / LEAST_SHARE_OF_SLICE
+                * (place.topology().segments() + order.siblings() / LEAVES_PER_SLICE);
+        return (ofItsTable < place.smallTableBytes() / LEAST_SHARE || textBytes(order) < least)
+                && order.base()
+                        .filter(base -> base.format() instanceof Format.SegmentFiles)
+                        .isEmpty();
+    }
+
+    /** Its size on disk misses what compression saves, and its number of values the long ones. */
     private static long textBytes(Dumper.Order order) {
-        return Fingerprint.parse(order.fingerprint())
+        Physical source = order.source();
+        long values = Fingerprint.parse(order.fingerprint())
                 .map(Fingerprint::counters)
-                .map(counters -> counters.stored() * order.source().types().size() * BYTES_PER_VALUE)
-                .orElse(order.source().bytes());
+                .map(counters -> counters.stored() * source.types().size())
+                .orElse(0L);
+        return Math.max(
+                values * BYTES_PER_VALUE,
+                source.bytes() - BYTES_OF_HELPERS * source.table().segments());
     }
 }

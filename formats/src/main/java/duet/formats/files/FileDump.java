@@ -96,7 +96,7 @@ public final class FileDump implements Dumper {
     private Plan planOf(FilePage.Copied copied, int budget) {
         Order order = copied.part().order();
         Plan plan = Plan.adding(
-                new Format.SegmentFiles(copied.part().layout(), FileMark.within(budget, copied.marks())),
+                new Format.SegmentFiles(copied.part().fit().layout(), FileMark.within(budget, copied.marks())),
                 copied.growth().map(Growth::base));
         pieces.putAll(order.name(), Listing.of(place, order, plan.earlier(), copied.slices()));
         added.put(order.name(), copied.slices().stream().mapToLong(Slice::rows).sum());

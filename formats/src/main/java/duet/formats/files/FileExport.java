@@ -2,18 +2,15 @@ package duet.formats.files;
 
 import duet.formats.Filling;
 import duet.formats.Inflow;
-import duet.formats.Loader;
 import duet.formats.Supply;
 import duet.formats.Workplace;
 import duet.formats.rows.RowLoad;
-import duet.model.Format;
 import duet.model.Part;
 import duet.model.Piece;
 import duet.model.shape.Relation;
-import duet.warehouse.files.PlainTables;
+import duet.warehouse.load.LoadSettings;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.List;
 import java.util.Set;
 
 /** Has a server turn an archived part's files into COPY text. It needs none of the table's types, and keeps nothing. */
@@ -27,21 +24,12 @@ public final class FileExport {
         place.session()
                 .allowTimeFor(
                         10 * part.slices().stream().mapToLong(Piece::rawBytes).sum());
-        return PlainTables.export(
-                place.session(),
-                table,
-                ((Format.SegmentFiles) part.format()).layout(),
-                plain -> new FileLoad(place, supply, new RowLoad(place, supply, Set.of()))
-                        .load(
-                                List.of(new Filling(
-                                        table.name(),
-                                        plain,
-                                        plain.stored().orElseThrow(),
-                                        part.format(),
-                                        part.slices(),
-                                        0,
-                                        false)),
-                                Loader.Targets.DIRECT),
-                to);
+        LoadSettings.begin(place.session());
+        long rows = new FileLoad(place, supply, new RowLoad(place, supply, Set.of()))
+                .stage(new Filling(
+                        table.name(), table, table.stored().orElseThrow(), part.format(), part.slices(), 0, false))
+                .copyOut(to);
+        place.session().rollback();
+        return rows;
     }
 }

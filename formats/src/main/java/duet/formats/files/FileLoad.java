@@ -1,5 +1,8 @@
 package duet.formats.files;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.partitioningBy;
+
 import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
@@ -20,19 +23,25 @@ import duet.model.Units;
 import duet.model.files.FileLayout;
 import duet.model.files.StoredFile;
 import duet.model.shape.Placement;
+import duet.model.shape.Relation;
 import duet.model.shape.Storage;
 import duet.model.shape.StoredTable;
 import duet.warehouse.SearchPath;
 import duet.warehouse.Session;
+import duet.warehouse.SqlErrors;
 import duet.warehouse.files.Blueprint;
+import duet.warehouse.files.Intake;
+import duet.warehouse.files.PlainTable;
 import duet.warehouse.files.RemovedRows;
 import duet.warehouse.files.Scaffold;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -40,6 +49,9 @@ import java.util.stream.Stream;
 public final class FileLoad implements Loader {
     /** What each segment's spool holds joined for one statement, unless a single slice is larger. */
     private static final long PAGE_BYTES = Attachment.MOST_ROUNDS << 20;
+
+    /** The server's own faults and limits, and bad values other than an enum's missing label. Rows may well get past them. */
+    private static final Pattern BEYOND_FILES = Pattern.compile("XX...|54...|22(?!P02)...");
 
     private final Workplace place;
     private final Session session;
@@ -59,32 +71,68 @@ public final class FileLoad implements Loader {
         return false;
     }
 
-    /** Whatever a chain has removed, it had added before, so all additions can go first. */
     @Override
     public void load(List<Filling> fillings, Targets targets) {
-        Map<TableName, SearchPath> paths = SearchPath.of(
-                session, Lists.transform(fillings, filling -> filling.table().name()));
-        Function<Filling, SearchPath> pathOf =
-                filling -> paths.getOrDefault(filling.table().name(), SearchPath.PINNED);
+        Map<TableName, Intake> intakes = intakesOf(fillings);
+        Map<Boolean, List<Filling>> chained = fillings.stream()
+                .collect(partitioningBy(filling -> filling.format().undoesSomeOf(filling.slices())));
+        fill(requireNonNull(chained.get(false)), intakes);
+        // Rows that it has lost on the way need not meet today's constraints.
+        for (Filling filling : requireNonNull(chained.get(true))) {
+            filling.requireRows(
+                    session.label(),
+                    stage(filling)
+                            .pourInto(requireNonNull(intakes.get(filling.table().name()))),
+                    filling.rows());
+        }
+    }
+
+    /** Puts all of a part's rows in a temporary table. */
+    PlainTable stage(Filling filling) {
+        PlainTable plain = new PlainTable(session, filling.relation(), layoutOf(filling));
+        Relation relation = plain.relation();
+        StoredTable table = relation.stored().orElseThrow();
+        fill(
+                List.of(new Filling(filling.root(), relation, table, filling.format(), filling.slices(), 0, false)),
+                Map.of(table.name(), new Intake(table, SearchPath.PINNED, null)));
+        return plain;
+    }
+
+    private Map<TableName, Intake> intakesOf(List<Filling> fillings) {
+        return Intake.of(session, Lists.transform(fillings, Filling::table), Lists.transform(fillings, Filling::root));
+    }
+
+    /** Whatever a chain has removed, it had added before, so all additions can go first. */
+    private void fill(List<Filling> fillings, Map<TableName, Intake> intakes) {
+        Function<Filling, Intake> intakeOf =
+                filling -> requireNonNull(intakes.get(filling.table().name()));
         Multimaps.index(Iterables.filter(fillings, Filling::isPerSegment), this::blueprintOf)
                 .asMap()
-                .forEach((blueprint, alike) -> {
-                    try {
-                        Scaffold scaffold = new Scaffold(session, blueprint);
-                        for (List<Filling> some : Pages.of(
-                                alike,
-                                filling -> filling.slices().stream()
-                                        .mapToLong(Piece::chunkCount)
-                                        .sum(),
-                                Piece.CHUNKS_PER_PAGE)) {
-                            add(scaffold, some.stream().flatMap(this::roundsOf).toList(), pathOf);
-                        }
-                        scaffold.drop();
-                    } catch (DuetException e) {
-                        throw e.aboutTheOnly(alike.stream().map(Filling::root).toList());
+                .forEach((blueprint, alike) -> blaming(alike, () -> {
+                    Scaffold scaffold = new Scaffold(session, blueprint);
+                    for (List<Filling> some : Pages.of(
+                            alike,
+                            filling -> filling.slices().stream()
+                                    .mapToLong(Piece::chunkCount)
+                                    .sum(),
+                            Piece.CHUNKS_PER_PAGE)) {
+                        add(scaffold, some.stream().flatMap(this::roundsOf).toList(), intakeOf);
                     }
-                });
-        fillings.stream().filter(Filling::removesRows).forEach(filling -> remove(filling, pathOf.apply(filling)));
+                }));
+        fillings.stream()
+                .filter(Filling::removesRows)
+                .forEach(filling -> blaming(
+                        List.of(filling),
+                        () -> remove(filling, intakeOf.apply(filling).path())));
+    }
+
+    private static void blaming(Collection<Filling> fillings, Runnable work) {
+        try {
+            work.run();
+        } catch (DuetException e) {
+            throw (BEYOND_FILES.matcher(SqlErrors.stateOf(e)).matches() ? e.as(Problem.WANTS_ROWS) : e)
+                    .aboutTheOnly(fillings.stream().map(Filling::root).toList());
+        }
     }
 
     private Blueprint blueprintOf(Filling filling) {
@@ -118,7 +166,7 @@ public final class FileLoad implements Loader {
         return rounds.stream();
     }
 
-    private void add(Scaffold scaffold, List<Attachment.Round> rounds, Function<Filling, SearchPath> pathOf) {
+    private void add(Scaffold scaffold, List<Attachment.Round> rounds, Function<Filling, Intake> intakeOf) {
         List<List<Attachment.Round>> pages = Pages.of(
                 rounds, round -> Math.max(round.bytesPerSegment(), PAGE_BYTES / Attachment.MOST_ROUNDS), PAGE_BYTES);
         IntFunction<Attachment> attach = turn -> new Attachment(place, supply, scaffold, pages.get(turn), turn);
@@ -134,7 +182,7 @@ public final class FileLoad implements Loader {
                 throw Problem.WANTS_ROWS.error(session.label() + " cannot load files: " + obstacle);
             }
             next = turn + 1 < pages.size() ? attach.apply(turn + 1) : present;
-            insert(scaffold, pages.get(turn), present.files(), pathOf);
+            insert(scaffold, pages.get(turn), present.files(), intakeOf);
             present.detach();
         }
     }
@@ -143,7 +191,7 @@ public final class FileLoad implements Loader {
             Scaffold scaffold,
             List<Attachment.Round> page,
             List<List<StoredFile>> files,
-            Function<Filling, SearchPath> pathOf) {
+            Function<Filling, Intake> intakeOf) {
         List<List<Integer>> byPart = List.copyOf(Multimaps.asMap(Multimaps.index(
                         IntStream.range(0, page.size()).iterator(),
                         round -> page.get(round).filling().table().name()))
@@ -151,9 +199,7 @@ public final class FileLoad implements Loader {
         List<Long> counts = scaffold.insert(Lists.transform(byPart, rounds -> {
             Filling filling = page.get(rounds.get(0)).filling();
             return new Scaffold.Insertion(
-                    filling.table().name(),
-                    filling.table().columns(),
-                    pathOf.apply(filling),
+                    intakeOf.apply(filling),
                     rounds.stream().flatMap(round -> files.get(round).stream()).toList());
         }));
         Streams.forEachPair(
@@ -170,22 +216,33 @@ public final class FileLoad implements Loader {
     }
 
     private void remove(Filling filling, SearchPath path) {
-        Filling staged = new Filling(
-                filling.root(),
-                filling.relation(),
-                new StoredTable(
-                        RemovedRows.STAGING, filling.table().columns(), false, Storage.HEAP, Placement.REPLICATED, 0),
-                new Format.CopyText(null, null),
-                filling.slices().stream().filter(filling.format()::removes).toList(),
-                filling.sourceSegments(),
-                false);
+        List<Piece> removed =
+                filling.slices().stream().filter(filling.format()::removes).toList();
         long deleted = RemovedRows.delete(
-                session, filling.relation(), layoutOf(filling), path, () -> rows.load(List.of(staged), Targets.DIRECT));
-        if (deleted != staged.rows()) {
-            throw Problem.INCOMPLETE.error(
-                    filling.root(),
-                    session.label() + " has " + Units.count(deleted) + " of the " + Units.count(staged.rows(), "row")
-                            + " that were deleted from " + filling.table().name());
+                session,
+                filling.relation(),
+                layoutOf(filling),
+                path,
+                staging -> rows.load(
+                        List.of(new Filling(
+                                filling.root(),
+                                filling.relation(),
+                                new StoredTable(
+                                        staging,
+                                        filling.table().columns(),
+                                        false,
+                                        Storage.HEAP,
+                                        Placement.REPLICATED,
+                                        0),
+                                new Format.CopyText(null, null),
+                                removed,
+                                filling.sourceSegments(),
+                                false)),
+                        Targets.DIRECT));
+        long expected = removed.stream().mapToLong(Piece::rows).sum();
+        if (deleted != expected) {
+            throw Problem.WANTS_ROWS.error(session.label() + " has found " + Units.count(deleted) + " of the "
+                    + Units.count(expected, "row") + " that were deleted");
         }
     }
 }

@@ -55,7 +55,7 @@ final class FilePage {
     /** Leaves out the parts whose files an agent cannot reach. */
     List<Copied> copy() {
         for (int part = 0; part < parts.size(); part++) {
-            Optional<Growth> growth = Growth.of(parts.get(part).order(), files.get(part), place.smallTableBytes());
+            Optional<Growth> growth = Growth.of(parts.get(part), files.get(part), place.smallTableBytes());
             if (growth.isPresent()) {
                 growths.put(part, growth.get());
             }

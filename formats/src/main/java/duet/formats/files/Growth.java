@@ -33,7 +33,8 @@ record Growth(Part base, Map<List<Integer>, FileMark> marks, List<RemovedRows.Pl
     private static final int REMOVED_SHARE = 10;
 
     /** Empty unless a version can build on the earlier one, and gains by that. An agent has yet to compare the stamps. */
-    static Optional<Growth> of(Dumper.Order order, List<StoredFile> files, long smallTableBytes) {
+    static Optional<Growth> of(FileChoice.Chosen part, List<StoredFile> files, long smallTableBytes) {
+        Dumper.Order order = part.order();
         Part base = order.base().orElse(null);
         if (base == null
                 || !(base.format() instanceof Format.SegmentFiles earlier)
@@ -41,7 +42,7 @@ record Growth(Part base, Map<List<Integer>, FileMark> marks, List<RemovedRows.Pl
             return Optional.empty();
         }
         Map<List<Integer>, StoredFile> now = Maps.uniqueIndex(files, Growth::keyOf);
-        long allowance = allowance(order, base, smallTableBytes);
+        long allowance = !part.fit().printsExactly() ? 0 : allowance(order, base, smallTableBytes);
         List<RemovedRows.Place> removed = new ArrayList<>();
         for (FileMark mark : earlier.marks()) {
             StoredFile file = now.get(keyOf(mark.file()));

@@ -14,8 +14,10 @@ import duet.model.shape.Placement;
 import duet.model.shape.Relation;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
+import java.util.function.Function;
 
 /**
  * A temporary table that can read another server's files. The leaves of a table mostly share one.
@@ -36,12 +38,14 @@ public record Blueprint(String definition, String selection, String condition, b
                         columns.add(number - 1, Sql.identifier("........duet.dropped." + number) + " " + type));
         return new Blueprint(
                 "(" + String.join(", ", columns) + ") with (appendonly = true, checksum = true, " + layout.storage()
-                        + ") distributed "
+                        + ") on commit drop distributed "
                         + keyOf(table, layout)
                                 .filter(key -> sameWidth)
                                 .map(key -> "by " + key)
                                 .orElse("randomly"),
-                table.columns().stream().map(column -> valueOf(column, layout)).collect(joining(", ")),
+                table.columns().stream()
+                        .map(column -> valueOf(column, layout, label -> "'" + label.getKey() + "'"))
+                        .collect(joining(", ")),
                 layout.labels().entrySet().stream()
                         .map(column -> " and (%s in (%s)) is not false"
                                 .formatted(
@@ -54,12 +58,12 @@ public record Blueprint(String definition, String selection, String condition, b
     }
 
     /** A cast could be a function of the enum's owner. A constant cannot. */
-    private static String valueOf(Column column, FileLayout layout) {
+    static String valueOf(Column column, FileLayout layout, Function<Map.Entry<Long, String>, String> stored) {
         SortedMap<Long, String> labels = layout.labels().get(column.name());
         return labels == null
                 ? Sql.identifier(column.name())
                 : labels.entrySet().stream()
-                        .map(label -> " when '" + label.getKey() + "' then " + Sql.literal(label.getValue()) + "::"
+                        .map(label -> " when " + stored.apply(label) + " then " + Sql.literal(label.getValue()) + "::"
                                 + column.type())
                         .collect(joining("", "case " + Sql.identifier(column.name()), " end"));
     }

@@ -21,6 +21,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 
 /** Says which append-optimized tables are known to mean the same on another server, byte for byte. */
 public final class FileLayouts {
@@ -41,6 +42,8 @@ public final class FileLayouts {
                         where oid < 10000 and typtype = 'b' and typlen = attlen and typalign = attalign)])
                     from pg_attribute where attrelid = relid and attisdropped and not columnstore) as dropped
             from pg_appendonly where relid = any (?::oid[])""";
+    /** Printing drops an XML value's first newline, and a "char" need not be text. */
+    private static final Pattern PRINTS_LOOSELY = Pattern.compile("(xml|\"char\"|tsquery)(\\[])?");
     /** A load tries them one after the other. */
     private static final int MOST_LABELS = 200;
 
@@ -50,8 +53,8 @@ public final class FileLayouts {
     /** Whether a table may go as files. */
     public sealed interface Verdict {}
 
-    /** It may. */
-    public record Fit(FileLayout layout) implements Verdict {}
+    /** It may. {@code printsExactly} says whether its values survive a trip through text. */
+    public record Fit(FileLayout layout, boolean printsExactly) implements Verdict {}
 
     /** It may not. */
     public record Unfit(String why) implements Verdict {}
@@ -143,6 +146,7 @@ public final class FileLayouts {
     }
 
     private Verdict addTypes(Physical table, FileLayout layout) {
+        boolean printsExactly = true;
         for (int i = 0; i < table.types().size(); i++) {
             String column = table.table().columns().get(i);
             Type type = requireNonNull(types.get(table.types().get(i)));
@@ -150,6 +154,7 @@ public final class FileLayouts {
                 layout.types().put(column, type.baseName());
                 type = requireNonNull(types.get(type.base()));
             }
+            printsExactly &= !PRINTS_LOOSELY.matcher(type.name()).matches();
             if (type.labels().isPresent()) {
                 layout.types().put(column, "oid");
                 layout.labels().put(column, type.labels().get());
@@ -157,6 +162,6 @@ public final class FileLayouts {
                 return new Unfit("column " + Sql.identifier(column) + " is of type " + type.name());
             }
         }
-        return new Fit(layout);
+        return new Fit(layout, printsExactly);
     }
 }

@@ -11,28 +11,26 @@ import duet.model.shape.Relation;
 import duet.warehouse.SearchPath;
 import duet.warehouse.Session;
 import java.util.List;
+import java.util.function.Consumer;
 
 /**
  * The rows that were deleted from an append-optimized table since an earlier dump. Its files still have them. A standby has
  * numbered its rows itself, so they travel as values, and of rows that are alike it does not matter which ones go.
  */
 public final class RemovedRows {
-    /** Where a load puts them. */
-    public static final TableName STAGING = new TableName("pg_temp", "duet_removed");
-
     private static final int ROWS_PER_BLOCK = 1 << 15;
     private static final int BLOCKS_PER_FILE = 1 << 25;
     private static final int SIEVE_COLUMNS = 3;
     // IS TRUE keeps each list a hash table beside the scan. Rounded floats would make different rows look alike.
     private static final String FIND = """
-            insert into pg_temp.duet_found select segment, place, line, times
+            insert into %5$s select segment, place, line, times
             from (select gp_segment_id as segment, ctid as place, row(%1$s)::text as line from only %3$s
-                where (concat(%2$s) in (select concat(%2$s) from pg_temp.duet_removed)) is true
+                where (concat(%2$s) in (select concat(%2$s) from %4$s)) is true
                     and current_setting(case when gp_segment_id >= 0 then 'extra_float_digits' end) = '3' offset 0) here
-            join (select row(%1$s)::text as line, count(*) as times from pg_temp.duet_removed group by 1) gone using (line)""";
+            join (select row(%1$s)::text as line, count(*) as times from %4$s group by 1) gone using (line)""";
     private static final String DELETE = """
             delete from only %s where ((gp_segment_id, ctid) in (select segment, place
-                from (select *, row_number() over (partition by line) as n from pg_temp.duet_found) f where n <= times)) is true""";
+                from (select *, row_number() over (partition by line) as n from %s) f where n <= times)) is true""";
 
     /** One row of a table's files. */
     public record Place(int segment, int file, long row) {}
@@ -51,13 +49,17 @@ public final class RemovedRows {
                                 .collect(joining(",")));
     }
 
-    /** Lets the caller fill {@link #STAGING}, deletes one row of the table for each of those, and returns how many it found. */
-    public static long delete(Session session, Relation table, FileLayout layout, SearchPath path, Runnable fill) {
+    /** Lets the caller fill a table with rows, deletes one like each from the target, and returns how many it found. */
+    public static long delete(
+            Session session, Relation table, FileLayout layout, SearchPath path, Consumer<TableName> fill) {
+        TableName removed = new PlainTable(session, table, layout, "on commit drop distributed replicated")
+                .relation()
+                .name();
+        String found = PlainTable.freeName("duet_found").sql();
         session.execute(
-                "create table " + STAGING.sql() + " " + PlainTables.columnsOf(table, layout)
-                        + " distributed replicated;"
-                        + " create table pg_temp.duet_found (segment int, place tid, line text collate \"C\", times bigint) distributed randomly");
-        fill.run();
+                "create table " + found
+                        + " (segment int, place tid, line text collate \"C\", times bigint) on commit drop distributed randomly");
+        fill.accept(removed);
         List<String> columns = Lists.transform(table.columns(), Column::name);
         session.pinSettingsBehindMotions();
         path.execute(
@@ -65,9 +67,9 @@ public final class RemovedRows {
                 FIND.formatted(
                         Sql.identifiers(columns),
                         Sql.identifiers(columns.subList(0, Math.min(SIEVE_COLUMNS, columns.size()))),
-                        table.name().sql()));
-        long deleted = path.execute(session, DELETE.formatted(table.name().sql()));
-        session.execute("drop table " + STAGING.sql() + ", pg_temp.duet_found");
-        return deleted;
+                        table.name().sql(),
+                        removed.sql(),
+                        found));
+        return path.execute(session, DELETE.formatted(table.name().sql(), found));
     }
 }

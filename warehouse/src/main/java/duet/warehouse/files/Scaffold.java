@@ -6,16 +6,12 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.collect.Lists;
 import duet.model.DuetException;
 import duet.model.Problem;
-import duet.model.TableName;
 import duet.model.files.FilePlace;
 import duet.model.files.StoredFile;
-import duet.warehouse.CopySql;
-import duet.warehouse.SearchPath;
 import duet.warehouse.Session;
 import duet.warehouse.dialect.Phrase;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
@@ -24,15 +20,16 @@ import java.util.stream.Stream;
 
 /**
  * A temporary append-optimized table whose files are links to another server's. It is the only thing that is made by hand: the
- * real table is written by INSERT, so its log, mirrors, indexes and older snapshots work as ever.
+ * real table is written by INSERT, so its log, mirrors, indexes and older snapshots work as ever. It must never be truncated, which would
+ * reach through the links. A drop only removes them.
  */
 public final class Scaffold {
-    private static final String TABLE = "pg_temp.duet_files";
+
     private static final String HELPERS = """
             select relid, segrelid::regclass, visimaprelid::regclass, current_setting('integer_datetimes')::boolean
-            from pg_appendonly where relid = '%s'::regclass""".formatted(TABLE);
+            from pg_appendonly where relid = ?::text::regclass""";
     private static final String SHOW = """
-            create function pg_temp.duet_show(here int, nodes int[], numbers int[], counts bigint[], ends text[],
+            create or replace function pg_temp.duet_show(here int, nodes int[], numbers int[], counts bigint[], ends text[],
                 map_nodes int[], map_numbers int[], firsts bigint[], maps text[])
             returns void language plpgsql set allow_system_table_mods = on set allow_segment_dml = on as $$
             begin
@@ -45,10 +42,11 @@ public final class Scaffold {
 
     private final Session session;
     private final Blueprint blueprint;
+    private final String table = PlainTable.freeName("duet_files").sql();
     private final Map<Integer, FilePlace> places;
 
     /** Files, under the numbers and on the segments that they are linked at, whose rows go into one table. */
-    public record Insertion(TableName target, List<String> columns, SearchPath path, List<StoredFile> files) {}
+    public record Insertion(Intake target, List<StoredFile> files) {}
 
     private record Helpers(long oid, String files, String visibilityMap, boolean usual) {}
 
@@ -56,15 +54,15 @@ public final class Scaffold {
     public Scaffold(Session session, Blueprint blueprint) {
         this.session = session;
         this.blueprint = blueprint;
-        if (!FileLayouts.areKnownTo(session)) {
-            throw unfit();
-        }
+        requireKnownFiles(session);
         session.execute(
-                session.sql(Phrase.AVOID_LEGACY_DEFAULTS) + "; create table " + TABLE + " " + blueprint.definition());
+                session.sql(Phrase.AVOID_LEGACY_DEFAULTS) + "; create table " + table + " " + blueprint.definition());
         Helpers helpers = session.one(
-                HELPERS, row -> new Helpers(row.getLong(1), row.getString(2), row.getString(3), row.getBoolean(4)));
+                HELPERS,
+                row -> new Helpers(row.getLong(1), row.getString(2), row.getString(3), row.getBoolean(4)),
+                table);
         if (!helpers.usual()) {
-            throw unfit();
+            throw unfit(session);
         }
         places = FileLists.places(session, List.of(helpers.oid())).row(helpers.oid());
         session.execute(SHOW.formatted(
@@ -81,24 +79,22 @@ public final class Scaffold {
 
     /** Returns how many rows each has given. */
     public List<Long> insert(List<Insertion> insertions) {
-        List<String> statements = new ArrayList<>();
-        List<Integer> inserts = new ArrayList<>();
-        for (Insertion insertion : insertions) {
-            statements.add(show(insertion.files()));
-            inserts.add(statements.size() + (insertion.path().isPinned() ? 0 : 1));
-            statements.addAll(insertion
-                    .path()
-                    .around("insert into " + CopySql.withColumns(insertion.target(), insertion.columns()) + " select "
-                            + blueprint.selection() + " from " + TABLE + " where " + blueprint.condition()));
+        String query = "select " + blueprint.selection() + " from " + table + " where " + blueprint.condition();
+        if (!insertions.stream().map(Insertion::target).allMatch(Intake::isSimple)) {
+            return insertions.stream()
+                    .map(one -> one.target().insert(session, List.of(show(one.files())), query))
+                    .toList();
         }
-        return Lists.transform(inserts, session.executeAll(statements)::get);
+        List<Long> counts = session.executeAll(insertions.stream()
+                .flatMap(one -> Stream.of(show(one.files()), one.target().statement(query)))
+                .toList());
+        return Lists.transform(Lists.partition(counts, 2), pair -> pair.get(1));
     }
 
-    /** A DROP only unlinks, where a TRUNCATE would reach through the links. */
-    public void drop() {
-        session.execute(
-                "drop table " + TABLE
-                        + "; drop function pg_temp.duet_show(int, int[], int[], bigint[], text[], int[], int[], bigint[], text[])");
+    static void requireKnownFiles(Session session) {
+        if (!FileLayouts.areKnownTo(session)) {
+            throw unfit(session);
+        }
     }
 
     /** A plain SELECT would run in segment processes that may only read. */
@@ -136,7 +132,7 @@ public final class Scaffold {
         return HexFormat.of().formatHex(list.array());
     }
 
-    private DuetException unfit() {
+    private static DuetException unfit(Session session) {
         return Problem.WANTS_ROWS.error(session.label() + " cannot read the files of Greenplum 6");
     }
 }
