@@ -10,6 +10,9 @@
   <artifactId>e2e</artifactId>
   <description>End-to-end tests, the soak and the benchmarks</description>
 
+  <properties>
+    <duet.skipped>long</duet.skipped>
+  </properties>
   <dependencies>
     <dependency>
       <groupId>duet</groupId>
@@ -53,6 +56,7 @@
         <!-- These tests mostly wait for time-outs, each in a sandbox of its own. -->
         <configuration>
           <forkCount>3</forkCount>
+          <excludedGroups>${duet.skipped}</excludedGroups>
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dduet.quickAgents=true</argLine>
         </configuration>
       </plugin>

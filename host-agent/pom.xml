@@ -67,6 +67,22 @@
           </execution>
         </executions>
       </plugin>
+      <plugin>
+        <!-- Every command that starts an agent would otherwise hash the jar again. -->
+        <artifactId>maven-antrun-plugin</artifactId>
+        <version>3.2.0</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals><goal>run</goal></goals>
+            <configuration>
+              <target>
+                <checksum file="${project.build.directory}/duet-agent.jar" algorithm="SHA-256" fileext=".sha256" forceoverwrite="true"/>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
     </plugins>
   </build>
 </project>

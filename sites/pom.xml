@@ -47,7 +47,7 @@
       <!-- The jar that is uploaded to the hosts. -->
       <resource>
         <directory>../host-agent/target</directory>
-        <includes><include>duet-agent.jar</include></includes>
+        <includes><include>duet-agent.jar</include><include>duet-agent.jar.sha256</include></includes>
       </resource>
     </resources>
   </build>

@@ -41,6 +41,8 @@ final class Cli {
                 "-Xmx256m",
                 "-XX:+UseSerialGC",
                 "-XX:TieredStopAtLevel=1",
+                "-XX:+UnlockDiagnosticVMOptions",
+                "-XX:-BytecodeVerificationRemote",
                 "-XX:+ExitOnOutOfMemoryError",
                 "-XX:SharedArchiveFile=" + CLASSES,
                 "-Xlog:disable",

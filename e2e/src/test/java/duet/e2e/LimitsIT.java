@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import duet.sandbox.Engine;
 import duet.sandbox.SandboxOptions;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Sizes that a 256 MB heap must bear. */
+@Tag("long")
 class LimitsIT {
     @Test
     void aHundredThousandWaitingRequestsFitTheHeapAndLetAnUrgentOnePass() {

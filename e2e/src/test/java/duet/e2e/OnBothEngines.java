@@ -42,6 +42,8 @@ abstract class OnBothEngines {
         SHARED.values().stream().filter(other -> other != duet).forEach(Installation::stopControllers);
         duet.ensureController();
         schema = "s" + SCHEMAS.incrementAndGet();
+        duet.wiring.toMain.focusOn(schema);
+        duet.wiring.toReserve.focusOn(schema);
         duet.onMain("create schema " + schema);
     }
 

@@ -23,7 +23,7 @@ final class QuickAgents {
               shift
               [ "$word" = "$sent" ] || set -- "$@" "$word"
             done
-            exec '%s' -XX:TieredStopAtLevel=1 $classes "$@" "$jar" "$sent"
+            exec '%s' -XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote $classes "$@" "$jar" "$sent"
             """;
 
     private QuickAgents() {}

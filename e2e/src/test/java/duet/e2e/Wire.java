@@ -25,6 +25,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 
 /** A TCP relay on loopback that stands for a network: it can be cut, silenced or slowed, or pause at a chosen statement. */
 final class Wire implements AutoCloseable {
@@ -38,6 +39,10 @@ final class Wire implements AutoCloseable {
     /** Comes when they are linked on the standby. */
     static final String FILES_LINKED = "perform pg_temp.duet_show";
 
+    /** The texts whose statements name their table, so that a pause at one can pass over other tests' work and the chores. */
+    private static final Set<String> WITH_A_TABLE =
+            Set.of(DUMP, LOAD, "lock duet.site", "access share mode nowait", "xid_hash");
+
     private final ServerSocket listener;
     private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
     private final AtomicLong carried = new AtomicLong();
@@ -47,6 +52,7 @@ final class Wire implements AutoCloseable {
     private volatile Duration latency = Duration.ZERO;
     private final Map<Boolean, Long> busyUntil = new ConcurrentHashMap<>();
     private volatile Pause pause;
+    private volatile Pattern focus = Pattern.compile("");
 
     /** Holds up the first connection that sends all these texts, in order. Upkeep and the note of pending requests come at any time, and do not count. */
     static final class Pause implements AutoCloseable {
@@ -108,6 +114,10 @@ final class Wire implements AutoCloseable {
         return pause;
     }
 
+    void focusOn(String schema) {
+        focus = Pattern.compile("\\b" + schema + "\\b");
+    }
+
     void cut() {
         cut = true;
         sockets.forEach(socket -> Unchecked.run(socket::close));
@@ -159,7 +169,7 @@ final class Wire implements AutoCloseable {
                         && !current.reached.isDone()
                         && !text.contains("analyze ")
                         && !text.contains("\"enqueued_at\"")
-                        && text.contains(current.texts.get(seen.getOrDefault(current, 0) % current.texts.size()))
+                        && has(text, current.texts.get(seen.getOrDefault(current, 0) % current.texts.size()))
                         && seen.merge(current, 1, Integer::sum) == current.texts.size()) {
                     if (current.afterwards) {
                         holdAnswer.set(current);
@@ -171,6 +181,11 @@ final class Wire implements AutoCloseable {
         } finally {
             sockets.removeIf(Socket::isClosed);
         }
+    }
+
+    private boolean has(String sent, String wanted) {
+        return sent.contains(wanted)
+                && (!WITH_A_TABLE.contains(wanted) || focus.matcher(sent).find());
     }
 
     private void pump(Socket from, Socket to, Consumer<String> beforeWrite) throws Exception {

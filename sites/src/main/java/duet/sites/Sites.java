@@ -10,6 +10,7 @@ import duet.config.Spelling;
 import duet.model.InstallationId;
 import duet.model.Problem;
 import duet.model.Stage;
+import duet.model.TextFiles;
 import duet.model.Units;
 import duet.transport.AgentLauncher;
 import duet.transport.Agents;
@@ -38,6 +39,7 @@ public final class Sites implements AutoCloseable {
 
         AgentLauncher launcher = new AgentLauncher(
                 Resources.asByteSource(Resources.getResource(Sites.class, AGENT_JAR)),
+                TextFiles.resource(Sites.class, AGENT_JAR + ".sha256").strip(),
                 config.ssh(),
                 config.timeouts().silence(),
                 config.archives());

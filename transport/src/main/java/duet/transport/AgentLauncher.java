@@ -2,8 +2,6 @@ package duet.transport;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.base.Suppliers;
-import com.google.common.hash.Hashing;
 import com.google.common.io.ByteSource;
 import com.google.common.io.ByteStreams;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -25,9 +23,7 @@ import duet.transport.ssh.RemoteCommand;
 import duet.transport.ssh.SshConnection;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.time.Duration;
-import java.util.function.Supplier;
 
 /** Starts agents over SSH, after making sure that the host has this very build of the agent's jar. */
 public final class AgentLauncher {
@@ -41,25 +37,19 @@ public final class AgentLauncher {
             "-Xmx256m -XX:+UseSerialGC -XX:-UsePerfData -XX:+ExitOnOutOfMemoryError -XX:+DisplayVMOutputToStderr -Xlog:disable";
 
     private final ByteSource jar;
-    private final Supplier<String> sha256;
+    private final String sha256;
     private final Credentials credentials;
     private final Duration patience;
     private final Object archives;
     private final Handlers handlers = new Handlers();
 
     /** Agents get {@code archives} as the second line of their input. */
-    public AgentLauncher(ByteSource jar, Credentials credentials, Duration patience, Object archives) {
+    public AgentLauncher(ByteSource jar, String sha256, Credentials credentials, Duration patience, Object archives) {
         this.jar = jar;
         this.credentials = credentials;
         this.patience = patience;
         this.archives = archives;
-        sha256 = Suppliers.memoize(() -> {
-            try {
-                return jar.hash(Hashing.sha256()).toString();
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-        });
+        this.sha256 = sha256;
         BorrowedCredentials.lend(handlers, credentials);
         Pace.keepAccounts(handlers);
     }
@@ -135,15 +125,14 @@ public final class AgentLauncher {
     /** Returns the jar's path, quoted. */
     private String install(SshConnection connection, SiteHosts site, Watchdog watchdog) throws IOException {
         String spool = Shell.quote(site.spool().path());
-        String path =
-                site.agentJar() != null ? Shell.quote(site.agentJar()) : spool + "/agent/" + sha256.get() + ".jar";
-        String matches = "test \"$(sha256sum < " + path + ")\" = '" + sha256.get() + "  -' || exit " + JAR_DIFFERS;
+        String path = site.agentJar() != null ? Shell.quote(site.agentJar()) : spool + "/agent/" + sha256 + ".jar";
+        String matches = "test \"$(sha256sum < " + path + ")\" = '" + sha256 + "  -' || exit " + JAR_DIFFERS;
         if (succeeds(connection, matches, InputStream.nullInputStream())) {
             return path;
         }
         if (site.agentJar() != null) {
             throw new IOException(
-                    site.agentJar() + " is missing or is not this release's agent, whose SHA-256 is " + sha256.get());
+                    site.agentJar() + " is missing or is not this release's agent, whose SHA-256 is " + sha256);
         }
         String upload = "umask 077; cat > " + path + ".$$ && mv " + path + ".$$ " + path + " || { rm -f " + path
                 + ".$$; exit 1; }; ";
