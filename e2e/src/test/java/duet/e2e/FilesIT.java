@@ -55,6 +55,7 @@ class FilesIT extends OnBothEngines {
     @Test
     void aChainIsRestoredUnderConstraintsThatItsDeletedRowsBreak() {
         duet.onMain(sql("create type @.state as enum ('bad', 'good')"));
+        duet.duet("sync-schema").ok();
         create("t", "orientation = column");
         duet.onMain(sql("alter table @.t add s @.state default 'good'; insert into @.t values (0, null, 0, 'bad')"));
         send("t", "went as files");

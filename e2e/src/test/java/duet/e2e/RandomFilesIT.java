@@ -42,7 +42,7 @@ class RandomFilesIT {
             }
             duet.replicate(tables.stream().map(table -> table.name).toArray(String[]::new));
             duet.assertSettled("public");
-            assertThat(duet.askState("select message from step where message is not null")
+            assertThat(duet.askState("select message from step where message is not null and message !~ '55P03'")
                             .lines())
                     .allMatch(line -> line.endsWith("files.") && !line.contains("as rows"))
                     .anyMatch(line -> line.contains("as the tails"))

@@ -34,6 +34,7 @@ import duet.warehouse.files.Intake;
 import duet.warehouse.files.PlainTable;
 import duet.warehouse.files.RemovedRows;
 import duet.warehouse.files.Scaffold;
+import duet.warehouse.load.LoadSettings;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -73,7 +74,12 @@ public final class FileLoad implements Loader {
 
     @Override
     public void load(List<Filling> fillings, Targets targets) {
-        Map<TableName, Intake> intakes = intakesOf(fillings);
+        LoadSettings.waitingForCatalogs(session, () -> load(fillings));
+    }
+
+    private void load(List<Filling> fillings) {
+        Map<TableName, Intake> intakes =
+                Intake.of(session, Lists.transform(fillings, Filling::table), Lists.transform(fillings, Filling::root));
         Map<Boolean, List<Filling>> chained = fillings.stream()
                 .collect(partitioningBy(filling -> filling.format().undoesSomeOf(filling.slices())));
         fill(requireNonNull(chained.get(false)), intakes);
@@ -96,10 +102,6 @@ public final class FileLoad implements Loader {
                 List.of(new Filling(filling.root(), relation, table, filling.format(), filling.slices(), 0, false)),
                 Map.of(table.name(), new Intake(table, SearchPath.PINNED, null)));
         return plain;
-    }
-
-    private Map<TableName, Intake> intakesOf(List<Filling> fillings) {
-        return Intake.of(session, Lists.transform(fillings, Filling::table), Lists.transform(fillings, Filling::root));
     }
 
     /** Whatever a chain has removed, it had added before, so all additions can go first. */
