@@ -104,7 +104,7 @@ class CrashIT extends OnBothEngines {
         Wire.Pause pause = switch (moment) {
             case IN_MID_DUMP -> wires.toMain.pauseBefore(Wire.DUMP, Wire.DUMP);
             case BEFORE_THE_DUMPS_COMMIT -> wires.toMain.pauseBefore(Wire.DUMP, "commit");
-            case BEFORE_FILES_ARE_COPIED -> wires.toMain.pauseAfter("pg_relation_filepath");
+            case BEFORE_FILES_ARE_COPIED -> wires.toMain.pauseAfter("where visimap is not null");
             case AFTER_FILES_ARE_COPIED -> wires.toMain.pauseBefore(Wire.FILES_COPIED);
             case WITH_FILES_LINKED -> wires.toReserve.pauseBefore(Wire.FILES_LINKED);
             case BEFORE_TRANSPORT -> wires.pauseBeforeTransport(table("a"));

@@ -207,7 +207,7 @@ class FilesIT extends OnBothEngines {
         duet.onMain(sql("delete from @.t where id % 2 = 0"));
         Map<String, String> before = Oracle.contents(duet.sandbox.main(), schema);
         CompletableFuture<Void> etl;
-        try (Wire.Pause listed = duet.wiring.toMain.pauseAfter("pg_relation_filepath")) {
+        try (Wire.Pause listed = pauseWhenFilesAreListed()) {
             duet.enqueue(table("t"));
             listed.awaitReached();
             etl = CompletableFuture.runAsync(() -> duet.onMain(sql(statement)));
@@ -224,7 +224,7 @@ class FilesIT extends OnBothEngines {
     @Test
     void filesThatWereCopiedAfterTheLockWasLostAreNoVersion() {
         create("t", "orientation = column");
-        try (Wire.Pause listed = duet.wiring.toMain.pauseAfter("pg_relation_filepath")) {
+        try (Wire.Pause listed = pauseWhenFilesAreListed()) {
             duet.enqueue(table("t"));
             listed.awaitReached();
             duet.onMain(
@@ -260,6 +260,12 @@ class FilesIT extends OnBothEngines {
                 .hasSize(6);
         assertThat(Oracle.contents(duet.sandbox.reserve(), schema))
                 .isEqualTo(Oracle.contents(duet.sandbox.main(), schema));
+    }
+
+    /** A new session sends each statement's text. */
+    private Wire.Pause pauseWhenFilesAreListed() {
+        reconfigure(text -> text);
+        return duet.wiring.toMain.pauseAfter("pg_relation_filepath");
     }
 
     private void create(String name, String storage) {

@@ -46,7 +46,9 @@ final class SoakEtl {
         String job = switch (random.nextInt(8)) {
             case 0 -> "truncate soak.heap; insert into soak.heap " + fresh + "; select duet.enqueue('soak.heap')";
             // ORCA would count once for each new row.
- case 1 -> "[[set local optimizer = off;]] insert into soak.events " + rows(count, "(select count(*) from soak.events) + " + count)
+            case 1 ->
+                "[[set local optimizer = off;]] insert into soak.events "
+                        + rows(count, "(select count(*) from soak.events) + " + count)
                         + "; select duet.enqueue('soak.events')";
             case 2 ->
                 "delete from soak.events; insert into soak.events " + fresh
