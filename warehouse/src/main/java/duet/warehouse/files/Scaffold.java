@@ -20,8 +20,8 @@ import java.util.stream.Stream;
 
 /**
  * A temporary append-optimized table whose files are links to another server's. It is the only thing that is made by hand: the
- * real table is written by INSERT, so its log, mirrors, indexes and older snapshots work as ever. It must never be truncated, which would
- * reach through the links. A drop only removes them.
+ * real table is written by INSERT, so its log, mirrors, indexes and older snapshots work as ever. It must never be
+ * truncated, which would reach through the links. A drop only removes them.
  */
 public final class Scaffold {
 
