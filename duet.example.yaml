@@ -17,10 +17,14 @@ ssh:
   # Default: ~/.ssh/known_hosts. Hosts that are not in it are refused.
   known_hosts: /etc/duet/known_hosts
 
+# The databases to protect, or all. Default: the one that the sites name.
+#databases: [warehouse, risk]
+
 sites:
   main:
     # A superuser on the coordinator. Also takes sslrootcert, sslcert and sslkey, as files.
     database:
+      # Or a list, with a standby coordinator or replicas. Each may end in :port.
       host: cdw.main.example.com
       name: warehouse
       user: gpadmin
@@ -75,6 +79,13 @@ archives:
     directory: /mnt/duet-archive
     # With rows, no table is sent as its files, and zstd and psql can restore all. See docs/files.md.
     #format: auto
+    # Instead of a directory, S3 with each host's own credentials, such as its instance role:
+    #   s3: {url: s3://backups/duet, region: eu-central-1, credentials: sdk}
+    # Or HDFS with Kerberos. Only the controller needs the keytab.
+    #   hdfs:
+    #     namenodes: ["https://nn1.example.com:9871", "https://nn2.example.com:9871"]
+    #     path: /backups/duet
+    #     kerberos: {principal: duet@EXAMPLE.COM, keytab_file: /etc/duet/duet.keytab}
 
 # See docs/failover.md. A hook is a program and its arguments.
 failover:
@@ -140,6 +151,14 @@ schedule:
   #reconcile: 1d
   # Counts unprotected tables and judges deadlines.
   #coverage: 1m
+  # Looks for changed tables, and copies those that nobody enqueues. See docs/risk.md.
+  #watch: 45s
+  # Proves each table unchanged, within this share of the time.
+  #sweep: 6h
+  #sweep_budget: 1%
+  # Compares every row in both sites.
+  #verify: never
+  #verify_budget: 10%
 
 # What the primary drops or renames without a request.
 drops:

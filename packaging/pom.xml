@@ -8,7 +8,7 @@
     <version>0.2.0</version>
   </parent>
   <artifactId>packaging</artifactId>
-  <description>The tarball and the Debian package</description>
+  <description>The tarball, the Debian package and the RPM</description>
 
   <properties>
     <duet.jar>${project.basedir}/../cli/target/duet.jar</duet.jar>
@@ -82,7 +82,7 @@
             <goals><goal>jdeb</goal></goals>
             <configuration>
               <deb>${project.build.directory}/duet_${project.version}_all.deb</deb>
-              <controlDir>${project.basedir}/debian</controlDir>
+              <controlDir>${project.basedir}/control</controlDir>
               <attach>false</attach>
               <dataSet>
                 <data>
@@ -101,9 +101,98 @@
         </executions>
       </plugin>
       <plugin>
+        <!-- The RPM's plugin reads folders, not tarballs. -->
+        <artifactId>maven-antrun-plugin</artifactId>
+        <version>3.2.0</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals><goal>run</goal></goals>
+            <configuration>
+              <target>
+                <delete dir="${project.build.directory}/unpacked"/>
+                <untar src="${project.build.directory}/${project.build.finalName}.tar.gz" dest="${project.build.directory}/unpacked" compression="gzip"/>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <groupId>de.dentrassi.maven</groupId>
+        <artifactId>rpm</artifactId>
+        <version>1.13.0</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals><goal>rpm</goal></goals>
+            <configuration>
+              <packageName>duet</packageName>
+              <summary>Disaster recovery for Greenplum-family warehouses and PostgreSQL</summary>
+              <description>Duet keeps a second warehouse minutes behind the first, archives every version of every table, and promotes the standby with one command.</description>
+              <group>Applications/Databases</group>
+              <license>Apache-2.0</license>
+              <packager>The Duet project</packager>
+              <evalHostname>false</evalHostname>
+              <!-- Without a source package's name, dnf takes it for one. -->
+              <generateDefaultSourcePackage>true</generateDefaultSourcePackage>
+              <attach>false</attach>
+              <skipSigning>true</skipSigning>
+              <requires>
+                <!-- Only a release's default Java provides a name without a number. -->
+                <require><name>(jre-17-headless or jre-21-headless or jre-25-headless)</name></require>
+              </requires>
+              <prerequisites>
+                <prerequisite><name>coreutils</name></prerequisite>
+                <prerequisite><name>shadow-utils</name></prerequisite>
+              </prerequisites>
+              <recommends><recommend><name>openssh-clients</name></recommend></recommends>
+              <suggests>
+                <suggest><name>postgresql-server</name></suggest>
+                <suggest><name>openssh-server</name></suggest>
+              </suggests>
+              <afterInstallation><file>${project.basedir}/control/postinst</file></afterInstallation>
+              <beforeRemoval><file>${project.basedir}/control/prerm</file></beforeRemoval>
+              <defaultRuleset>modes</defaultRuleset>
+              <rulesets>
+                <ruleset>
+                  <id>modes</id>
+                  <rules>
+                    <rule><when><type>file</type></when><mode>0644</mode></rule>
+                    <rule><when><type>directory</type></when><mode>0755</mode></rule>
+                    <rule><when><prefix>/usr/share/duet/bin/</prefix></when><mode>0755</mode></rule>
+                  </rules>
+                </ruleset>
+              </rulesets>
+              <entries>
+                <entry><name>/usr/share/duet</name><directory>true</directory></entry>
+                <entry>
+                  <name>/usr/share/duet</name>
+                  <collect><from>${project.build.directory}/unpacked/${project.build.finalName}</from></collect>
+                </entry>
+                <entry><name>/usr/lib/systemd/system/duet.service</name><file>duet.service</file></entry>
+                <entry><name>/usr/share/man/man1/duet.1</name><file>target/generated/duet.1</file></entry>
+                <entry><name>/usr/share/bash-completion/completions/duet</name><file>target/generated/duet.bash</file></entry>
+                <entry><name>/usr/share/licenses/duet</name><directory>true</directory></entry>
+                <entry><name>/usr/share/licenses/duet/LICENSE</name><file>../LICENSE</file><license>true</license></entry>
+                <entry><name>/usr/bin/duet</name><linkTo>../share/duet/bin/duet</linkTo></entry>
+              </entries>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <systemPropertyVariables><duet.version>${project.version}</duet.version></systemPropertyVariables>
+          <!-- Each demo has a sandbox of its own, and waits for much of its time. -->
+          <properties>
+            <configurationParameters>
+              junit.jupiter.execution.parallel.enabled = true
+              junit.jupiter.execution.parallel.mode.default = concurrent
+              junit.jupiter.execution.parallel.config.strategy = fixed
+              junit.jupiter.execution.parallel.config.fixed.parallelism = 3
+            </configurationParameters>
+          </properties>
         </configuration>
       </plugin>
     </plugins>

@@ -1,4 +1,5 @@
 # The queries assume graphite.prefix: duet. Only the first rule fires for want of data, so that it is one alert.
+# Graphite ignores each expr, from which Prometheus's rules are made.
 apiVersion: 1
 groups:
   - orgId: 1
@@ -14,7 +15,7 @@ groups:
         noDataState: Alerting
         execErrState: Alerting
         data:
-          - {refId: A, datasourceUid: duet-graphite, relativeTimeRange: {from: 120, to: 0}, model: {target: 'transformNull(keepLastValue(duet.heartbeat, 6), 0)'}}
+          - {refId: A, datasourceUid: duet-graphite, relativeTimeRange: {from: 120, to: 0}, model: {target: 'transformNull(keepLastValue(duet.heartbeat, 6), 0)', expr: 'max(duet_heartbeat) or vector(0)'}}
           - {refId: last, datasourceUid: __expr__, model: {type: reduce, expression: A, reducer: last, settings: {mode: dropNN}}}
           - {refId: fires, datasourceUid: __expr__, model: {type: threshold, expression: last, conditions: [{evaluator: {type: lt, params: [1]}}]}}
       - uid: duet-queue
@@ -25,7 +26,7 @@ groups:
         noDataState: OK
         execErrState: OK
         data:
-          - {refId: A, datasourceUid: duet-graphite, relativeTimeRange: {from: 120, to: 0}, model: {target: 'duet.poll_age_seconds'}}
+          - {refId: A, datasourceUid: duet-graphite, relativeTimeRange: {from: 120, to: 0}, model: {target: 'duet.poll_age_seconds', expr: 'duet_poll_age_seconds'}}
           - {refId: last, datasourceUid: __expr__, model: {type: reduce, expression: A, reducer: last, settings: {mode: dropNN}}}
           - {refId: fires, datasourceUid: __expr__, model: {type: threshold, expression: last, conditions: [{evaluator: {type: gt, params: [120]}}]}}
       - uid: duet-failed
@@ -36,7 +37,7 @@ groups:
         noDataState: OK
         execErrState: OK
         data:
-          - {refId: A, datasourceUid: duet-graphite, relativeTimeRange: {from: 120, to: 0}, model: {target: 'duet.failed_tables'}}
+          - {refId: A, datasourceUid: duet-graphite, relativeTimeRange: {from: 120, to: 0}, model: {target: 'duet.failed_tables', expr: 'duet_failed_tables'}}
           - {refId: last, datasourceUid: __expr__, model: {type: reduce, expression: A, reducer: last, settings: {mode: dropNN}}}
           - {refId: fires, datasourceUid: __expr__, model: {type: threshold, expression: last, conditions: [{evaluator: {type: gt, params: [0]}}]}}
       - uid: duet-lag
@@ -47,7 +48,7 @@ groups:
         noDataState: OK
         execErrState: OK
         data:
-          - {refId: A, datasourceUid: duet-graphite, relativeTimeRange: {from: 120, to: 0}, model: {target: 'aliasByNode(duet.overdue.*, -1)'}}
+          - {refId: A, datasourceUid: duet-graphite, relativeTimeRange: {from: 120, to: 0}, model: {target: 'aliasByNode(duet.overdue.*, -1)', expr: 'duet_overdue'}}
           - {refId: last, datasourceUid: __expr__, model: {type: reduce, expression: A, reducer: last, settings: {mode: dropNN}}}
           - {refId: fires, datasourceUid: __expr__, model: {type: threshold, expression: last, conditions: [{evaluator: {type: gt, params: [0]}}]}}
       - uid: duet-spool
@@ -58,7 +59,7 @@ groups:
         noDataState: OK
         execErrState: OK
         data:
-          - {refId: A, datasourceUid: duet-graphite, relativeTimeRange: {from: 120, to: 0}, model: {target: 'aliasByNode(duet.spool.*.fullest_ratio, -2)'}}
+          - {refId: A, datasourceUid: duet-graphite, relativeTimeRange: {from: 120, to: 0}, model: {target: 'aliasByNode(duet.spool.*.fullest_ratio, -2)', expr: 'duet_spool_fullest_ratio'}}
           - {refId: last, datasourceUid: __expr__, model: {type: reduce, expression: A, reducer: last, settings: {mode: dropNN}}}
           - {refId: fires, datasourceUid: __expr__, model: {type: threshold, expression: last, conditions: [{evaluator: {type: gt, params: [0.8]}}]}}
       - uid: duet-point
@@ -69,6 +70,17 @@ groups:
         noDataState: OK
         execErrState: OK
         data:
-          - {refId: A, datasourceUid: duet-graphite, relativeTimeRange: {from: 120, to: 0}, model: {target: 'aliasByNode(duet.restore_point_age_seconds.*, -1)'}}
+          - {refId: A, datasourceUid: duet-graphite, relativeTimeRange: {from: 120, to: 0}, model: {target: 'aliasByNode(duet.restore_point_age_seconds.*, -1)', expr: 'duet_restore_point_age_seconds'}}
           - {refId: last, datasourceUid: __expr__, model: {type: reduce, expression: A, reducer: last, settings: {mode: dropNN}}}
           - {refId: fires, datasourceUid: __expr__, model: {type: threshold, expression: last, conditions: [{evaluator: {type: gt, params: [93600]}}]}}
+      - uid: duet-watch
+        title: Changes are not being looked for
+        annotations: {summary: 'What nobody enqueues would go unnoticed. See: duet status'}
+        condition: fires
+        for: 2m
+        noDataState: OK
+        execErrState: OK
+        data:
+          - {refId: A, datasourceUid: duet-graphite, relativeTimeRange: {from: 120, to: 0}, model: {target: 'duet.watch_age_seconds', expr: 'duet_watch_age_seconds'}}
+          - {refId: last, datasourceUid: __expr__, model: {type: reduce, expression: A, reducer: last, settings: {mode: dropNN}}}
+          - {refId: fires, datasourceUid: __expr__, model: {type: threshold, expression: last, conditions: [{evaluator: {type: gt, params: [3600]}}]}}

@@ -99,7 +99,7 @@ class ArchitectureTest {
                 .that()
                 .resideOutsideOfPackage("duet.warehouse..")
                 .and()
-                .doNotHaveSimpleName("DemoCommand")
+                .doNotHaveSimpleName("DemoEtl")
                 .should()
                 .accessTargetWhere(targetOwner(belongToAnyOf(
                                 Session.class, SearchPath.class, Reader.class, Readers.class, Unreadable.class))
@@ -117,10 +117,10 @@ class ArchitectureTest {
                 .that()
                 .resideOutsideOfPackage("duet.warehouse.dialect")
                 .and()
-                .doNotHaveSimpleName("SiteDifferences")
+                .doNotHaveSimpleName("Releases")
                 .should()
-                .accessTargetWhere(
-                        targetOwner(type(Dialect.class)).and(not(target(nameMatching("recognise|has|sql|render")))))
+                .accessTargetWhere(targetOwner(type(Dialect.class))
+                        .and(not(target(nameMatching("recognise|has|sql|render|printsLike")))))
                 .orShould()
                 .dependOnClassesThat(resideInAnyPackage("duet.warehouse.dialect")
                         .and(not(belongToAnyOf(Dialect.class, Phrase.class, Capability.class, PinnedSettings.class))))

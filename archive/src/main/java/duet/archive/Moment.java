@@ -59,16 +59,16 @@ public final class Moment {
         return new Moment(archive, time, null);
     }
 
-    /** The last restore point of this name. */
     /** A restore point if one is named, and otherwise the time. */
     public static Moment of(Archive archive, Instant time, @Nullable String point) throws IOException {
         return point == null ? at(archive, time) : ofPoint(archive, point);
     }
 
+    /** The last restore point of this name or, for "latest", of any. */
     public static Moment ofPoint(Archive archive, String name) throws IOException {
         for (Instant time : archive.times(ArchiveLayout.POINTS).descendingSet()) {
             RestorePoint point = archive.point(time);
-            if (point.name().equals(name)) {
+            if (point.name().equals(name) || name.equals("latest")) {
                 return new Moment(archive, time, point);
             }
         }
@@ -85,6 +85,10 @@ public final class Moment {
             }
         });
         return Optional.ofNullable(first.get()).filter(Instant.MAX::isAfter).map(time -> at(archive, time));
+    }
+
+    public Optional<RestorePoint> point() {
+        return Optional.ofNullable(point);
     }
 
     public Archived table(TableName name) throws IOException {

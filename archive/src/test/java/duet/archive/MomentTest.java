@@ -84,6 +84,7 @@ class MomentTest {
                 tables,
                 drops,
                 List.of(),
+                List.of(),
                 List.of());
         archive.file(version);
         return version;

@@ -4,14 +4,17 @@ import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import duet.formats.Formats;
 import duet.formats.Workplace;
+import duet.formats.heaps.Baselines;
 import duet.formats.rows.Rehearsal;
 import duet.model.Drop;
 import duet.model.DuetException;
+import duet.model.Folder;
 import duet.model.Manifest;
 import duet.model.Problem;
 import duet.model.Source;
 import duet.model.TableName;
 import duet.model.Topology;
+import duet.model.shape.Shape;
 import duet.transport.Agents;
 import duet.transport.Job;
 import duet.transport.host.SpoolCalls;
@@ -23,7 +26,10 @@ import duet.warehouse.SessionPool;
 import duet.warehouse.Turns;
 import duet.warehouse.Unreadable;
 import duet.warehouse.change.Snapshot;
+import duet.warehouse.shape.DependentViews;
+import duet.warehouse.site.Ledger;
 import duet.warehouse.site.SiteRecord;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -41,13 +47,19 @@ public final class Backup {
     private final Agents agents;
     private final long smallTableBytes;
     private final Function<TableName, Optional<String>> whyRows;
+    private final @Nullable Baselines baselines;
 
     /**
      * Tables under {@code smallTableBytes} go as one slice through the coordinator, and those for which {@code whyRows} has a
-     * reason go as COPY text.
+     * reason go as COPY text. Without baselines, heaps go whole.
      */
     public Backup(
-            SessionPool sessions, Agents agents, long smallTableBytes, Function<TableName, Optional<String>> whyRows) {
+            SessionPool sessions,
+            Agents agents,
+            long smallTableBytes,
+            Function<TableName, Optional<String>> whyRows,
+            @Nullable Baselines baselines) {
+        this.baselines = baselines;
         this.whyRows = whyRows;
         this.sessions = sessions;
         this.agents = agents;
@@ -77,7 +89,6 @@ public final class Backup {
     private DumpResult dump(
             Workplace place, List<DumpOrder> orders, List<TableName> copies, @Nullable Onlooker onlooker) {
         Session session = place.session();
-        Topology topology = place.topology();
         Map<TableName, Located> located = Located.find(session, copies);
         for (TableName missing : Sets.difference(Set.copyOf(copies), located.keySet())) {
             throw Unreadable.isStandIn(missing)
@@ -97,16 +108,55 @@ public final class Backup {
                 session,
                 Stream.concat(copies.stream(), drops.stream().map(Drop::table)).toList());
         Snapshot snapshot = Snapshot.take(session, located);
-        SiteRecord site = SiteRecord.read(session, agents.site());
+        List<Manifest> manifests = write(
+                place,
+                snapshot,
+                newFolders(place, orders.size()),
+                orders,
+                onlooker,
+                () -> {
+                    session.commit();
+                    Turns.release(session);
+                },
+                tables -> DependentViews.read(session, tables));
+        place.callCoordinator(SpoolCalls.Seal.of(manifests));
+        return new DumpResult.Sealed(manifests);
+    }
+
+    /** Lends the work one snapshot of the whole database. The {@code first} tables are locked before it is taken. */
+    public <T> T underOneSnapshot(Job job, Collection<TableName> first, Function<WholeDatabase, T> work) {
+        return Workplace.open(sessions, job, agents, smallTableBytes, place -> {
+            T result = work.apply(new WholeDatabase(this, place, first));
+            place.session().rollback();
+            return result;
+        });
+    }
+
+    List<Folder> newFolders(Workplace place, int count) {
+        SiteRecord site = SiteRecord.read(place.session(), agents.site());
         // A fenced site is dumped when it rejoins, as the last versions of the epoch that it led.
         if (site.role() == SiteRecord.Role.STANDBY) {
-            throw Problem.UNAVAILABLE.error(session.label() + " is no longer the primary");
+            throw Problem.UNAVAILABLE.error(place.session().label() + " is no longer the primary");
         }
+        return Ledger.nextVersions(place.session(), site.ledEpoch(), count).stream()
+                .map(version -> new Folder(version, place.job().id()))
+                .toList();
+    }
+
+    List<Manifest> write(
+            Workplace place,
+            Snapshot snapshot,
+            List<Folder> folders,
+            List<DumpOrder> orders,
+            @Nullable Onlooker onlooker,
+            Runnable release,
+            Function<List<TableName>, List<Shape>> viewsOn) {
+        Session session = place.session();
+        Topology topology = place.topology();
         session.allowTimeFor(snapshot.bytes());
-        List<Manifest> manifests = new VersionWriter(session, snapshot, Formats.dumper(place), whyRows)
+        return new VersionWriter(session, snapshot, Formats.dumper(place, baselines), whyRows)
                 .write(
-                        place.job().id(),
-                        site.ledEpoch(),
+                        folders,
                         orders,
                         new Source(
                                 agents.site(),
@@ -114,9 +164,9 @@ public final class Backup {
                                 topology.segments(),
                                 session.server().encoding(),
                                 List.copyOf(topology.hosts())),
-                        onlooker);
-        place.callCoordinator(SpoolCalls.Seal.of(manifests));
-        return new DumpResult.Sealed(manifests);
+                        onlooker,
+                        release,
+                        viewsOn);
     }
 
     private DuetException blame(List<TableName> tables, DuetException refusal) {

@@ -3,13 +3,13 @@ package duet.backup;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Maps;
 import com.google.common.collect.Multimaps;
 import com.google.common.collect.Streams;
 import duet.formats.Dumper;
+import duet.formats.Formats;
 import duet.model.Cut;
 import duet.model.Folder;
-import duet.model.Format;
-import duet.model.JobId;
 import duet.model.Manifest;
 import duet.model.Part;
 import duet.model.PartChange;
@@ -18,17 +18,16 @@ import duet.model.Problem;
 import duet.model.Source;
 import duet.model.TableDump;
 import duet.model.TableName;
+import duet.model.Units;
 import duet.model.shape.Relation;
 import duet.model.shape.Shape;
 import duet.warehouse.Session;
-import duet.warehouse.Turns;
 import duet.warehouse.change.Fingerprints;
 import duet.warehouse.change.Physical;
 import duet.warehouse.change.Snapshot;
 import duet.warehouse.change.TypeStamps;
-import duet.warehouse.shape.DependentViews;
-import duet.warehouse.site.Ledger;
 import duet.warehouse.site.RequestQueue;
+import duet.warehouse.site.Signals;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -40,7 +39,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The rest of a dump's transaction: copies what has changed, commits, and describes the result. */
+/** The rest of a dump's transaction: copies what has changed, and describes the result. */
 final class VersionWriter {
     private final Session session;
     private final Snapshot snapshot;
@@ -59,12 +58,25 @@ final class VersionWriter {
         types = new TypeStamps(session);
     }
 
-    List<Manifest> write(JobId job, long epoch, List<DumpOrder> orders, Source source, @Nullable Onlooker onlooker) {
-        List<Folder> folders = Ledger.nextVersions(session, epoch, orders.size()).stream()
-                .map(version -> new Folder(version, job))
-                .toList();
-        Fingerprints.Measured evidence =
-                Fingerprints.measuring(session, snapshot.stored().values());
+    /** {@code release} lets go of the tables. Their views are read after that. */
+    List<Manifest> write(
+            List<Folder> folders,
+            List<DumpOrder> orders,
+            Source source,
+            @Nullable Onlooker onlooker,
+            Runnable release,
+            Function<List<TableName>, List<Shape>> viewsOn) {
+        Signals.requireNoOpenRun(
+                session,
+                orders.stream()
+                        .flatMap(order -> order.floors().keySet().stream())
+                        .toList());
+        Fingerprints.Measured evidence = Fingerprints.measuring(
+                session,
+                orders.stream()
+                        .flatMap(order -> order.copies().stream())
+                        .flatMap(table -> snapshot.partsOf(table).stream())
+                        .toList());
         List<Dumper.Order> changed = new ArrayList<>();
         Streams.forEachPair(
                 orders.stream(), folders.stream(), (order, folder) -> sort(order, folder, evidence, changed));
@@ -76,35 +88,41 @@ final class VersionWriter {
             onlooker.planned(describe(orders.get(0), folders.get(0), source, outline.get()));
             onCut = onlooker::cut;
         }
-        refuseHalfBuilt(orders, rows.copy(onCut));
-        session.commit();
-        Turns.release(session);
+        Map<TableName, Long> counted = rows.copy(onCut);
+        orders.forEach(order -> order.floors().forEach((table, floor) -> holdIfShrunk(table, floor, counted)));
+        refuseHalfBuilt(orders, counted);
+        release.run();
 
         ListMultimap<TableName, Piece> slices = rows.pieces();
         // Most tables have no views, which one query for all of them shows.
         boolean anyViews = orders.size() == 1
-                || !DependentViews.read(session, snapshot.shapes().keySet()).isEmpty();
+                || !viewsOn.apply(orders.stream()
+                                .flatMap(order -> order.copies().stream())
+                                .toList())
+                        .isEmpty();
         return Streams.zip(
                         orders.stream(),
                         folders.stream(),
                         (order, folder) -> describe(order, folder, source, slices)
-                                .withViews(anyViews ? DependentViews.read(session, order.copies()) : List.of()))
+                                .withViews(anyViews ? viewsOn.apply(order.copies()) : List.of()))
                 .toList();
     }
 
     /** Takes over the parts that are unchanged, and lists the others. */
     private void sort(DumpOrder order, Folder folder, Fingerprints.Measured evidence, List<Dumper.Order> changed) {
-        ListMultimap<TableName, Part> bases =
-                Multimaps.index(order.mayAppend() ? order.reusable().values() : List.of(), Part::table);
+        ListMultimap<TableName, Part> bases = Multimaps.index(order.bases(), Part::table);
         for (TableName table : order.copies()) {
             List<Physical> stored = snapshot.partsOf(table);
             String why = whyRows.apply(table).orElse(null);
+            Map<TableName, Relation> relations =
+                    Maps.uniqueIndex(snapshot.shapeOf(table).relations(), Relation::name);
             for (Physical source : stored) {
                 TableName name = source.table().name();
                 String fingerprint = evidence.fingerprints().get(name);
                 Dumper.Order part = new Dumper.Order(
                         table,
                         stored.size(),
+                        relations.get(name),
                         source,
                         fingerprint,
                         evidence.mostTextBytes().get(name),
@@ -112,7 +130,7 @@ final class VersionWriter {
                         bases.get(name),
                         why);
                 Part same = fingerprint == null ? null : order.reusable().get(fingerprint);
-                if (same != null && (why == null || same.format() instanceof Format.CopyText)) {
+                if (same != null && Formats.mayCarry(session, part, same)) {
                     add(
                             part,
                             new Dumper.Plan(
@@ -137,6 +155,18 @@ final class VersionWriter {
                         plan.format(),
                         plan.change(),
                         plan.earlier()));
+    }
+
+    private void holdIfShrunk(TableName table, long floor, Map<TableName, Long> counted) {
+        long found = snapshot.partsOf(table).stream()
+                .mapToLong(part -> rowsOf(part.table().name(), counted))
+                .sum();
+        if (found < floor) {
+            throw Problem.HELD.error(
+                    table,
+                    "it has " + (found == 0 ? "been emptied" : "shrunk to " + Units.count(found, "row"))
+                            + " and nobody has enqueued it, so it may be half built");
+        }
     }
 
     /** An empty table that was truncated or replaced after its newest request is the next ETL job's work in progress. */
@@ -179,7 +209,8 @@ final class VersionWriter {
                 order.copies().stream().map(table -> describe(table, slices)).toList(),
                 order.drops(),
                 List.of(),
-                order.missed());
+                order.missed(),
+                order.runs());
     }
 
     private TableDump describe(TableName table, ListMultimap<TableName, Piece> slices) {

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Strings;
+import com.google.common.collect.Comparators;
 import com.google.common.collect.Iterables;
 import duet.model.Units;
 import java.time.Duration;
@@ -37,6 +38,13 @@ public final class Grid {
 
     public static String seconds(double seconds) {
         return Units.duration(Duration.ofMillis((long) (seconds * 1000)));
+    }
+
+    /** Empty for no time. */
+    public static String age(@Nullable Instant time) {
+        return time == null
+                ? ""
+                : Units.duration(Comparators.max(Duration.ZERO, Duration.between(time, Instant.now())));
     }
 
     /** Names may hold anything, terminal escapes too. */

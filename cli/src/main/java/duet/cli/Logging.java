@@ -35,14 +35,24 @@ public final class Logging extends ContextAwareBase implements Configurator {
                 .setEncoder(encoder);
     }
 
+    /** For a controller inside a command that reports by itself. */
+    public static void silence() {
+        if (!Boolean.getBoolean("duet.debug")) {
+            ((LoggerContext) LoggerFactory.getILoggerFactory())
+                    .getLogger("duet")
+                    .setLevel(Level.OFF);
+        }
+    }
+
     @Override
     public ExecutionStatus configure(LoggerContext context) {
         PatternLayoutEncoder encoder = new PatternLayoutEncoder();
         encoder.setContext(context);
         // A cause's own message may quote a row, so causes are printed only on request.
         boolean debug = Boolean.getBoolean("duet.debug");
-        encoder.setPattern("%d{yyyy-MM-dd'T'HH:mm:ss.SSSXXX} %-5level %replace(%msg){'[\\r\\n]+', ' '}%n"
-                + (debug ? "" : "%nopex"));
+        encoder.setPattern(
+                "%d{yyyy-MM-dd'T'HH:mm:ss.SSSXXX} %-5level %replace([%X{database}] ){'^.{3}$', ''}%replace(%msg){'[\\r\\n]+', ' '}%n"
+                        + (debug ? "" : "%nopex"));
         encoder.setCharset(UTF_8);
         encoder.start();
         ConsoleAppender<ILoggingEvent> console = new ConsoleAppender<>();

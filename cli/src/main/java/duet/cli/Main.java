@@ -33,8 +33,8 @@ import java.io.PrintStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
@@ -86,6 +86,14 @@ public final class Main {
             description = "The configuration. Default: the file that DUET_CONFIG names.")
     private @Nullable Path configFile;
 
+    @Option(
+            names = "--database",
+            paramLabel = "NAME",
+            scope = CommandLine.ScopeType.INHERIT,
+            description =
+                    "One of several databases. Default: all or, if tables are named, the one that the sites name.")
+    private @Nullable String database;
+
     private Main() {}
 
     public static void main(String[] arguments) {
@@ -118,10 +126,7 @@ public final class Main {
                     DuetException failure = DuetException.from(thrown);
                     LoggerFactory.getLogger(Main.class).debug("the command failed", thrown);
                     System.err.println("duet: " + failure.getMessage());
-                    if (failure.getCause() instanceof TimeoutException) {
-                        return ExitStatus.TIMED_OUT;
-                    }
-                    return failure.problem() == Problem.USAGE ? ExitStatus.USAGE : ExitStatus.FAILED;
+                    return ExitStatus.of(failure);
                 })
                 .execute(arguments);
     }
@@ -132,6 +137,10 @@ public final class Main {
             throw Problem.USAGE.error("no configuration: give --config FILE or set DUET_CONFIG");
         }
         return configFile != null ? configFile : Path.of(variable);
+    }
+
+    Optional<String> database() {
+        return Optional.ofNullable(database);
     }
 
     private static int explainUsage(CommandLine.ParameterException mistake, String[] arguments) {

@@ -44,7 +44,7 @@ public final class Waiting {
         Stopwatch watch = Stopwatch.createStarted();
         try (StateDatabase state = openState.get()) {
             Requests.Progress progress = poll(state, config, requests, destinations, limit);
-            progress.failures().stream().distinct().forEach(failure -> Output.say("duet: " + failure));
+            Repeats.toldOnce(progress.failures()).forEach(failure -> Output.say("duet: " + failure));
             if (progress.delivered() == requests.size()) {
                 System.err.println("Delivered in " + Units.duration(watch.elapsed()) + ".");
                 return ExitStatus.DONE;

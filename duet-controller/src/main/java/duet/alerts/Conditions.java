@@ -1,7 +1,9 @@
 package duet.alerts;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
 import duet.model.Units;
@@ -12,9 +14,11 @@ import duet.state.Topic;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Finds what there is to tell in the status. */
 public final class Conditions {
@@ -59,12 +63,8 @@ public final class Conditions {
         }
         status.destinations().stream()
                 .filter(destination -> destination.overdue() > 0)
-                .forEach(destination -> alerts.add(new Alert(
-                        Alert.Kind.LAG,
-                        destination.name(),
-                        "it is late with "
-                                + Units.count(destination.overdue(), "request") + ", and its lag is "
-                                + Units.duration(Duration.ofSeconds((long) destination.lagSeconds())))));
+                .forEach(destination -> alerts.add(new Alert(Alert.Kind.LAG, destination.name(), lagOf(destination))));
+        ifUnprotected(status).ifPresent(alerts::add);
         // A deadline that is missed again has not recovered from the day before.
         Set<String> missed = status.notices().stream()
                 .map(Status.Notice::subject)
@@ -77,6 +77,44 @@ public final class Conditions {
         return alerts.stream()
                 .filter(alert -> told.contains(alert.key()) || !followsFrom(silent, alert, primary))
                 .toList();
+    }
+
+    /** All that keeps things from being well, for a monitor or a drill. */
+    public static List<Alert> wrongWith(Status status, List<Alert> ofTasks, Instant now) {
+        List<Alert> wrong = new ArrayList<>();
+        if (!status.controller().running()) {
+            wrong.add(new Alert(Alert.Kind.DOWN, "the controller", "none is running"));
+        }
+        status.paused().forEach(lane -> wrong.add(new Alert(Alert.Kind.STUCK, lane.toString(), "it is paused")));
+        of(status, ofTasks, Set.of(), now).stream()
+                .filter(alert -> !alert.kind().isNews())
+                .forEach(wrong::add);
+        return wrong;
+    }
+
+    private static Optional<Alert> ifUnprotected(Status status) {
+        List<String> tables = status.assurance().longUnprotected();
+        return tables.isEmpty()
+                        || status.destinations().stream()
+                                .noneMatch(one -> one.kind() == Status.Destination.Kind.STANDBY)
+                ? Optional.empty()
+                : Optional.of(new Alert(
+                        Alert.Kind.UNPROTECTED, "tables", "no standby has any version of " + Units.some(tables)));
+    }
+
+    private static String lagOf(Status.Destination destination) {
+        return "its oldest data at risk is " + Units.duration(Duration.ofSeconds((long) destination.lagSeconds()))
+                + " old. It is late with "
+                + destination.holdups().stream()
+                        .filter(Status.Holdup::overdue)
+                        .collect(groupingBy(
+                                Status.Holdup::reason,
+                                LinkedHashMap::new,
+                                Collectors.mapping(Status.Holdup::table, toList())))
+                        .entrySet()
+                        .stream()
+                        .map(late -> Units.some(late.getValue()) + " (" + late.getKey() + ")")
+                        .collect(joining("; "));
     }
 
     /** The text of the daily summary. */
@@ -105,7 +143,23 @@ public final class Conditions {
                     case PRIMARY, QUEUE -> new Alert(Alert.Kind.DOWN, primary, message);
                     case SITE, FORMER_PRIMARY, SEGMENTS, SPOOL, ARCHIVE ->
                         new Alert(Alert.Kind.DOWN, subject.about(), message);
-                    case RECOVERY, DISPATCHER, WATCH, POINT -> new Alert(Alert.Kind.STUCK, subject.text(), message);
+                    case SCHEMA_SYNC, UNAPPLIED_SCHEMA, ACCESS ->
+                        new Alert(Alert.Kind.SCHEMA, subject.about(), message);
+                    case RUN -> new Alert(Alert.Kind.RUN, subject.text(), message);
+                    case FORGOTTEN -> new Alert(Alert.Kind.FORGOTTEN, "tables", message);
+                    case DAMAGE -> new Alert(Alert.Kind.DAMAGE, subject.about(), message);
+                    case NEW_DATABASES -> new Alert(Alert.Kind.UNPROTECTED, "databases", message);
+                    case RECOVERY,
+                            DISPATCHER,
+                            DATABASES,
+                            TAKEOVER,
+                            WATCH,
+                            SWEEP,
+                            RUNS,
+                            VERIFY,
+                            POINT,
+                            ASKED_POINTS,
+                            INCOMPLETE_POINT -> new Alert(Alert.Kind.STUCK, subject.text(), message);
                     case DEADLINE -> new Alert(Alert.Kind.DEADLINE, subject.name(), message, seriesOf(subject));
                     case DROPS -> new Alert(Alert.Kind.HELD, subject.text(), message);
                     case REQUEST -> new Alert(Alert.Kind.REFUSED, subject.text(), message);
@@ -134,7 +188,8 @@ public final class Conditions {
     private static boolean followsFrom(Set<String> down, Alert alert, String primary) {
         return switch (alert.kind()) {
             case STUCK -> down.contains(primary);
-            case LAG -> down.contains(primary) || down.contains(alert.subject());
+            case UNPROTECTED -> !down.isEmpty();
+            case LAG, SCHEMA -> down.contains(primary) || down.contains(alert.subject());
             default -> false;
         };
     }

@@ -18,6 +18,10 @@ public record Message(String title, String text, List<Alert> raised, List<Alert.
         return new Message("Duet: " + title, text, List.of(), List.of());
     }
 
+    public Message about(String database) {
+        return new Message(oneLine(title + " (database " + database + ")"), text, raised, cleared);
+    }
+
     static Message of(List<Alert> raised, List<Alert.Key> cleared) {
         List<String> titles = new ArrayList<>();
         StringBuilder text = new StringBuilder();

@@ -64,7 +64,7 @@ final class Alerting {
                 if (alerts.summaryAt()
                         .filter(time -> timetable.isDue(summary, timetable.since(time)))
                         .isPresent()) {
-                    channel.send(Message.plain("daily summary", Conditions.summary(status, records.lastDay(), open)));
+                    send(channel, Message.plain("daily summary", Conditions.summary(status, records.lastDay(), open)));
                     timetable.ran(summary);
                 }
             });
@@ -86,6 +86,10 @@ final class Alerting {
     }
 
     private Notifier notifier(Channel channel, Set<Alert.Key> told) {
-        return new Notifier(channel::send, alerts.settle(), alerts.spacing(), told);
+        return new Notifier(message -> send(channel, message), alerts.settle(), alerts.spacing(), told);
+    }
+
+    private void send(Channel channel, Message message) {
+        channel.send(config.home().cluster().maybeSeveral() ? message.about(config.database()) : message);
     }
 }

@@ -12,18 +12,24 @@ import duet.model.DuetException;
 import duet.model.Units;
 import duet.sites.ArchiveCare;
 import duet.sites.Roles;
-import duet.state.Notices;
+import duet.sites.Site;
+import duet.sites.points.PointMaker;
+import duet.state.Points;
 import duet.state.Readings;
 import duet.state.StateDatabase;
+import duet.state.StoredBaselines;
 import duet.state.Subject;
 import duet.state.Timetable;
 import duet.state.Topic;
 import java.time.Duration;
-import java.time.Instant;
 import java.time.LocalTime;
+import java.util.HashSet;
 import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -39,7 +45,11 @@ final class ArchiveChores {
     private final ArchiveLocation location;
     private final ArchiveCare care;
     private final Timetable timetable;
-    private final Notices notices;
+    private final Site primary;
+    private final StateDatabase state;
+    private final Set<UUID> asked = new HashSet<>();
+    private final Cache<String, DuetException> lastFailures =
+            CacheBuilder.newBuilder().expireAfterWrite(AFTER_FAILURE).build();
     private final Readings readings;
 
     ArchiveChores(Config config, Roles roles, StateDatabase state, String archive) {
@@ -48,7 +58,8 @@ final class ArchiveChores {
         location = config.archives().get(archive);
         care = new ArchiveCare(config, roles.primary(), archive);
         timetable = new Timetable(state);
-        notices = new Notices(state);
+        primary = roles.primary();
+        this.state = state;
         readings = new Readings(state);
     }
 
@@ -69,7 +80,7 @@ final class ArchiveChores {
                         whenDue(chores, Topic.ARCHIVED_SCHEMA.about(archive), () -> period, care::fileSchema));
         LocalTime pointAt = location.pointAt();
         if (pointAt != null) {
-            whenDue(chores, Topic.POINT.about(archive), () -> timetable.since(pointAt), this::recordPoint);
+            whenDue(chores, Topic.POINT.about(archive), () -> timetable.since(pointAt), () -> recordPoint(null));
         }
         if (location.retention().window() != null) {
             whenDue(chores, Topic.EXPIRY.about(archive), () -> Duration.ofDays(1), this::expire);
@@ -78,42 +89,43 @@ final class ArchiveChores {
 
     private void whenDue(Chores chores, Subject subject, Supplier<Duration> period, Runnable work) {
         String name = subject.text();
-        Cache<String, DuetException> lastFailure =
-                CacheBuilder.newBuilder().expireAfterWrite(AFTER_FAILURE).build();
         chores.every(LOOK, subject, () -> {
-            DuetException recent = lastFailure.getIfPresent(name);
-            if (recent != null) {
-                throw recent;
-            }
             if (timetable.isDue(name, period.get())) {
-                try {
-                    work.run();
-                } catch (DuetException e) {
-                    lastFailure.put(name, e);
-                    throw e;
-                }
+                unlessJustFailed(name, work);
                 timetable.ran(name);
             }
         });
     }
 
-    private void recordPoint() {
-        RestorePoint point = care.recordPoint(null);
+    private void unlessJustFailed(String name, Runnable work) {
+        DuetException recent = lastFailures.getIfPresent(name);
+        if (recent != null) {
+            throw recent;
+        }
+        try {
+            work.run();
+        } catch (DuetException e) {
+            lastFailures.put(name, e);
+            throw e;
+        }
+    }
+
+    /** The request stays until all archives have the point, so each remembers that it has, and rests after a failure. */
+    void recordAskedPoint(UUID request, String name) {
+        if (!asked.contains(request)) {
+            unlessJustFailed(name, () -> recordPoint(name));
+            asked.add(request);
+        }
+    }
+
+    private synchronized void recordPoint(@Nullable String name) {
+        RestorePoint point = new PointMaker(config, primary, archive, StoredBaselines.toRead(state)).record(name);
         LOG.info(
                 "{}: restore point {} holds {}",
                 archive,
                 point.name(),
                 Units.count(point.tables().size(), "table"));
-        notePoint(point.at());
-        Subject subject = Topic.INCOMPLETE_POINT.about(archive);
-        if (point.lacking().isEmpty()) {
-            notices.withdraw(subject);
-        } else {
-            notices.post(
-                    subject,
-                    "restore point " + point.name() + " lacks " + Units.some(point.lacking())
-                            + ". See: duet archive list --points --json");
-        }
+        new Points(state).note(archive, point);
     }
 
     private void expire() {
@@ -129,10 +141,7 @@ final class ArchiveChores {
     private void measure() {
         ArchiveCalls.Size size = care.measure();
         readings.recordArchiveSize(archive, size.bytes());
-        Optional.ofNullable(size.newestPoint()).ifPresent(this::notePoint);
-    }
-
-    private void notePoint(Instant time) {
-        readings.record(Readings.POINT_AT + archive, time.getEpochSecond());
+        Optional.ofNullable(size.newestPoint())
+                .ifPresent(time -> readings.record(Readings.POINT_AT + archive, time.getEpochSecond()));
     }
 }

@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,6 +32,10 @@ final class Chores implements AutoCloseable {
 
     /** A chore that fails is shown in the status until it works again. */
     void every(Duration pause, Subject subject, Runnable chore) {
+        every(() -> pause, subject, chore);
+    }
+
+    private void every(Supplier<Duration> pause, Subject subject, Runnable chore) {
         started.add(subject);
         Threads.start(subject.text(), () -> {
             // Unknown at first: an earlier controller may have left a notice.
@@ -41,18 +46,22 @@ final class Chores implements AutoCloseable {
                 if (!outcome.equals(shown) && closed.getCount() > 0 && show(subject, outcome)) {
                     shown = outcome;
                 }
-                wait = outcome.trouble() == null ? pause : Comparators.max(pause, Duration.ofSeconds(1));
+                wait = outcome.trouble() == null ? pause.get() : Comparators.max(pause.get(), Duration.ofSeconds(1));
             }
         });
     }
 
     /** Like {@link #every}, but after heavy work it rests three times as long as it worked, up to two seconds. */
     void gently(Duration pause, Subject subject, Runnable chore) {
+        gently(() -> pause, subject, chore);
+    }
+
+    void gently(Supplier<Duration> pause, Subject subject, Runnable chore) {
         every(pause, subject, () -> {
             Stopwatch watch = Stopwatch.createStarted();
             chore.run();
             Duration rest = Comparators.min(watch.elapsed().multipliedBy(3), Duration.ofSeconds(2))
-                    .minus(pause);
+                    .minus(pause.get());
             Uninterruptibles.sleepUninterruptibly(rest);
         });
     }

@@ -7,22 +7,22 @@ import duet.metrics.PrometheusEndpoint;
 import duet.model.DuetException;
 import duet.model.JobId;
 import duet.model.Problem;
+import duet.model.Threads;
+import duet.sites.Fleets;
 import duet.sites.Roles;
 import duet.sites.Site;
 import duet.sites.Sites;
 import duet.state.Leadership;
 import duet.state.Migrations;
 import duet.state.Notices;
-import duet.state.Reports;
 import duet.state.SiteRoles;
 import duet.state.StateDatabase;
-import duet.state.Status;
+import duet.state.Timelines;
 import duet.state.Topic;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -31,19 +31,33 @@ public final class Controller {
     private static final Logger LOG = LoggerFactory.getLogger(Controller.class);
     private static final Duration PAUSE = Duration.ofSeconds(1);
 
+    private static final Duration CREW_LOOK = Duration.ofSeconds(10);
+
     private final Config config;
     private final CompletableFuture<String> stopped = new CompletableFuture<>();
     private final Alerting alerting;
+    private final Fleets fleets;
+    private final Workers workers;
 
     private String lastComplaint = "";
 
+    /** That of the home database also serves the further ones. */
     public Controller(Config config) {
+        this(config, new Fleets(config), new Workers());
+    }
+
+    private Controller(Config config, Fleets fleets, Workers workers) {
         this.config = config;
+        this.fleets = fleets;
+        this.workers = workers;
         alerting = new Alerting(config);
     }
 
     /** Returns after {@link #stop}. Throws if the state database cannot be used at the start, or is another installation's. */
     public void run() {
+        if (config.home().cluster().maybeSeveral()) {
+            Threads.workFor(config.database());
+        }
         Enrolment.requireOwnState(config);
         Migrations.apply(config.stateDatabase());
         serve();
@@ -81,9 +95,9 @@ public final class Controller {
     private void lead(StateDatabase state, Leadership leadership, String applicationName) {
         CompletableFuture<String> deposed = stopped.copy();
         Notices notices = new Notices(state);
-        Supplier<Status> status = () -> new Reports(state).status(config);
-        try (PrometheusEndpoint endpoint =
-                        new PrometheusEndpoint(status, config.timeouts().silence());
+        try (Crew crew = new Crew(config, state, further -> new Controller(further, fleets, workers));
+                PrometheusEndpoint endpoint =
+                        new PrometheusEndpoint(crew::statuses, config.timeouts().silence());
                 Seats seats = new Seats(config);
                 Chores chores = new Chores(notices)) {
             config.prometheus()
@@ -98,11 +112,17 @@ public final class Controller {
             });
             config.graphite()
                     .ifPresent(graphite -> chores.every(
-                            graphite.interval(), Topic.GRAPHITE.subject(), new GraphiteFeed(graphite, status)));
+                            graphite.interval(), Topic.GRAPHITE.subject(), new GraphiteFeed(graphite, crew::statuses)));
+            if (config.cluster().maybeSeveral()) {
+                chores.every(CREW_LOOK, Topic.DATABASES.subject(), crew);
+            }
             alerting.start(chores, state);
             chores.withdrawNoticesOfOthers(Topic.Life.LEADERS_CHORE);
             while (!deposed.isDone()) {
-                try (Sites sites = new Sites(config, applicationName)) {
+                try (Sites sites = new Sites(config, applicationName, fleets)) {
+                    sites.all()
+                            .forEach(site -> site.sessions()
+                                    .vetServerWith(session -> new Timelines(state).admit(site.name(), session)));
                     Roles roles = sites.roles();
                     seats.requireLead(roles.primary());
                     Enrolment.complete(config, sites, roles, state);
@@ -114,7 +134,9 @@ public final class Controller {
                             roles.primary().name(),
                             roles.epoch());
                     lastComplaint = "";
-                    LOG.info("{}", new Term(config, roles, state, seats, applicationName).serveUntil(deposed.copy()));
+                    LOG.info(
+                            "{}",
+                            new Term(config, roles, state, seats, applicationName, workers).serveUntil(deposed.copy()));
                 } catch (DuetException e) {
                     complain(e.getMessage());
                     notices.post(Topic.PRIMARY.subject(), e.getMessage());

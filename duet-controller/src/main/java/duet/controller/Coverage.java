@@ -13,6 +13,7 @@ import duet.sites.Site;
 import duet.state.Debts;
 import duet.state.Notices;
 import duet.state.Readings;
+import duet.state.Risks;
 import duet.state.StateDatabase;
 import duet.state.Subject;
 import duet.state.Topic;
@@ -48,8 +49,12 @@ final class Coverage implements Runnable {
     public void run() {
 
         Instant now = seenAt.isEmpty() ? Instant.MIN : state.clock().instant();
-        Chores.unlessAway(() -> seenAt = Maps.toMap(
-                        roles.primary().sessions().call(UserTables::list), table -> seenAt.getOrDefault(table, now)))
+        Chores.unlessAway(() -> {
+                    seenAt = Maps.toMap(
+                            roles.primary().sessions().<Set<TableName>>call(UserTables::list),
+                            table -> seenAt.getOrDefault(table, now));
+                    new Risks(state).keepUnseen(Sets.filter(seenAt.keySet(), config.tables()::matches));
+                })
                 .run();
         Set<TableName> tables = seenAt.keySet();
         for (Site standby : roles.standbys()) {
@@ -58,14 +63,17 @@ final class Coverage implements Runnable {
                     .run();
         }
         if (snapshots.size() == roles.standbys().size()) {
+            new Risks(state)
+                    .recordUnprotected(Maps.toMap(
+                            Sets.filter(
+                                    tables,
+                                    table -> config.tables().matches(table)
+                                            && snapshots.values().stream().noneMatch(held -> held.containsKey(table))),
+                            table -> state.clock()
+                                    .instant()
+                                    .plus(config.policies().lagTargetOf(table))));
             new Readings(state)
-                    .record(
-                            Readings.UNPROTECTED,
-                            tables.stream()
-                                    .filter(config.tables()::matches)
-                                    .filter(table ->
-                                            snapshots.values().stream().noneMatch(held -> held.containsKey(table)))
-                                    .count());
+                    .record(Readings.COUNTED_AT, state.clock().instant().getEpochSecond());
         }
         Map<Subject, String> missed = new HashMap<>();
         // A table that ETL dropped and failed to build again is as late as any.

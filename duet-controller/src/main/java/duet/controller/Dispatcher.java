@@ -7,6 +7,8 @@ import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.Uninterruptibles;
 import duet.backup.Backup;
 import duet.config.Config;
+import duet.controller.Workers.Running;
+import duet.controller.Workers.Wish;
 import duet.model.DuetException;
 import duet.model.JobId;
 import duet.model.Problem;
@@ -52,7 +54,7 @@ final class Dispatcher implements Runnable, AutoCloseable {
     private final StageWork work;
     private final Setbacks setbacks;
     private final Map<Stage, ExecutorService> pools;
-    private final Map<Job, Running> running = new ConcurrentHashMap<>();
+    private final Workers workers;
     /** Lanes whose last job found something away, and when each may try again. They get one job at a time. */
     private final Map<Lane, Instant> ailing = new ConcurrentHashMap<>();
 
@@ -61,10 +63,10 @@ final class Dispatcher implements Runnable, AutoCloseable {
     private final AtomicBoolean orphansPossible = new AtomicBoolean(true);
     private boolean closed;
 
-    private record Running(PooledLane pooled, Batch batch) {}
-
-    Dispatcher(Config config, StateDatabase state, List<Lane> lanes, StageWork work, Setbacks setbacks) {
+    Dispatcher(
+            Config config, StateDatabase state, List<Lane> lanes, StageWork work, Setbacks setbacks, Workers workers) {
         this.config = config;
+        this.workers = workers;
         clock = state.clock();
         this.tasks = new Tasks(state, new Planner(Backup.BATCH_BYTES));
         pooledLanes = lanes.stream()
@@ -74,6 +76,7 @@ final class Dispatcher implements Runnable, AutoCloseable {
         this.setbacks = setbacks;
         pools = Maps.toMap(
                 List.of(Stage.values()), stage -> Executors.newCachedThreadPool(Threads.named(stage.label())));
+        workers.join(this);
     }
 
     void wake() {
@@ -88,12 +91,14 @@ final class Dispatcher implements Runnable, AutoCloseable {
     public void run() {
         try {
             if (orphansPossible.getAndSet(false)) {
-                tasks.releaseAllBut(running.keySet().stream().map(Job::id).toList());
+                tasks.releaseAllBut(workers.jobsOf(this).stream().map(Job::id).toList());
             }
             Map<PooledLane, Duration> withWork = tasks.lanesWithWork(pooledLanes);
-            pooledLanes.forEach(
-                    pooled -> Optional.ofNullable(withWork.get(pooled)).ifPresent(waited -> fill(pooled, waited)));
+            workers.keepWaiting(this, withWork.keySet());
+            pooledLanes.forEach(pooled ->
+                    Optional.ofNullable(withWork.get(pooled)).ifPresent(waited -> fillInTurn(pooled, waited)));
         } catch (RuntimeException e) {
+            workers.keepWaiting(this, Set.of());
             orphansPossible.set(true);
             throw e;
         }
@@ -105,10 +110,11 @@ final class Dispatcher implements Runnable, AutoCloseable {
     /** Aborts the running jobs. Their transactions roll back, and the next controller repeats them. */
     @Override
     public void close() {
-        synchronized (this) {
+        synchronized (workers) {
             closed = true;
+            workers.leave(this);
         }
-        running.keySet().forEach(job -> job.fail(Problem.UNAVAILABLE.error("the controller stopped")));
+        workers.jobsOf(this).forEach(job -> job.fail(Problem.UNAVAILABLE.error("the controller stopped")));
         pools.values().forEach(ExecutorService::shutdown);
         Instant deadline = Instant.now().plus(STOP_LIMIT);
         pools.forEach((stage, pool) -> {
@@ -118,13 +124,29 @@ final class Dispatcher implements Runnable, AutoCloseable {
         });
     }
 
-    private synchronized void fill(PooledLane pooled, Duration waited) {
-        if (closed || givesWay(pooled, waited)) {
-            return;
+    private void fillInTurn(PooledLane pooled, Duration waited) {
+        Wish any = new Wish(pooled, false);
+        Wish large = new Wish(pooled, true);
+        synchronized (workers) {
+            boolean wanted = !closed && !givesWay(pooled, waited);
+            int slots = wanted && workers.isNext(this, any) ? slotsFor(pooled) : 0;
+            int largeSlots = workers.isNext(this, large) ? largeSlotsFor(pooled) : 0;
+            if (wanted) {
+                fill(pooled, slots, largeSlots);
+            }
+            boolean waits = wanted && !ailing.containsKey(pooled.lane());
+            workers.note(this, any, slots > 0, waits && (slots <= 0 || slotsFor(pooled) <= 0));
+            workers.note(
+                    this,
+                    large,
+                    slots > 0 && largeSlots > 0,
+                    waits && (slots <= 0 || largeSlots <= 0 || largeSlotsFor(pooled) <= 0));
         }
-        int slots = slotsFor(pooled);
+    }
+
+    private void fill(PooledLane pooled, int slots, int largeSlots) {
         if (slots > 0) {
-            start(pooled, tasks.claim(pooled, slots, largeSlotsFor(pooled), null));
+            start(pooled, tasks.claim(pooled, slots, largeSlots, null));
         }
         if (!ailing.containsKey(pooled.lane()) && (slotsFor(pooled) <= 0 || largeSlotsFor(pooled) <= 0)) {
             // Lest one requester's work fill a stage, the others then get a thread on top.
@@ -133,7 +155,7 @@ final class Dispatcher implements Runnable, AutoCloseable {
     }
 
     private Optional<String> soleRequester(PooledLane pooled) {
-        Set<String> requesters = running.values().stream()
+        Set<String> requesters = workers.running().stream()
                 .filter(other -> other.pooled().equals(pooled))
                 .flatMap(other -> other.batch().tasks().stream())
                 .map(Task::requester)
@@ -144,7 +166,7 @@ final class Dispatcher implements Runnable, AutoCloseable {
     private void start(PooledLane pooled, Map<JobId, Batch> claimed) {
         claimed.forEach((id, batch) -> {
             Job job = new Job(id, config.timeouts().job());
-            running.put(job, new Running(pooled, batch));
+            workers.begin(job, new Running(this, pooled, batch));
             requireNonNull(pools.get(pooled.lane().stage())).execute(() -> perform(job, batch));
         });
     }
@@ -187,7 +209,7 @@ final class Dispatcher implements Runnable, AutoCloseable {
     }
 
     private int count(Predicate<Running> chosen) {
-        return (int) running.values().stream().filter(chosen).count();
+        return (int) workers.running().stream().filter(chosen).count();
     }
 
     private void perform(Job job, Batch batch) {
@@ -211,7 +233,7 @@ final class Dispatcher implements Runnable, AutoCloseable {
         } catch (DuetException e) {
             LOG.warn("could not record the end of a job: {}", e.getMessage());
         } finally {
-            running.remove(job);
+            workers.end(job);
             orphansPossible.compareAndSet(false, !recorded);
             jobsEnded.incrementAndGet();
             wake();

@@ -2,6 +2,7 @@ package duet.controller;
 
 import com.google.common.collect.Queues;
 import duet.formats.Inflow;
+import duet.formats.Supply;
 import duet.model.Cut;
 import duet.model.DuetException;
 import duet.model.Folder;
@@ -20,6 +21,7 @@ import duet.warehouse.shape.DependentViews;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
@@ -120,7 +122,8 @@ final class Overlap {
             throw Problem.REFUSED.error("the sites differ in width");
         }
         List<Shape> views = primary.sessions().call(session -> DependentViews.read(session, outline.names()));
-        return standby.restore().apply(loading, List.of(outline.withViews(views)), Set.of(), inflow);
+        List<Manifest> versions = List.of(outline.withViews(views));
+        return standby.restore().apply(loading, versions, Set.of(), Supply.spooled(versions, inflow), Map.of());
     }
 
     private <T> CompletableFuture<Optional<T>> attempt(Job job, Supplier<T> work) {

@@ -1,5 +1,6 @@
 package duet.controller;
 
+import com.google.common.collect.Comparators;
 import com.google.common.collect.Lists;
 import duet.config.Config;
 import duet.model.DuetException;
@@ -15,6 +16,7 @@ import duet.sites.compare.Repairs;
 import duet.sites.roles.Following;
 import duet.state.Backlog;
 import duet.state.Notices;
+import duet.state.Risks;
 import duet.state.StateDatabase;
 import duet.state.Subject;
 import duet.state.Timetable;
@@ -25,6 +27,7 @@ import duet.warehouse.schema.SchemaReport;
 import duet.warehouse.schema.SchemaSync;
 import duet.warehouse.schema.SyncOptions;
 import duet.warehouse.site.RequestQueue;
+import duet.warehouse.site.SiteClock;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -33,6 +36,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -47,8 +51,12 @@ final class ScheduledSyncs {
     private final Timetable timetable;
     private final Notices notices;
     private final Backlog backlog;
+    private final Risks risks;
     private final Clock clock;
     private final Set<String> lacking = ConcurrentHashMap.newKeySet();
+    /** By standby, while a sync leaves something out. Mostly that only waits for a table, so the first tries come soon. */
+    private final Map<String, Duration> retryAfter = new ConcurrentHashMap<>();
+
     private final Map<String, Instant> lastSyncBegan = new ConcurrentHashMap<>();
 
     ScheduledSyncs(Config config, Roles roles, StateDatabase state) {
@@ -57,6 +65,7 @@ final class ScheduledSyncs {
         timetable = new Timetable(state);
         notices = new Notices(state);
         backlog = new Backlog(state);
+        risks = new Risks(state);
         clock = state.clock();
     }
 
@@ -65,9 +74,25 @@ final class ScheduledSyncs {
         lacking.add(standby);
     }
 
+    /** Whether each standby has had a sync in this term, well or not. One that has not gets it now. */
+    boolean hasSyncedSchema() {
+        List<String> unsynced = roles.standbys().stream()
+                .map(Site::name)
+                .filter(standby -> !lastSyncBegan.containsKey(standby))
+                .toList();
+        lacking.addAll(unsynced);
+        return unsynced.isEmpty();
+    }
+
     void syncSchemaIfDue(Site standby) {
         String chore = "sync-schema " + standby.name();
-        if (!lacking.remove(standby.name()) && !isDue(chore, config.schedule().syncSchema())) {
+        if (!lacking.remove(standby.name())
+                && !isDue(
+                        chore,
+                        config.schedule()
+                                .syncSchema()
+                                .map(period ->
+                                        Comparators.min(period, retryAfter.getOrDefault(standby.name(), period))))) {
             return;
         }
         // Noted first: a sync that keeps failing must not keep both sites dumping their catalogs.
@@ -96,6 +121,14 @@ final class ScheduledSyncs {
         if (!report.applied().isEmpty()) {
             backlog.prerequisitesArrived(standby.name());
         }
+        if (report.failed().isEmpty()) {
+            retryAfter.remove(standby.name());
+        } else {
+            retryAfter.merge(
+                    standby.name(),
+                    Duration.ofSeconds(20),
+                    (last, first) -> Comparators.min(last.multipliedBy(2), Duration.ofDays(1)));
+        }
         show(
                 Topic.UNAPPLIED_SCHEMA.about(standby.name()),
                 "could not apply",
@@ -118,7 +151,8 @@ final class ScheduledSyncs {
 
     void reconcileIfDue() {
 
-        if (isDue("reconcile", config.schedule().reconcile())) {
+        boolean afterTakeover = notices.has(Topic.TAKEOVER);
+        if (afterTakeover || isDue("reconcile", config.schedule().reconcile())) {
             timetable.ran("reconcile");
             List<Finding> findings = new ArrayList<>();
             for (Site standby : roles.standbys()) {
@@ -128,15 +162,15 @@ final class ScheduledSyncs {
                             .guardedBy(roles.primary().guardFor(job))
                             .ofAll(config.tables(), percent -> {}));
                 } catch (DuetException e) {
+                    if (afterTakeover) {
+                        repair(findings);
+                        throw e;
+                    }
                     LOG.warn("could not reconcile {}: {}", standby.name(), e.getMessage());
                 }
             }
-            LOG.info(
-                    "reconcile enqueued {}",
-                    Units.count(
-                            Repairs.enqueue(roles.primary(), findings, RequestQueue.UNATTENDED)
-                                    .size(),
-                            "table"));
+            LOG.info("reconcile enqueued {}", Units.count(repair(findings).size(), "table"));
+            notices.withdraw(Topic.TAKEOVER.subject());
             for (String archive : config.archives().names()) {
                 try {
                     ArchiveGaps.ofAll(roles, archive, config.tables()).enqueue(roles.primary());
@@ -153,6 +187,21 @@ final class ScheduledSyncs {
                             .toList(),
                     "duet reconcile --dry-run");
         }
+    }
+
+    /** What has only changed on the primary is left to the watch, which knows when to copy it. */
+    private List<UUID> repair(List<Finding> findings) {
+        if (config.schedule().watch().isEmpty()) {
+            return Repairs.enqueue(roles.primary(), findings, RequestQueue.UNATTENDED);
+        }
+        risks.doubt(
+                findings.stream()
+                        .filter(finding -> finding.kind() == Finding.Kind.BEHIND)
+                        .map(Finding::table)
+                        .toList(),
+                roles.primary().sessions().call(SiteClock::now));
+        return Repairs.enqueue(
+                roles.primary(), findings.stream().filter(Finding::isDamage).toList(), RequestQueue.WATCHED);
     }
 
     private boolean isDue(String chore, Optional<Duration> period) {

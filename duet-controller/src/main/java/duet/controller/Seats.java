@@ -75,7 +75,7 @@ final class Seats implements AutoCloseable {
         };
     }
 
-    private void giveUp() {
+    void giveUp() {
         places.values().forEach(Place::leave);
         places.clear();
     }

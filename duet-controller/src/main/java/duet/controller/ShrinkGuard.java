@@ -64,7 +64,9 @@ final class ShrinkGuard {
                     .orElse(null);
             int percent =
                     policies.setting(table.name(), Policies.Policy::maxShrink).orElse(100);
-            if (held != null && 100 * (held.rows() - table.rows()) > percent * held.rows()) {
+            if (held != null
+                    && table.rows()
+                            < policies.floorOf(table.name(), held.rows()).orElse(0L)) {
                 throw Problem.HELD.error(
                         table.name(),
                         "version " + version.version() + " has " + Units.count(table.rows(), "row") + ", and site "

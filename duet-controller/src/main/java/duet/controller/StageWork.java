@@ -7,13 +7,17 @@ import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Lists;
 import duet.archive.Archiver;
+import duet.backup.DumpOrder;
 import duet.backup.DumpResult;
 import duet.backup.Onlooker;
 import duet.config.Config;
+import duet.formats.Inflow;
+import duet.formats.Supply;
 import duet.model.DuetException;
 import duet.model.Folder;
 import duet.model.Manifest;
 import duet.model.Problem;
+import duet.model.Run;
 import duet.model.TableName;
 import duet.model.Units;
 import duet.restore.Restore;
@@ -23,7 +27,9 @@ import duet.sites.Roles;
 import duet.sites.Site;
 import duet.state.DumpOrders;
 import duet.state.Outcomes;
+import duet.state.Runs;
 import duet.state.StateDatabase;
+import duet.state.StoredBaselines;
 import duet.state.Versions;
 import duet.transport.Job;
 import duet.transport.Transfer;
@@ -31,6 +37,7 @@ import duet.warehouse.Located;
 import duet.warehouse.site.RequestQueue;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -85,26 +92,27 @@ final class StageWork {
     }
 
     private List<Manifest> backUp(Job job, Batch batch) {
+        List<DumpOrder> orders =
+                new DumpOrders(state).of(batch, roles.epoch(), config.timeouts().rebuild(), this::exists);
         // A version that may be held back must not lock its tables on a standby.
-        List<String> idle =
-                batch.large() && !shrinkGuard.guards(batch) ? new DumpOrders(state).idleDestinations(batch) : List.of();
+        boolean mayWait = shrinkGuard.guards(batch)
+                || orders.stream()
+                        .anyMatch(order ->
+                                !order.runs().isEmpty() || !order.floors().isEmpty());
+        List<String> idle = batch.large() && !mayWait ? new DumpOrders(state).idleDestinations(batch) : List.of();
         Overlaps.OfDump ofDump = overlaps.towards(idle);
         try {
-            return dump(job, batch, idle.isEmpty() ? null : ofDump);
+            return dump(job, batch, orders, idle.isEmpty() ? null : ofDump);
         } catch (RuntimeException e) {
             ofDump.abandon();
             throw e;
         }
     }
 
-    private List<Manifest> dump(Job job, Batch batch, @Nullable Onlooker onlooker) {
+    private List<Manifest> dump(Job job, Batch batch, List<DumpOrder> orders, @Nullable Onlooker onlooker) {
         DumpResult result = roles.primary()
-                .backup(table -> Optional.ofNullable(wantedAsRows.getIfPresent(table)))
-                .dump(
-                        job,
-                        new DumpOrders(state)
-                                .of(batch, roles.epoch(), config.timeouts().rebuild(), this::exists),
-                        onlooker);
+                .backup(table -> Optional.ofNullable(wantedAsRows.getIfPresent(table)), new StoredBaselines(state))
+                .dump(job, orders, onlooker);
         if (result instanceof DumpResult.Sealed sealed) {
             versions.record(job.id(), batch, sealed.manifests());
             return sealed.manifests();
@@ -150,8 +158,8 @@ final class StageWork {
                         .filter(grace -> task.troubles().hasHad(Problem.BUSY, grace))
                         .isPresent())
                 .toList());
-        Restored restored =
-                overlaps.commit(job, standby.name(), manifests).orElseGet(() -> load(job, standby, manifests, overdue));
+        Restored restored = overlaps.commit(job, standby.name(), manifests)
+                .orElseGet(() -> load(job, standby, batch, manifests, overdue));
         if (!restored.notes().isEmpty() || !restored.followUps().isEmpty()) {
             // So that they show before the delivery does. What fails here, the chore does later.
             Chores.unlessAway(() -> reports.workOff(standby)).run();
@@ -162,9 +170,13 @@ final class StageWork {
         return manifests;
     }
 
-    private Restored load(Job job, Site standby, List<Manifest> manifests, Set<TableName> overdue) {
+    private Restored load(Job job, Site standby, Batch batch, List<Manifest> manifests, Set<TableName> overdue) {
+        Map<Run, Boolean> runs =
+                manifests.stream().allMatch(version -> version.runs().isEmpty())
+                        ? Map.of()
+                        : new Runs(state).publishedBy(batch.tasks());
         try {
-            return standby.restore().apply(job, manifests, overdue);
+            return standby.restore().apply(job, manifests, overdue, Supply.spooled(manifests, new Inflow()), runs);
         } catch (DuetException e) {
             if (e.problem() == Problem.WANTS_ROWS) {
                 List<TableName> tables = manifests.stream()

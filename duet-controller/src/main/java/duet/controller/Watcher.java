@@ -1,55 +1,135 @@
 package duet.controller;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import com.google.common.hash.Hashing;
+import duet.config.Config;
 import duet.config.Policies;
 import duet.model.TableName;
 import duet.sites.Site;
 import duet.sites.compare.Stamps;
+import duet.state.Readings;
+import duet.state.Risks;
+import duet.state.StateDatabase;
 import duet.transport.Job;
 import duet.warehouse.UserTables;
-import duet.warehouse.site.RequestQueue;
+import duet.warehouse.change.Counters;
+import duet.warehouse.site.SiteClock;
 import java.time.Duration;
-import java.util.HashMap;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** Enqueues the watched tables that have changed and then stayed still from one look to the next. */
+/** Looks at some of the primary's tables, notes those that have moved as at risk, and has {@link Unasked} decide on them. */
 final class Watcher implements Runnable {
-    private final Policies policies;
+    private final Config config;
     private final Site primary;
-    private final Duration period;
-    private final Map<TableName, String> enqueued = new HashMap<>();
-    private Map<TableName, String> lastSeen = Map.of();
+    private final Destinations destinations;
+    private final Risks risks;
+    private final Readings readings;
+    private final Unasked unasked;
 
-    /** It looks after the tables whose policy has this period. */
-    Watcher(Policies policies, Site primary, Duration period) {
-        this.policies = policies;
+    /** That of the policy whose tables it looks after, or empty for all others. */
+    private final Optional<Duration> period;
+
+    private final Counters counters = new Counters();
+    private @Nullable Map<TableName, Long> stamps;
+    private @Nullable Instant lookedAt;
+
+    Watcher(
+            Config config,
+            Site primary,
+            StateDatabase state,
+            Destinations destinations,
+            Unasked unasked,
+            Optional<Duration> period) {
+        this.config = config;
         this.primary = primary;
+        this.destinations = destinations;
+        this.unasked = unasked;
         this.period = period;
+        risks = new Risks(state);
+        readings = new Readings(state);
+    }
+
+    /** Whether any watcher looks after it. */
+    static boolean isWatched(Config config, TableName table) {
+        return (config.schedule().watch().isPresent() && config.tables().matches(table))
+                || periodOf(config, table).isPresent();
     }
 
     @Override
     public void run() {
-        List<TableName> watched = primary.sessions().call(UserTables::list).stream()
-                .filter(table ->
-                        policies.setting(table, Policies.Policy::watch).equals(Optional.of(Optional.of(period))))
+        Instant began = primary.sessions().call(SiteClock::now);
+        Map<TableName, Long> before = stamps == null ? risks.stamps() : stamps;
+        Map<TableName, Long> seen = look(before);
+        Instant now = primary.sessions().call(SiteClock::now);
+        Set<TableName> moved = new HashSet<>();
+        List<Risks.Seen> news = new ArrayList<>();
+        seen.forEach((table, stamp) -> {
+            // What the first look of all finds is left to the sweep, since counters say nothing of the past.
+            if (!stamp.equals(before.get(table)) && (stamps != null || before.containsKey(table))) {
+                moved.add(table);
+            }
+            if (stamps == null || moved.contains(table)) {
+                news.add(new Risks.Seen(
+                        table,
+                        destinations.wanting(List.of(table)),
+                        config.policies().lagTargetOf(table),
+                        stamp,
+                        moved.contains(table)));
+            }
+        });
+        risks.note(
+                news,
+                lookedAt != null
+                        ? lookedAt
+                        : readings.find(Readings.LOOKED_AT)
+                                .map(Instant::ofEpochSecond)
+                                .orElse(began),
+                now);
+        risks.forget(Sets.filter(Sets.difference(before.keySet(), seen.keySet()), this::isOwn));
+        Set<TableName> firstSeen = Set.copyOf(Sets.difference(seen.keySet(), before.keySet()));
+        stamps = seen;
+        lookedAt = began;
+        if (period.isEmpty()) {
+            readings.record(Readings.LOOKED_AT, began.getEpochSecond());
+        }
+        unasked.decide(seen.keySet(), Sets.union(moved, firstSeen), period.isPresent(), now);
+    }
+
+    private Map<TableName, Long> look(Map<TableName, Long> before) {
+        if (period.isEmpty()) {
+            return Map.copyOf(Maps.filterKeys(primary.sessions().call(counters::read), this::isOwn));
+        }
+        List<TableName> own = primary.sessions().call(UserTables::list).stream()
+                .filter(this::isOwn)
                 .toList();
-        Map<TableName, String> seen;
         try (Job job = primary.newJob()) {
-            seen = Stamps.of(primary, watched, primary.guardFor(job));
+            Map<TableName, String> read = Stamps.of(primary, own, primary.guardFor(job));
+            // One that is locked is being worked on.
+            return Maps.toMap(
+                    own,
+                    table -> read.containsKey(table)
+                            ? Hashing.sha256()
+                                    .hashString(read.get(table), UTF_8)
+                                    .asLong()
+                            : before.getOrDefault(table, 0L) + 1);
         }
-        Map<TableName, String> still = Maps.difference(seen, lastSeen).entriesInCommon();
-        Map<TableName, String> due =
-                Map.copyOf(Maps.filterEntries(still, entry -> !entry.getValue().equals(enqueued.get(entry.getKey()))));
-        if (!due.isEmpty()) {
-            primary.sessions()
-                    .run(session -> RequestQueue.add(
-                            session, due.keySet().stream().map(List::of).toList(), RequestQueue.UNATTENDED, 0, false));
-        }
-        enqueued.keySet().retainAll(Set.copyOf(watched));
-        enqueued.putAll(due);
-        lastSeen = seen;
+    }
+
+    private boolean isOwn(TableName table) {
+        return isWatched(config, table) && periodOf(config, table).equals(period);
+    }
+
+    private static Optional<Duration> periodOf(Config config, TableName table) {
+        return config.policies().setting(table, Policies.Policy::watch).flatMap(period -> period);
     }
 }

@@ -6,14 +6,15 @@ import com.codahale.metrics.graphite.GraphiteReporter;
 import duet.config.GraphiteConfig;
 import duet.sites.Ports;
 import duet.state.Status;
+import java.util.Map;
 import java.util.function.Supplier;
 
 /** Sends the current status to Graphite, on a connection of its own each time. No stage ever waits for it. */
 public final class GraphiteFeed implements Runnable {
     private final GraphiteConfig config;
-    private final Supplier<Status> status;
+    private final Supplier<Map<String, Status>> status;
 
-    public GraphiteFeed(GraphiteConfig config, Supplier<Status> status) {
+    public GraphiteFeed(GraphiteConfig config, Supplier<Map<String, Status>> status) {
         this.config = config;
         this.status = status;
     }

@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Supplier;
@@ -21,13 +22,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Answers /metrics and /health over HTTP. */
 public final class PrometheusEndpoint implements AutoCloseable {
-    private final Supplier<Status> status;
+    private final Supplier<Map<String, Status>> status;
     private final Duration silence;
     private final ExecutorService threads = Executors.newFixedThreadPool(4, Threads.named("http"));
     private @Nullable HttpServer server;
 
     /** {@code status} throws while it is not to be had. A queue that goes unread for {@code silence} is unhealthy. */
-    public PrometheusEndpoint(Supplier<Status> status, Duration silence) {
+    public PrometheusEndpoint(Supplier<Map<String, Status>> status, Duration silence) {
         this.status = status;
         this.silence = silence;
     }
@@ -56,26 +57,26 @@ public final class PrometheusEndpoint implements AutoCloseable {
         threads.shutdown();
     }
 
-    /** Label values are names from the configuration, which need no escaping. */
     private String metrics() {
         StringBuilder text = new StringBuilder();
         Multimaps.index(StatusMetrics.of(status.get()), Series::prometheusName)
                 .asMap()
                 .forEach((name, family) -> {
                     Series first = family.iterator().next();
-                    text.append("# HELP " + name + " The Graphite series " + first.path() + "\n");
+                    text.append("# HELP " + name + " The Graphite series " + first.graphitePattern() + "\n");
                     text.append("# TYPE " + name + (first.isTotal() ? " counter\n" : " gauge\n"));
-                    family.forEach(series -> text.append(name
-                            + (series.label().isEmpty()
-                                    ? ""
-                                    : "{" + series.label() + "=\"" + series.labelValue() + "\"}")
-                            + " " + series.value() + "\n"));
+                    family.forEach(
+                            series -> text.append(name + series.prometheusLabels() + " " + series.value() + "\n"));
                 });
         return text.toString();
     }
 
     private String health() {
-        Status now = status.get();
+        status.get().values().forEach(this::requireHealthy);
+        return "ok\n";
+    }
+
+    private void requireHealthy(Status now) {
         for (Status.Notice notice : now.notices()) {
             if (notice.subject().topic().isVital()) {
                 throw Problem.UNAVAILABLE.error(notice.subject() + ": " + notice.message());
@@ -85,7 +86,6 @@ public final class PrometheusEndpoint implements AutoCloseable {
         if (polledAt == null || polledAt.plus(silence).isBefore(Instant.now())) {
             throw Problem.UNAVAILABLE.error("the primary's queue is not being read");
         }
-        return "ok\n";
     }
 
     private static void answer(HttpExchange exchange, Supplier<String> page) throws IOException {

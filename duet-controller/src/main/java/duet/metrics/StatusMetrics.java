@@ -1,11 +1,16 @@
 package duet.metrics;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
 import com.google.common.collect.Multimaps;
 import duet.state.Status;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +18,26 @@ import org.jspecify.annotations.Nullable;
 final class StatusMetrics {
     private StatusMetrics() {}
 
-    static List<Series> of(Status status) {
+    /** With several databases, the usual names are of all together, so that no dashboard or rule overlooks one. */
+    static List<Series> of(Map<String, Status> byDatabase) {
+        Map<String, List<Series>> own =
+                Maps.toMap(byDatabase.keySet(), name -> of(requireNonNull(byDatabase.get(name))));
+        List<Series> series = new ArrayList<>();
+        Multimaps.index(Iterables.concat(own.values()), Series::graphiteName)
+                .asMap()
+                .forEach((name, alike) -> {
+                    // What never happened in one database has no age.
+                    if (alike.size() == own.size() || !name.contains("_age_")) {
+                        alike.stream().reduce(Series::and).ifPresent(series::add);
+                    }
+                });
+        if (own.size() > 1) {
+            own.forEach((name, some) -> some.forEach(one -> series.add(one.of(name))));
+        }
+        return series;
+    }
+
+    private static List<Series> of(Status status) {
         List<Series> series = new ArrayList<>();
         for (Status.StageLoad load : status.stages()) {
             BiConsumer<String, @Nullable Number> stage =
@@ -33,6 +57,7 @@ final class StatusMetrics {
             BiConsumer<String, @Nullable Number> destination = adder(series, "destination", one.name());
             destination.accept("lag_seconds.*", one.lagSeconds());
             destination.accept("pending.*", one.pending());
+            destination.accept("at_risk_tables.*", one.atRiskTables());
             destination.accept("overdue.*", one.overdue());
             destination.accept("archive_bytes.*", one.bytes());
             destination.accept("restore_point_age_seconds.*", ageOf(one.restorePointAt()));
@@ -51,6 +76,14 @@ final class StatusMetrics {
         BiConsumer<String, @Nullable Number> all = adder(series, "", "");
         all.accept("failed_tables", status.failedTables());
         all.accept("unprotected_tables", status.unprotectedTables());
+        all.accept("unprotected_databases", status.unprotectedDatabases().size());
+        all.accept(
+                "open_runs",
+                status.runs().stream().filter(run -> run.closedAt() == null).count());
+        all.accept("watch_age_seconds", ageOf(status.assurance().lookedAt()));
+        all.accept("sweep_age_seconds", ageOf(status.assurance().sweptAt()));
+        all.accept("verify_age_seconds", ageOf(status.assurance().verifiedAt()));
+        all.accept("drill_age_seconds", ageOf(status.assurance().drilledAt()));
         all.accept("skipped_bytes", status.skippedBytes());
         all.accept("paused_lanes", status.paused().size());
         all.accept("epoch", status.controller().epoch());
@@ -64,7 +97,7 @@ final class StatusMetrics {
     private static BiConsumer<String, @Nullable Number> adder(List<Series> series, String label, String labelValue) {
         return (path, value) -> {
             if (value != null) {
-                series.add(new Series(path, label, labelValue, value));
+                series.add(new Series(path, label, labelValue, value, ""));
             }
         };
     }

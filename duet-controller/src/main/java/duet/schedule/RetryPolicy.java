@@ -19,7 +19,8 @@ public record RetryPolicy(int attempts, Duration firstDelay, Duration longestDel
             case UNAVAILABLE, USAGE ->
                 new Verdict.Defer(doubled(Duration.ofMillis(500), deferrals, Duration.ofSeconds(10)));
             case SPOOL_FULL -> new Verdict.Defer(doubled(firstDelay, deferrals, longestDelay));
-            case HELD -> new Verdict.Defer(longestDelay);
+            // A dump that is held is woken by its table's next request.
+            case HELD -> new Verdict.Defer(task.stage() == Stage.BACKUP ? Duration.ofDays(1) : longestDelay);
             case INCOMPLETE, WANTS_ROWS -> Verdict.Redump.IN_FULL;
             case DAMAGED ->
                 switch (task.stage()) {

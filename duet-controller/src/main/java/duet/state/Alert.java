@@ -28,6 +28,11 @@ public record Alert(
         HELD("held"),
         DEADLINE("deadline missed"),
         LAG("over the lag target"),
+        RUN("run not published"),
+        FORGOTTEN("copied without a request"),
+        UNPROTECTED("unprotected"),
+        DAMAGE("verify found damage"),
+        SCHEMA("schema sync failing"),
         SPOOL("spool filling");
 
         private final String phrase;
@@ -56,6 +61,11 @@ public record Alert(
         public Key(Kind kind, String subject) {
             this(kind, subject, "");
         }
+    }
+
+    @Override
+    public String toString() {
+        return kind.phrase() + ": " + (detail.startsWith(subject + ":") ? detail : subject + ": " + detail);
     }
 
     public Key key() {

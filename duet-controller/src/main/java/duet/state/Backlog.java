@@ -1,5 +1,6 @@
 package duet.state;
 
+import com.google.common.base.Strings;
 import duet.model.Stage;
 import duet.model.TableName;
 import duet.schedule.TaskState;
@@ -57,8 +58,10 @@ public final class Backlog {
             Map<Long, Affected> chosen = find(db, tables.isEmpty() ? "state = 'FAILED'" : "true", tables);
             if (!dryRun) {
                 List<Long> ids = List.copyOf(chosen.keySet());
+                Risks.giveUp(db, ids);
                 db.createUpdate("""
-                        with unmet as (delete from need where task = any (:ids) returning request)
+                        with unmet as (delete from need where task = any (:ids) returning request, run),
+                        spoilt as (update run set complete = false where id in (select run from unmet))
                         update request set abandoned = 'cancelled by an operator' where id in (select request from unmet)""").bindArray("ids", Long.class, ids).execute();
                 Moves.end(db, TaskState.CANCELLED, ids, "cancelled by an operator");
             }
@@ -100,6 +103,16 @@ public final class Backlog {
                 select held_for from task where held_for is not null
                         except select destination from pause
                 except select destination from task where problem in ('UNAVAILABLE', 'USAGE', 'SPOOL_FULL') and state <> 'FAILED'""").mapTo(String.class).list());
+    }
+
+    /** The tables that have failed or are held on their way to a destination, each with the reason. */
+    public Map<TableName, String> stuckFor(String destination) {
+        return state.read(db -> db.select(
+                        "select unnest(tables), min(error) from task where (state = 'FAILED' or problem = 'HELD') and id in (select task from need where destination = ?) group by 1",
+                        destination)
+                .map((row, context) ->
+                        Map.entry(TableName.parse(row.getString(1)), Strings.nullToEmpty(row.getString(2))))
+                .collectToMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
     /** Ends the back-off of the loads that lacked something. */

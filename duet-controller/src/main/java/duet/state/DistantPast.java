@@ -15,6 +15,8 @@ public final class DistantPast {
     public void forget() {
         delete("step", "id", "finished_at < " + LONG_AGO);
         delete("request", "id", "pruned and enqueued_at < " + LONG_AGO);
+        // Nothing tells when a leaf has gone, and a table that has been quiet for this long can afford a full copy.
+        delete("baseline", "part", "kept_at < state_now() - interval '100 days'");
         delete("version", "folder", """
                 not exists (select from task where folder = version.folder) and not exists (select from delivered where folder = version.folder)
                 and not exists (select from request where id = any (version.requests) and not pruned)""");

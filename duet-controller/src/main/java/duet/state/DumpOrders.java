@@ -7,16 +7,12 @@ import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
-import com.google.common.collect.Maps;
 import com.google.common.collect.Multimaps;
-import com.google.common.collect.Streams;
+import com.google.common.collect.SetMultimap;
 import duet.backup.Backup;
 import duet.backup.DumpOrder;
 import duet.model.Drop;
-import duet.model.Manifest;
-import duet.model.Part;
 import duet.model.Problem;
-import duet.model.TableDump;
 import duet.model.TableName;
 import duet.model.VersionId;
 import duet.schedule.Batch;
@@ -28,11 +24,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
@@ -49,10 +43,15 @@ public final class DumpOrders {
             Instant enqueuedAt,
             @Nullable String run,
             boolean full,
+            boolean released,
             List<String> destinations,
             List<String> missed) {
         boolean unattended() {
             return RequestQueue.isUnattended(run);
+        }
+
+        boolean isGuarded() {
+            return RequestQueue.WATCHED.equals(run) && !released;
         }
 
         boolean forAnArchive() {
@@ -63,11 +62,15 @@ public final class DumpOrders {
     /**
      * What became of the tables' earlier versions.
      *
-     * @param delivered by table and destination, in this epoch
-     * @param underWay the tables that have a version on its way
+     * @param runs by table, those that its next version must wait for
+     * @param floors the fewest rows with which each is copied unasked
      * @param beforePromotion those that a destination last got from an earlier primary
      */
-    private record Known(Map<List<String>, TableDump> delivered, Set<String> underWay, Set<String> beforePromotion) {}
+    private record Known(
+            EarlierVersions versions,
+            SetMultimap<String, UUID> runs,
+            Map<String, Long> floors,
+            Set<String> beforePromotion) {}
 
     public DumpOrders(StateDatabase state) {
         this.state = state;
@@ -77,16 +80,10 @@ public final class DumpOrders {
     public List<DumpOrder> of(Batch batch, long epoch, Duration rebuildWait, Predicate<TableName> exists) {
         return state.read(db -> {
             ListMultimap<Long, Wish> wishes = Multimaps.index(wishes(db, batch), Wish::task);
-            Map<List<String>, TableDump> delivered = delivered(db, batch.tables(), epoch);
-
-            Set<String> underWay = db.createQuery(
-                            "select unnest(tables) from task where tables && :tables and stage <> 'BACKUP'")
-                    .bindArray("tables", TableName.class, batch.tables())
-                    .mapTo(String.class)
-                    .set();
             Known known = new Known(
-                    delivered,
-                    underWay,
+                    new EarlierVersions(db, batch.tables(), epoch),
+                    Runs.holding(db, batch.tables()),
+                    wishes.values().stream().anyMatch(Wish::isGuarded) ? floors(db, batch) : Map.of(),
                     db.createQuery(
                                     "select table_name from delivered where table_name = any (:tables) and epoch < :epoch")
                             .bindArray("tables", TableName.class, batch.tables())
@@ -127,7 +124,7 @@ public final class DumpOrders {
      */
     private static DumpOrder order(
             List<Task> unit, List<Wish> oldestFirst, Known known, Duration rebuildWait, Predicate<TableName> exists) {
-        Map<List<String>, TableDump> delivered = known.delivered();
+
         Map<String, Wish> latest = new HashMap<>();
         oldestFirst.stream()
                 .sorted(comparing(wish -> !wish.forAnArchive()))
@@ -145,18 +142,16 @@ public final class DumpOrders {
         Set<String> destinations = oldestFirst.stream()
                 .flatMap(wish -> wish.destinations().stream())
                 .collect(toSet());
-        Map<String, Part> reusable = new HashMap<>();
-        if (oldestFirst.stream().noneMatch(Wish::full)) {
-            copies.forEach(table -> reusable.putAll(partsThatAllHave(table, destinations, delivered)));
-        }
+        EarlierVersions.Usable usable = oldestFirst.stream().anyMatch(Wish::full)
+                ? EarlierVersions.Usable.NOTHING
+                : known.versions().usable(copies, destinations);
         // Nobody ever vouches for the tables of a seeding, and an empty one must not hold it up if it replaces no rows.
         Predicate<TableName> harmless = table -> oldestFirst.stream()
                         .filter(wish -> wish.tables().contains(table.toString()))
                         .allMatch(wish -> wish.unattended() && !wish.forAnArchive())
                 && !known.beforePromotion().contains(table.toString())
                 && destinations.stream()
-                        .flatMap(
-                                destination -> Stream.ofNullable(delivered.get(List.of(table.toString(), destination))))
+                        .flatMap(destination -> known.versions().delivered(table, destination))
                         .allMatch(dump -> dump.rows() == 0);
         boolean patient = !rebuildWait.isZero()
                 && unit.stream().noneMatch(task -> task.troubles().hasHad(Problem.REBUILDING, rebuildWait));
@@ -172,25 +167,38 @@ public final class DumpOrders {
                         .sorted()
                         .toList(),
                 patient ? copies.stream().filter(harmless.negate()).toList() : List.of(),
-                reusable,
-                copies.stream().noneMatch(table -> known.underWay().contains(table.toString())));
+                usable.byFingerprint(),
+                usable.bases(),
+                Batch.tablesOf(unit).stream()
+                        .flatMap(table -> known.runs().get(table.toString()).stream())
+                        .distinct()
+                        .sorted()
+                        .toList(),
+                floorsOf(copies, oldestFirst, known));
     }
 
-    private static Map<String, Part> partsThatAllHave(
-            TableName table, Set<String> destinations, Map<List<String>, TableDump> delivered) {
-        return destinations.stream()
-                .map(destination -> Stream.ofNullable(delivered.get(List.of(table.toString(), destination)))
-                        .flatMap(dump -> dump.parts().stream())
-                        .filter(part -> part.fingerprint() != null)
-                        .collect(toMap(
-                                part -> requireNonNull(part.fingerprint()), part -> part, (first, second) -> first)))
-                .reduce((some, others) -> Maps.difference(some, others).entriesInCommon())
-                .orElse(Map.of());
+    /** Any other request for a table vouches for it. */
+    private static Map<TableName, Long> floorsOf(List<TableName> tables, List<Wish> wishes, Known known) {
+        return tables.stream()
+                .filter(table -> wishes.stream()
+                        .filter(wish -> wish.tables().contains(table.toString()))
+                        .map(Wish::isGuarded)
+                        .distinct()
+                        .toList()
+                        .equals(List.of(true)))
+                .collect(toMap(table -> table, table -> known.floors().getOrDefault(table.toString(), 0L)));
+    }
+
+    private static Map<String, Long> floors(Handle db, Batch batch) {
+        return db.createQuery("select table_name, floor from watched where table_name = any (:tables) and floor > 0")
+                .bindArray("tables", TableName.class, batch.tables())
+                .map((row, context) -> Map.entry(row.getString(1), row.getLong(2)))
+                .collectToMap(Map.Entry::getKey, Map.Entry::getValue);
     }
 
     private static List<Wish> wishes(Handle db, Batch batch) {
         return db.createQuery("""
-                select t.id as task, r.id, r.tables, r.is_drop, r.requested_by, r.run, r.enqueued_at, r.full_copy or t.full_copy as full_copy, t.missed,
+                select t.id as task, r.id, r.tables, r.is_drop, r.requested_by, r.run, r.enqueued_at, r.full_copy or t.full_copy as full_copy, t.released, t.missed,
                        array_agg(n.destination) as destinations
                 from task t join need n on n.task = t.id join request r on r.id = n.request
                 where t.id = any (:ids) group by t.id, r.id""")
@@ -204,30 +212,9 @@ public final class DumpOrders {
                         requireNonNull(Columns.instant(row, "enqueued_at")),
                         row.getString("run"),
                         row.getBoolean("full_copy"),
+                        row.getBoolean("released"),
                         Columns.texts(row, "destinations"),
                         Columns.texts(row, "missed")))
                 .list();
-    }
-
-    /** By table and destination. */
-    private static Map<List<String>, TableDump> delivered(Handle db, Set<TableName> tables, long epoch) {
-        Map<List<String>, TableDump> delivered = new HashMap<>();
-        db.createQuery("""
-                select (select manifest from version v where v.folder = d.folder), array_agg(table_name) as tables, array_agg(destination) as destinations
-                from delivered d where table_name = any (:tables) and epoch = :epoch group by folder""")
-                .bindArray("tables", TableName.class, tables)
-                .bind("epoch", epoch)
-                .reduceResultSet(delivered, (found, row, context) -> {
-                    Map<String, TableDump> dumps = Maps.uniqueIndex(
-                            Manifest.parse(row.getString(1)).tables(),
-                            table -> table.name().toString());
-                    Streams.forEachPair(
-                            Columns.texts(row, "tables").stream(),
-                            Columns.texts(row, "destinations").stream(),
-                            (table, destination) -> Optional.ofNullable(dumps.get(table))
-                                    .ifPresent(dump -> found.put(List.of(table, destination), dump)));
-                    return found;
-                });
-        return delivered;
     }
 }

@@ -16,6 +16,10 @@ public final class Leadership implements AutoCloseable {
     /** The start of every controller session's application name. The run's id follows. */
     public static final String APPLICATION = "duet controller ";
 
+    /** Each further database has a lock of its own. */
+    private static final String LOCK =
+            "hashtext('duet controller' || coalesce(substr(current_schema(), length('duet_state') + 1), ''))";
+
     private static final String THIS_PROCESS = UUID.randomUUID().toString();
 
     private final StateDatabase state;
@@ -39,6 +43,12 @@ public final class Leadership implements AutoCloseable {
         }
     }
 
+    /** SQL for whether any session has the leader's lock. A killed process has lost it at once, long before its heartbeat is old. */
+    static String isHeld() {
+        return "exists (select from pg_locks where locktype = 'advisory' and granted and objid = " + LOCK + "::oid"
+                + " and database = (select oid from pg_database where datname = current_database()))";
+    }
+
     /** Leads if the leader is dead. One that has been silent for longer than {@code patience} is cut off. */
     public boolean tryToLead(Duration patience) {
         try {
@@ -53,7 +63,7 @@ public final class Leadership implements AutoCloseable {
                     .mapTo(Boolean.class)
                     .list();
             if (!lockHolder
-                    .createQuery("select pg_try_advisory_lock(hashtext('duet controller'))")
+                    .createQuery("select pg_try_advisory_lock(" + LOCK + ")")
                     .mapTo(Boolean.class)
                     .one()) {
                 return false;

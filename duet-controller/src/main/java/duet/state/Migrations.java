@@ -28,16 +28,23 @@ public final class Migrations {
                 database,
                 flyway -> Arrays.stream(flyway.info().pending())
                         .map(migration -> "create schema if not exists %1$s;\nset search_path = %1$s;\n"
-                                        .formatted(StateDatabase.SCHEMA)
+                                        .formatted(StateDatabase.schemaOf(database))
                                 + TextFiles.resource(Migrations.class, migration.getScript()))
                         .collect(joining("\n")));
+    }
+
+    /** Removes all that is stored about a scratch database. */
+    public static void drop(Database database) {
+        try (StateDatabase state = new StateDatabase(database, "duet migration", null)) {
+            state.read(db -> db.execute("drop schema if exists " + StateDatabase.schemaOf(database) + " cascade"));
+        }
     }
 
     private static <T> T use(Database database, Function<Flyway, T> work) {
         try {
             return work.apply(Flyway.configure()
                     .dataSource(database.dataSource("duet migration"))
-                    .schemas(StateDatabase.SCHEMA)
+                    .schemas(StateDatabase.schemaOf(database))
                     .locations("classpath:" + FOLDER)
                     .load());
         } catch (FlywayException e) {

@@ -142,9 +142,17 @@ final class Moves {
     /**
      * A standby wants only each table's newest version, and so does a destination that has failed. A version that has
      * fully arrived is kept until the newer one has too. Its troubles pass on, or a table that is enqueued often would never
-     * run out of attempts or patience.
+     * run out of attempts or patience. A version that another builds on is kept as long as that, unless it is stuck.
+     * Nor does a version take the place of one that is to be published at another time.
      */
     static void supersede(Handle db, Collection<TableName> tables) {
+        boolean freedOthers;
+        do {
+            freedOthers = supersedeLastLinks(db, tables);
+        } while (freedOthers);
+    }
+
+    private static boolean supersedeLastLinks(Handle db, Collection<TableName> tables) {
         Map<Long, Long> successors = new HashMap<>();
         db.createQuery("""
                 select old.id, (array_agg(newer.id order by newer.sequence desc))[1]
@@ -153,6 +161,11 @@ final class Moves {
                   on old.destination = newer.destination and old.sequence < newer.sequence
                 where newer.tables && :tables and newer.stage <> 'BACKUP' and newer.state <> 'FAILED'
                   and (old.state = 'FAILED' or old.state = 'WAITING' and old.stage in ('TRANSPORT', newer.stage) and old.stage <> 'ARCHIVE')
+                  and (old.state = 'FAILED' or array(select distinct run from need where task = old.id and run is not null order by 1)
+                                             = array(select distinct run from need where task = newer.id and run is not null order by 1))
+                  and (old.state = 'FAILED' or old.problem = 'HELD' or not exists (
+                    select from task link
+                    where link.tables && old.tables and link.destination = old.destination and old.folder = any (link.builds_on) and link.state <> 'FAILED'))
                 group by old.id""")
                 .bindArray("tables", TableName.class, tables)
                 .map((row, context) -> Map.entry(row.getLong(1), row.getLong(2)))
@@ -172,6 +185,7 @@ final class Moves {
                     from task old where old.id = :old and t.id = :heir""").bind("old", old).bind("heir", heir).execute();
         });
         end(db, TaskState.SUPERSEDED, List.copyOf(successors.keySet()), "a newer version takes its place");
+        return !successors.isEmpty();
     }
 
     /** Ends these tasks and has their requests dumped afresh, for the same destinations. Returns the dumps. */

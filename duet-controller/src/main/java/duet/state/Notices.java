@@ -31,6 +31,12 @@ public final class Notices {
         state.write(db -> db.execute("delete from notice where subject = ?", subject.text()));
     }
 
+    public boolean has(Topic topic) {
+        return state.read(db -> db.select("select exists (select from notice where kind = ?)", topic.name())
+                .mapTo(Boolean.class)
+                .one());
+    }
+
     public void postOfLoad(String standby, String note) {
         post(Topic.LOAD.about(standby, "", tag(note)), note);
     }

@@ -33,7 +33,13 @@ public final class Outcomes {
     public void delivered(JobId job, List<Task> tasks, @Nullable String note) {
         settle(job, tasks, (db, ids) -> {
             db.createUpdate("""
-                    with met as (delete from need where task = any (:ids))
+                    with met as (delete from need where task = any (:ids)),
+                    protected as (delete from unprotected where table_name = any (array(select unnest(tables) from task where id = any (:ids) and stage <> 'ARCHIVE'))),
+                    grown as (
+                        update archive_size s set bytes = s.bytes + added
+                        from (select destination, sum(stored_bytes + octet_length(manifest)) as added from task join version using (folder)
+                              where id = any (:ids) and stage = 'ARCHIVE' group by 1) filed
+                        where s.archive = destination)
                     insert into delivered
                     select distinct on (table_name, t.destination) table_name, t.destination, folder, v.epoch, v.sequence
                     from task t join version v using (folder), unnest(t.tables) table_name

@@ -4,12 +4,34 @@ import duet.model.Json;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jdbi.v3.core.Handle;
 
 /** Figures that the controller measures, for the status, the metrics and the alerts. Times are seconds since 1970. */
 public final class Readings {
-    public static final String UNPROTECTED = "unprotected tables";
+    /** The last count of the unprotected tables. */
+    public static final String COUNTED_AT = "counted at";
+
     public static final String PROMOTED_AT = "promoted at";
+
+    /** The last look at the primary's counters. */
+    public static final String LOOKED_AT = "looked at";
+
+    /** The ends of the last verify of all tables that found no damage, and of the last drill that was ready. */
+    public static final String VERIFIED_AT = "verified at";
+
+    public static final String DRILLED_AT = "drilled at";
+
+    /** How many tables the scheduled verify has been through, in the order of their names. */
+    public static final String VERIFIED_TABLES = "verified tables";
+
+    /** The most that any run has taken of a standby. */
+    public static final String RUN_LOCKS = "locks of a run";
+
+    public static final String RUN_APPEND_OPTIMIZED = "append-optimized tables of a run";
+    public static final String RUN_BYTES = "bytes of a run";
+
+    static final String WATCHED_EPOCH = "watched epoch";
 
     /** With an archive's name. */
     public static final String POINT_AT = "restore point in ";
@@ -27,6 +49,48 @@ public final class Readings {
                 "insert into reading values (?, ?) on conflict (name) do update set value = excluded.value",
                 name,
                 value));
+    }
+
+    public void recordAtLeast(String name, long value) {
+        state.write(db -> db.execute(
+                "insert into reading values (?, ?) on conflict (name) do update set value = greatest(reading.value, excluded.value)",
+                name,
+                value));
+    }
+
+    public void forget(String name) {
+        state.write(db -> db.execute("delete from reading where name = ?", name));
+    }
+
+    public Map<String, Long> all() {
+        return state.read(db -> all(db));
+    }
+
+    public Optional<Long> find(String name) {
+        return Optional.ofNullable(all().get(name));
+    }
+
+    /** What a site's spools can hold, once that has been measured. */
+    public Optional<Long> spoolCapacity(String site) {
+        return state.read(db -> spools(db, List.of(site))).stream()
+                .map(spool -> spool.usedBytes() + spool.freeBytes())
+                .reduce(Long::sum);
+    }
+
+    public void recordUnprotectedDatabases(List<String> names) {
+        state.write(db -> db.createUpdate("update controller set unprotected_databases = :names")
+                .bindArray("names", String.class, names)
+                .execute());
+    }
+
+    public List<String> unprotectedDatabases() {
+        return state.read(db -> unprotectedDatabases(db));
+    }
+
+    static List<String> unprotectedDatabases(Handle db) {
+        return db.select("select unnest(unprotected_databases) from controller")
+                .mapTo(String.class)
+                .list();
     }
 
     public void recordArchiveSize(String archive, long bytes) {

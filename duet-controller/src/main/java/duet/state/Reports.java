@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads the status. */
 public final class Reports {
     private static final int MOST_PROBLEMS = 50;
+    private static final int MOST_HOLDUPS = 5;
     private static final String STAGE = """
             select *
             from (select count(*) filter (where state = 'WAITING') as waiting, count(*) filter (where state = 'RUNNING') as running,
@@ -33,15 +35,26 @@ public final class Reports {
             left join total on total.stage = :stage""";
 
     private static final String DESTINATION = """
-            select count(*) as pending, count(*) filter (where due_at < state_now()) as overdue,
-                   extract(epoch from state_now() - min(enqueued_at)) as lag,
-                   (select bytes from archive_size where archive = :name),
-                   count(distinct task) * (
-                       select extract(epoch from state_now() - min(started_at))::float8 / count(*)
-                       from (select * from step where stage = :stage and outcome = 'DONE' order by id desc limit 1000) recent
-                       where destination = :name and finished_at > state_now() - interval '5 min'
-                         and not exists (select from pause where destination in ('', :name))) as eta
-            from need where destination = :name""";
+            select pending, tables, requests.overdue + changes.overdue as overdue, case when not blocked then eta end as eta,
+                   extract(epoch from state_now() - least(requests.since, changes.since, (
+                     select min(opened_at) from run where closed_at is null and :stage = 'RESTORE'))) as lag,
+                   (select bytes from archive_size where archive = :name)
+            from (select count(*) as pending, count(*) filter (where due_at < state_now()) as overdue, min(enqueued_at) as since,
+                         count(distinct task) * (
+                           select extract(epoch from state_now() - min(started_at))::float8 / count(*)
+                           from (select * from step where stage = :stage and outcome = 'DONE' order by id desc limit 1000) recent
+                           where destination = :name and finished_at > state_now() - interval '5 min') as eta
+                  from need where destination = :name) requests,
+                 (select count(*) as tables, count(*) filter (where since + lag_target < state_now()) as overdue, min(since) as since
+                  from at_risk where destination = :name and counts_from <= state_now()) changes,
+                 (select exists (select from pause where destination in ('', :name))
+                      or exists (select from task where error is not null and destination in ('', :name))
+                      or exists (select from run where closed_at is null and :stage = 'RESTORE') as blocked) ways""";
+
+    private static final String ASSURANCE = """
+            select min(swept_at) as swept_at, count(*) filter (where swept_at is null) as unswept,
+                   array(select table_name from unprotected where due_at < state_now() order by 1 limit 1000) as unprotected
+            from watched where since is null""";
 
     private static final String JOBS = """
             select tables, stage, destination, seconds,
@@ -67,10 +80,10 @@ public final class Reports {
             config.sites().keySet().stream()
                     .filter(site -> !site.equals(requireNonNullElse(leader.primary(), config.firstPrimary())))
                     .forEach(site -> destinations.add(destination(
-                            db, site, former.contains(site) ? Kind.FORMER_PRIMARY : Kind.STANDBY, readings)));
+                            db, site, former.contains(site) ? Kind.FORMER_PRIMARY : Kind.STANDBY, readings, leader)));
             config.archives()
                     .names()
-                    .forEach(archive -> destinations.add(destination(db, archive, Kind.ARCHIVE, readings)));
+                    .forEach(archive -> destinations.add(destination(db, archive, Kind.ARCHIVE, readings, leader)));
             return new Status(
                     leader,
                     destinations,
@@ -83,8 +96,15 @@ public final class Reports {
                     db.select("select count(distinct name) from task, unnest(tables) name where state = 'FAILED'")
                             .mapTo(Long.class)
                             .one(),
-                    readings.get(Readings.UNPROTECTED),
-                    readings.getOrDefault(Readings.SKIPPED_BYTES, 0L));
+                    readings.containsKey(Readings.COUNTED_AT)
+                            ? db.select("select count(*) from unprotected")
+                                    .mapTo(Long.class)
+                                    .one()
+                            : null,
+                    readings.getOrDefault(Readings.SKIPPED_BYTES, 0L),
+                    assurance(db, readings),
+                    Runs.all(db),
+                    Readings.unprotectedDatabases(db));
         });
     }
 
@@ -94,7 +114,8 @@ public final class Reports {
 
     private static Status.Leader leader(Handle db, Duration patience, Map<String, Long> readings) {
         return db.select(
-                        "select *, run is not null and heartbeat_at > now() - ? * interval '1 ms' as running from controller",
+                        "select *, run is not null and heartbeat_at > now() - ? * interval '1 ms' and "
+                                + Leadership.isHeld() + " as running from controller",
                         patience.toMillis())
                 .map((row, context) -> new Status.Leader(
                         row.getBoolean("running"),
@@ -108,7 +129,9 @@ public final class Reports {
                 .one();
     }
 
-    private static Status.Destination destination(Handle db, String name, Kind kind, Map<String, Long> readings) {
+    private static Status.Destination destination(
+            Handle db, String name, Kind kind, Map<String, Long> readings, Status.Leader leader) {
+        List<Status.Holdup> holdups = Holdups.of(db, name, Optional.empty(), MOST_HOLDUPS);
         return db.createQuery(DESTINATION)
                 .bind("name", name)
                 .bind("stage", kind == Kind.ARCHIVE ? "ARCHIVE" : "RESTORE")
@@ -116,11 +139,25 @@ public final class Reports {
                         name,
                         kind,
                         row.getLong("pending"),
+                        row.getLong("tables"),
                         row.getLong("overdue"),
                         Math.max(0, row.getDouble("lag")),
-                        row.getLong("pending") == 0 ? null : row.getObject("eta", Double.class),
+                        row.getLong("pending") == 0 || !leader.running() ? null : row.getObject("eta", Double.class),
                         row.getObject("bytes", Long.class),
-                        timeOf(readings.get(Readings.POINT_AT + name))))
+                        timeOf(readings.get(Readings.POINT_AT + name)),
+                        holdups))
+                .one();
+    }
+
+    private static Status.Assurance assurance(Handle db, Map<String, Long> readings) {
+        return db.createQuery(ASSURANCE)
+                .map((row, context) -> new Status.Assurance(
+                        timeOf(readings.get(Readings.LOOKED_AT)),
+                        Columns.instant(row, "swept_at"),
+                        row.getLong("unswept"),
+                        timeOf(readings.get(Readings.VERIFIED_AT)),
+                        timeOf(readings.get(Readings.DRILLED_AT)),
+                        Columns.texts(row, "unprotected")))
                 .one();
     }
 

@@ -16,14 +16,15 @@ import org.jspecify.annotations.Nullable;
 public final class Requests {
     private final StateDatabase state;
 
-    /** A polled request, with the tables that it means, whether it drops them, the destinations that want them, what their policies say, and their size if that could be had. */
+    /** A polled request, with the tables that it means, whether it drops them, the destinations that want them, what their policies say, their size if that could be had, and the run that it joins. */
     public record Admission(
             Request request,
             List<TableName> tables,
             boolean drop,
             List<String> destinations,
             Policies.Treatment treatment,
-            @Nullable Long bytes) {}
+            @Nullable Long bytes,
+            @Nullable UUID run) {}
 
     /** How far some requests have got on the standbys. */
     public record Progress(int delivered, List<String> failures) {
@@ -52,8 +53,9 @@ public final class Requests {
                                 where request.pruned
                                 returning id, enqueued_at)
                             insert into need
-                            select id, unnest(destinations), 0, enqueued_at, enqueued_at + (treatment ->> 'lag_target')::interval
-                            from json_to_recordset(:json::json) a (request json, destinations text[], treatment json)
+                            select id, unnest(destinations), 0, enqueued_at, enqueued_at + (treatment ->> 'lag_target')::interval,
+                           (select id from run where id = a.run and closed_at is null)
+                            from json_to_recordset(:json::json) a (request json, destinations text[], treatment json, run uuid)
                             join added on id = (request ->> 'id')::uuid
                             returning request""")
                     .bind("json", Json.write(admissions))
@@ -79,7 +81,7 @@ public final class Requests {
     /** Whether Duet itself made all of these. */
     public boolean areUnattended(List<UUID> ids) {
         return state.read(db -> db.createQuery(
-                        "select count(*) = 0 from request where id = any (:ids) and run is distinct from :run")
+                        "select count(*) = 0 from request where id = any (:ids) and coalesce(strpos(run, :run), 0) <> 1")
                 .bindArray("ids", UUID.class, ids)
                 .bind("run", RequestQueue.UNATTENDED)
                 .mapTo(Boolean.class)
@@ -128,7 +130,8 @@ public final class Requests {
                 joined as (
                     update task t set state = 'WAITING', priority = greatest(t.priority, w.priority), since = least(t.since, w.since),
                            requester = case t.requester when w.requester then t.requester else '' end,
-                           pool = w.pool, not_before = state_now(), held_for = null, attempts = case when t.state = 'FAILED' then 0 else t.attempts end
+                           pool = w.pool, not_before = state_now(), held_for = null, attempts = case when t.state = 'FAILED' then 0 else t.attempts end,
+                        problem = nullif(t.problem, 'HELD'), error = case when t.problem is distinct from 'HELD' then t.error end
                     from wanted w where t.id = w.existing returning t.id, w.requests),
                 made as (
                     insert into task (stage, tables, priority, since, pool, requester)

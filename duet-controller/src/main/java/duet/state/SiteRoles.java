@@ -26,6 +26,13 @@ public final class SiteRoles {
         state.write(db -> add(db, primary, epoch, formerPrimaries));
     }
 
+    /** Of the versions that an epoch's primary is known to have numbered. */
+    public long highestSequence(long epoch) {
+        return state.read(db -> db.select("select coalesce(max(sequence), 0) from version where epoch = ?", epoch)
+                .mapTo(Long.class)
+                .one());
+    }
+
     static Set<String> formerPrimaries(Handle db) {
         return db.select("select site from former_primary").mapTo(String.class).set();
     }

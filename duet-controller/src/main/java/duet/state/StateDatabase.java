@@ -30,9 +30,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Sessions of the state database. Changes are made one at a time, and a deposed controller can make none. */
 public final class StateDatabase implements AutoCloseable {
-    static final String SCHEMA = "duet_state";
+
     // Nothing is lost with the last commits, and the tables swell and shrink faster than their statistics follow.
-    private static final String SETTINGS = "-c search_path=" + SCHEMA + " -c synchronous_commit=off -c jit=off"
+    private static final String SETTINGS = "-c synchronous_commit=off -c jit=off"
             + " -c enable_seqscan=off -c enable_mergejoin=off -c plan_cache_mode=force_custom_plan -c lock_timeout=30s";
 
     /** A table, a column or a function. */
@@ -59,6 +59,7 @@ public final class StateDatabase implements AutoCloseable {
         this.database = database;
         this.run = run;
         org.postgresql.ds.PGSimpleDataSource source = database.dataSource(applicationName);
+        source.setCurrentSchema(schemaOf(database));
         source.setOptions(SETTINGS);
         HikariConfig config = new HikariConfig();
         config.setDataSource(source);
@@ -90,6 +91,10 @@ public final class StateDatabase implements AutoCloseable {
         onClose = () -> {};
     }
 
+    static String schemaOf(Database database) {
+        return database.parameters().getOrDefault(Database.SCHEMA, "duet_state");
+    }
+
     /** The same sessions, for work that may outlive its time: it can change nothing once the loan is closed. */
     public StateDatabase lend() {
         return new StateDatabase(this);
@@ -100,6 +105,7 @@ public final class StateDatabase implements AutoCloseable {
         return requireNonNullElse(clock, Clock.system(ZoneId.systemDefault()));
     }
 
+    @CanIgnoreReturnValue
     <T> T read(Function<Handle, T> query) {
         try (Handle handle = open()) {
             if (clock != null) {

@@ -2,6 +2,7 @@ package duet.state;
 
 import com.fasterxml.jackson.annotation.JsonValue;
 import com.google.common.base.Ascii;
+import duet.model.Run;
 import duet.model.Stage;
 import duet.schedule.Lane;
 import java.time.Instant;
@@ -14,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param problems the oldest of the tasks that have failed or are in trouble
  * @param unprotectedTables the primary's tables of which no standby has any version; null until they are counted
  * @param skippedBytes the total of the rows that were not copied because they had not changed
+ * @param runs those that are open, or not yet published
+ * @param unprotectedDatabases the cluster's other databases that no installation protects; only the home database tells them
  */
 public record Status(
         Leader controller,
@@ -26,7 +29,10 @@ public record Status(
         List<Notice> notices,
         long failedTables,
         @Nullable Long unprotectedTables,
-        long skippedBytes) {
+        long skippedBytes,
+        Assurance assurance,
+        List<Run> runs,
+        List<String> unprotectedDatabases) {
     /** The controller. The primary and the epoch are as it last saw them. */
     public record Leader(
             boolean running,
@@ -42,20 +48,24 @@ public record Status(
      * A standby or an archive.
      *
      * @param pending the requests that it has not got
-     * @param overdue those of them that are older than their lag target
-     * @param lagSeconds the age of the oldest of them
-     * @param etaSeconds the time to catch up at the pace of the last minutes, if it has had one
+     * @param atRiskTables the tables that have changed since it got them, whether or not anybody has enqueued them
+     * @param overdue those of both that are older than their lag target
+     * @param lagSeconds the age of the oldest of both, or of an open run
+     * @param etaSeconds the time to catch up at the pace of the last minutes, if it has had one and nothing is in the way
      * @param bytes the size of an archive, once it has been measured
+     * @param holdups the few tables that are most urgent
      */
     public record Destination(
             String name,
             Kind kind,
             long pending,
+            long atRiskTables,
             long overdue,
             double lagSeconds,
             @Nullable Double etaSeconds,
             @Nullable Long bytes,
-            @Nullable Instant restorePointAt) {
+            @Nullable Instant restorePointAt,
+            List<Holdup> holdups) {
         /** Nothing is sent to a former primary until it rejoins. */
         public enum Kind {
             STANDBY,
@@ -69,6 +79,29 @@ public record Status(
             }
         }
     }
+
+    /** Why a destination does not have a table as the primary has it. */
+    public record Holdup(String table, Instant since, boolean overdue, boolean stuck, String reason) {
+        /** Whether it takes more than time. */
+        public boolean isTrouble() {
+            return overdue || stuck;
+        }
+    }
+
+    /**
+     * How recent the grounds are for what is said of the destinations. Each time is null if there is none.
+     *
+     * @param lookedAt the last look at the primary's counters
+     * @param sweptAt every quiet table has been proved unchanged since, but for the {@code unswept} ones
+     * @param longUnprotected some of the tables that have been on no standby for longer than their lag target
+     */
+    public record Assurance(
+            @Nullable Instant lookedAt,
+            @Nullable Instant sweptAt,
+            long unswept,
+            @Nullable Instant verifiedAt,
+            @Nullable Instant drilledAt,
+            List<String> longUnprotected) {}
 
     /**
      * One stage. The means are over its last ten objects.

@@ -1,6 +1,7 @@
 package duet.state;
 
 import com.fasterxml.jackson.annotation.JsonValue;
+import duet.model.Run;
 import java.time.LocalDate;
 
 /**
@@ -14,6 +15,10 @@ public record Subject(
         Topic topic, String about, String item, @JsonValue String text) {
     public static Subject ofDeadline(LocalDate day, String deadline, String standby) {
         return Topic.DEADLINE.about(standby, deadline, day + " " + deadline);
+    }
+
+    public static Subject ofRun(Run run) {
+        return new Subject(Topic.RUN, "", run.name(), run.toString());
     }
 
     /** As it is shown, but without its topic's words. */

@@ -25,6 +25,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.statement.StatementContext;
@@ -80,18 +81,13 @@ public final class Tasks {
         Lane lane = pooled.lane();
 
         return state.change(db -> {
-            List<Task> candidates = new ArrayList<>(
-                    candidates(db, pooled, largeSlots > 0 ? Long.MAX_VALUE : Backup.BATCH_BYTES, notFor));
-            if (candidates.isEmpty()) {
-                return Map.of();
-            }
-            List<Task> neighbours = switch (lane.stage()) {
-                case BACKUP -> takeGroupsAlong(db, candidates);
-                case RESTORE -> neighbours(db, lane, candidates);
-                case TRANSPORT, ARCHIVE -> List.of();
-            };
+            List<Batch> batches = Optional.of(lane)
+                    .filter(own -> own.stage() == Stage.RESTORE && notFor == null)
+                    .flatMap(own -> RunLoads.next(db, own))
+                    .map(List::of)
+                    .orElseGet(() -> plan(db, pooled, slots, largeSlots, notFor));
             Map<JobId, Batch> claimed = new LinkedHashMap<>();
-            for (Batch batch : planner.plan(lane, candidates, neighbours, slots, largeSlots)) {
+            for (Batch batch : batches) {
                 if (batch.tasks().stream().noneMatch(Task::isPrimeSuspect) || !primeSuspectRuns(db)) {
                     JobId job = JobId.random();
                     Moves.start(db, Lists.transform(batch.tasks(), Task::id), job);
@@ -100,6 +96,28 @@ public final class Tasks {
             }
             return claimed;
         });
+    }
+
+    private List<Batch> plan(Handle db, PooledLane pooled, int slots, int largeSlots, @Nullable String notFor) {
+        Lane lane = pooled.lane();
+        List<Task> candidates =
+                new ArrayList<>(candidates(db, pooled, largeSlots > 0 ? Long.MAX_VALUE : Backup.BATCH_BYTES, notFor));
+        if (candidates.isEmpty()) {
+            return List.of();
+        }
+        List<Task> neighbours = switch (lane.stage()) {
+            case BACKUP -> takeGroupsAlong(db, candidates);
+            case RESTORE -> neighbours(db, lane, candidates);
+            case TRANSPORT, ARCHIVE -> List.of();
+        };
+        return planner.plan(lane, candidates, neighbours, slots, largeSlots);
+    }
+
+    static List<Task> byId(Handle db, List<Long> ids) {
+        return db.createQuery(SELECT + "where id = any (:ids)")
+                .bindArray("ids", Long.class, ids)
+                .map(Tasks::task)
+                .list();
     }
 
     /** Frees the tasks that are marked as running but belong to none of these jobs. */
@@ -139,8 +157,12 @@ public final class Tasks {
         return db.createQuery(SELECT + """
                 where state = 'WAITING' and stage = :stage and destination = :destination and pool = :pool and not_before <= state_now()
                   and bytes <= :mostBytes and (:notFor::text is null or requester < :notFor or requester > :notFor)
-                  and (deaths < %d or not exists (%s))
-                order by priority desc, since, id limit :most""".formatted(Task.SUSPICIOUS_DEATHS, PRIME_SUSPECT))
+                  and (builds_on = '{}' or not exists (
+                    select from task first
+                    where first.folder = any (task.builds_on) and (first.stage, first.destination) = (task.stage, task.destination)
+                      and first.stage <> 'RESTORE' and first.state <> 'FAILED'))
+                  and (deaths < %d or not exists (%s)) and not %s
+                order by priority desc, since, id limit :most""".formatted(Task.SUSPICIOUS_DEATHS, PRIME_SUSPECT, RunLoads.IS_HELD))
                 .bind("stage", pooled.lane().stage().name())
                 .bind("destination", pooled.lane().destination())
                 .bind("pool", pooled.pool())
@@ -167,7 +189,7 @@ public final class Tasks {
         }
     }
 
-    private static List<Task> neighbours(Handle db, Lane lane, List<Task> candidates) {
+    static List<Task> neighbours(Handle db, Lane lane, List<Task> candidates) {
         return db.createQuery(
                         SELECT + "where tables && :tables and destination || '' = :destination and state <> 'FAILED'")
                 .bindArray("tables", TableName.class, Batch.tablesOf(candidates))

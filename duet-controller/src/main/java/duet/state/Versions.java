@@ -9,6 +9,7 @@ import duet.model.Folder;
 import duet.model.JobId;
 import duet.model.Json;
 import duet.model.Manifest;
+import duet.model.Piece;
 import duet.model.TableName;
 import duet.schedule.Batch;
 import duet.schedule.Task;
@@ -17,6 +18,7 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import org.jdbi.v3.core.Handle;
 
@@ -38,7 +40,9 @@ public final class Versions {
             Instant snapshotAt,
             long rowCount,
             long bytes,
-            String manifest) {
+            String manifest,
+            long storedBytes,
+            Set<Folder> foundations) {
         static Row of(Manifest version) {
             return new Row(
                     version.folder(),
@@ -50,7 +54,9 @@ public final class Versions {
                     version.source().snapshotAt(),
                     version.rows(),
                     version.freshBytes(),
-                    version.toJson());
+                    version.toJson(),
+                    version.fresh().mapToLong(Piece::bytes).sum(),
+                    version.foundations());
         }
     }
 
@@ -148,13 +154,15 @@ public final class Versions {
                     from (select folder, unnest(requests) as request from added) v
                     join need n using (request) join task t on t.id = n.task and t.stage = 'BACKUP'),
                 made as (
-                    insert into task (stage, destination, folder, sequence, tables, bytes, priority, since, pool, requester, missed)
+                    insert into task (stage, destination, folder, sequence, tables, bytes, priority, since, pool, requester, missed, builds_on)
                     select case when w.destination = any (:archives) then 'ARCHIVE' else 'TRANSPORT' end, w.destination, folder,
-                           v.sequence, v.tables, v.bytes, w.priority, w.since, w.pool, w.requester, w.missed
+                           v.sequence, v.tables, v.bytes, w.priority, w.since, w.pool, w.requester, w.missed,
+                                 array(select folder from task where folder = any (f.foundations) and destination = w.destination)
                     from (select folder, destination, max(priority) as priority, min(since) as since, max(pool) as pool, max(missed) as missed,
                                  case min(requester) when max(requester) then min(requester) else '' end as requester
                           from wanted group by folder, destination) w
-                    join added v using (folder) order by v.sequence
+                    join added v using (folder)
+                    join json_to_recordset(:json::json) f (folder text, foundations text[]) using (folder) order by v.sequence
                     returning id, folder, destination)
                 update need n set task = made.id from wanted w join made using (folder, destination)
                 where n.request = w.request and n.destination = w.destination""")

@@ -33,6 +33,11 @@ final class Ways {
         if (part.format() instanceof Format.CopyText text) {
             return Optional.ofNullable(text.why()).map(why -> "rows, since " + why);
         }
+        if (part.format() instanceof Format.HeapRows heap) {
+            return heap.chain() != null
+                    ? Optional.of("a delta")
+                    : Optional.ofNullable(heap.why()).map(why -> "a full copy, since " + why);
+        }
         return Optional.of(
                 part.change() instanceof PartChange.Replaced
                         ? "files"

@@ -63,7 +63,10 @@ class ConditionsTest {
                 List.of(new Status.Notice(Topic.REQUEST.about("1"), "it names too many tables", Instant.EPOCH)),
                 0,
                 0L,
-                0);
+                0,
+                new Status.Assurance(null, null, 0, null, null, List.of()),
+                List.of(),
+                List.of());
         assertThat(Conditions.of(status, List.of(), Set.of(), Instant.ofEpochSecond(60)))
                 .extracting(Alert::key)
                 .containsExactly(
@@ -80,7 +83,7 @@ class ConditionsTest {
         Status status = new Status(
                 new Status.Leader(true, "host", 1, null, null, "main", 1, null),
                 List.of(new Status.Destination(
-                        "reserve", Status.Destination.Kind.STANDBY, 1, 1, 4000, null, null, null)),
+                        "reserve", Status.Destination.Kind.STANDBY, 1, 0, 1, 4000, null, null, null, List.of())),
                 List.of(),
                 List.of(),
                 List.of(),
@@ -91,7 +94,10 @@ class ConditionsTest {
                         .toList(),
                 0,
                 0L,
-                0);
+                0,
+                new Status.Assurance(null, null, 0, null, null, List.of()),
+                List.of(),
+                List.of());
         return Conditions.of(status, ofTasks, told, Instant.EPOCH).stream()
                 .map(alert -> alert.kind() + " " + alert.subject())
                 .toList();

@@ -69,6 +69,7 @@ class ArchiveRequestsTest {
                 drop,
                 run == null ? StateRig.DESTINATIONS : List.of(StateRig.ARCHIVE),
                 new Policies.Treatment(Policies.COMMON_POOL, Duration.ZERO, Duration.ofHours(1)),
-                1L);
+                1L,
+                null);
     }
 }

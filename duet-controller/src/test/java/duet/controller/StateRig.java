@@ -142,7 +142,8 @@ final class StateRig implements AutoCloseable {
                 false,
                 DESTINATIONS,
                 new Policies.Treatment(Policies.COMMON_POOL, Duration.ZERO, Duration.ofHours(1)),
-                1L);
+                1L,
+                null);
     }
 
     void enqueue(TableName... tables) {
@@ -168,7 +169,8 @@ final class StateRig implements AutoCloseable {
                                         .map(table -> new Drop(table, "etl"))
                                         .toList(),
                                 List.of(),
-                                order.missed()))
+                                order.missed(),
+                                order.runs()))
                         .toList();
     }
 

@@ -12,9 +12,11 @@ import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Restore points, expiry, repair and keys. None of it depends on the engine. */
+@Tag("long")
 class ArchiveCareIT {
     private static final String ROWS = "select * from sales order by id";
 
@@ -51,13 +53,13 @@ class ArchiveCareIT {
     }
 
     @Test
-    void theDailyPointReportsWhatItLacksAndExpiryKeepsSharedChunks() throws IOException {
+    void theDailyPointTakesWhatNobodyEnqueuedAndExpiryKeepsSharedChunks() throws IOException {
         duet.eventually(() -> assertThat(
                         duet.askState(
                                 "update schedule set ran_at = now() - interval '2 days' where chore = 'restore point in archive' returning 1"))
                 .isEqualTo("1"));
         duet.eventually(
-                () -> assertThat(duet.askState("select message from notice")).contains("lacks public.forgotten"));
+                () -> assertThat(duet.log()).containsPattern("archive: restore point daily-\\S+ holds 2 tables"));
         assertThat(duet.duet("status", "--json").json().get("destinations").findValues("bytes"))
                 .hasSize(2);
         String point = duet.duet("archive", "list", "--points", "--json")
@@ -71,7 +73,7 @@ class ArchiveCareIT {
                 .contains("archive: would remove 2 versions", "vault: would remove 0 versions");
         long chunks = chunks();
         duet.duet("archive", "expire", "--yes").ok();
-        assertThat(Oracle.manifests(plain)).hasSize(2);
+        assertThat(Oracle.manifests(plain)).hasSize(3);
         assertThat(chunks()).isEqualTo(chunks);
         duet.duet("archive", "expire", "--yes").ok();
         assertThat(chunks()).isEqualTo(3);

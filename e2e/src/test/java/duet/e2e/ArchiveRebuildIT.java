@@ -6,10 +6,12 @@ import duet.sandbox.Engine;
 import duet.sandbox.SandboxOptions;
 import java.nio.file.Path;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** The archive is all that is left. On Greenplum, the site that is filled has another number of segments. */
+@Tag("long")
 class ArchiveRebuildIT {
     private static final String WAREHOUSE = """
             create role analyst login password 'a secret of hers';
@@ -71,8 +73,10 @@ class ArchiveRebuildIT {
         duet.duet("archive", "restore", "--to", "reserve", "--seed", "--archive", "archive")
                 .ok();
         duet.sandbox.server("main").start();
-        Oracle.assertSame(duet.sandbox.main(), duet.sandbox.reserve());
-        assertThat(duet.askReserve(ROLE)).isEqualTo("t|null");
+        assertThat(Oracle.contents(duet.sandbox.reserve())).isEqualTo(Oracle.contents(duet.sandbox.main()));
+        assertThat(duet.askReserve(ROLE))
+                .as("until the primary has had its word")
+                .isEqualTo("f|null");
 
         assertThat(duet.askReserve("select object from duet.carried"))
                 .as("what is to go if the primary has dropped it")
@@ -82,6 +86,7 @@ class ArchiveRebuildIT {
         duet.startController();
         Cli.Result again = duet.duet("archive", "restore", "--to", "reserve", "--seed", "--yes");
         assertThat(again.ok()).contains("needed no loading");
+        assertThat(duet.askReserve(ROLE)).isEqualTo(duet.askMain(ROLE));
         assertThat(duet.askReserve("select rolname from pg_roles where rolname = 'leaver'"))
                 .isEmpty();
         duet.awaitDelivery();

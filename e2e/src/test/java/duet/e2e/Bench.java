@@ -30,7 +30,11 @@ final class Bench {
         Engine engine = Engine.valueOf(arguments[0].toUpperCase(Locale.ROOT));
         for (String workload : Arrays.asList(arguments).subList(1, arguments.length)) {
             SandboxOptions options = SandboxOptions.of(engine).withSegments(2, workload.endsWith("unequal") ? 3 : 2);
-            try (BenchSite site = new BenchSite(options, workload.matches("link|distant"))) {
+            if (workload.equals("width")) {
+                int hosts = Integer.getInteger("duet.hosts", 8);
+                options = options.withSegments(hosts, hosts).withHosts(hosts);
+            }
+            try (BenchSite site = new BenchSite(options, workload.matches("link|distant"), workload.equals("watch"))) {
                 System.out.println("== " + workload + " on " + arguments[0]);
                 site.appendOptimized = workload.startsWith("ao-");
                 new Bench(site).run(workload.replaceFirst("^ao-", ""));
@@ -59,6 +63,12 @@ final class Bench {
                     site.load("big");
                     site.pinSites();
                 });
+            case "churn" -> new ChurnBench(site, ROUNDS).run();
+            case "churn-scale" -> new ChurnBench(site, ROUNDS).scale();
+            case "churn-shapes" -> new ChurnBench(site, ROUNDS).shapes();
+            case "watch" -> new VigilBench(site).watch();
+            case "point" -> new VigilBench(site).point();
+            case "width" -> new WidthBench(site).run();
             case "link" -> link();
             case "distant" -> distant();
             case "scale" -> scale();
@@ -85,7 +95,7 @@ final class Bench {
             toFloor.add(site.timeDuet(schema + ".%", true), floor);
         }
         report("to the floor", "%s", toFloor);
-        check(schema);
+        site.check(schema);
         if (duet.engine == Engine.POSTGRESQL) {
             Pgcopydb rival = new Pgcopydb(duet, schema);
             for (int round = 0; round < ROUNDS; round++) {
@@ -94,7 +104,7 @@ final class Bench {
                 toRival.add(own, rival.time());
             }
             report("into an empty standby and with ANALYZE, to pgcopydb", "%s", toRival);
-            assertArrived(schema);
+            site.assertArrived(schema);
         }
     }
 
@@ -107,13 +117,13 @@ final class Bench {
         site.rest();
         double floor = site.timeFloor("night.%");
         report("ratio to the floor", "%.2f (Duet %.2f s, floor %.2f s)", own / floor, own, floor);
-        check("night");
+        site.check("night");
     }
 
     private void small() {
         site.createSmallTables("small", 1, n -> 1000);
         report("median of 41", "%.3f s", site.timeOneSmallTable("small.t1", 41));
-        check("small");
+        site.check("small");
         for (String command : List.of("status", "enqueue small.t1")) {
             ProcessBuilder launcher =
                     new ProcessBuilder("sh", "-c", "../bin/duet " + command + " --config " + duet.sandbox.configFile());
@@ -146,7 +156,7 @@ final class Bench {
         site.rest();
         double many = site.timeOneSmallTable("few.t1", 41);
         report("one small table among 50,000, to one among 500", "%.2f (%.3f s, %.3f s)", many / few, many, few);
-        assertArrived("few");
+        site.assertArrived("few");
         access();
     }
 
@@ -180,7 +190,7 @@ final class Bench {
         report("5,000 leaves, first copy", "%.1f s", site.timeDuet("leaves.t", true));
         duet.onMain("insert into leaves.t values (0, 0)");
         report("one leaf changed", "%.1f s", site.timeDuet("leaves.t", false));
-        check("leaves");
+        site.check("leaves");
     }
 
     private void wideLeaves() {
@@ -190,7 +200,7 @@ final class Bench {
         BenchSite.createLeaves(duet, "one.t", 2000, 397);
         report("one of 2,000 such leaves", "%.1f s", site.timeDuet("one.t", true));
         report("duet verify", "%.1f s", BenchSite.time(() -> duet.duet("verify").ok()));
-        assertArrived("one");
+        site.assertArrived("one");
     }
 
     private void link() {
@@ -207,7 +217,7 @@ final class Bench {
         }
         report("500 small tables, to the same without the delay", "%s", distance);
 
-        assertArrived("many");
+        site.assertArrived("many");
         site.rest();
 
         duet.wiring.link.slowTo(cap);
@@ -223,7 +233,7 @@ final class Bench {
                 (duet.wiring.link.carried() - before) / sending / cap,
                 sending,
                 seconds);
-        check("big");
+        site.check("big");
     }
 
     private void distant() {
@@ -237,7 +247,7 @@ final class Bench {
                 (far - near) / 0.05,
                 far,
                 near);
-        assertArrived("small");
+        site.assertArrived("small");
     }
 
     private void scale() {
@@ -254,8 +264,8 @@ final class Bench {
                 growth.add(refresh(what + 10), refresh(what + 1));
             }
             report("ten times the " + what, "%s", growth);
-            assertArrived(what + 1);
-            assertArrived(what + 10);
+            site.assertArrived(what + 1);
+            site.assertArrived(what + 10);
         }
     }
 
@@ -275,26 +285,5 @@ final class Bench {
             double seconds = BenchSite.time(() -> duet.duet(command).ok());
             report("duet " + command + ", to the floor", "%.2f (%.2f s, %.2f s)", seconds / floor, seconds, floor);
         }
-    }
-
-    private void assertArrived(String schema) {
-        assertThat(Oracle.contents(duet.sandbox.reserve(), schema))
-                .isEqualTo(Oracle.contents(duet.sandbox.main(), schema));
-    }
-
-    private void check(String schema) {
-        assertArrived(schema);
-        String lastRun =
-                "(select v.* from version v where requests && array(select id from request where run = (select run from request order by enqueued_at desc limit 1)))";
-        report(
-                "last run",
-                duet.askState(
-                        "select pg_size_pretty(sum((chunk ->> 'bytes')::bigint)) || ' of new chunks' from " + lastRun
-                                + " v, jsonb_path_query(manifest::jsonb, '$.tables[*].parts[*].slices[*].chunks[*]') chunk where chunk ->> 'folder' = v.folder"));
-        report(
-                "longest job of each stage (the dump's is the time under lock)",
-                duet.askState("select string_agg(lower(stage) || ' ' || round(seconds, 2) || ' s', ', ') from"
-                        + " (select stage, max(extract(epoch from finished_at - started_at)) seconds from step where version in (select epoch || '.' || sequence from "
-                        + lastRun + " v) group by 1) s"));
     }
 }

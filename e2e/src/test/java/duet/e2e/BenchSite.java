@@ -2,6 +2,7 @@ package duet.e2e;
 
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.google.common.collect.Iterables;
@@ -28,18 +29,25 @@ import java.util.stream.Stream;
 
 /** An installation with default settings, and the ways of timing a copy between its sites. */
 final class BenchSite implements AutoCloseable {
+    private static final String LAST_RUN =
+            "(select v.* from version v where requests && array(select id from request where run = (select run from request order by enqueued_at desc limit 1)))";
+
+    /** Tables are still watched. A copy that Duet began by itself would do a timed one's work, or run beside a baseline. */
+    private static final String ONLY_WHAT_IS_ENQUEUED = "policies: [{tables: ['*.*'], watch: never}]\n";
+
     final Installation duet;
+
     /** Whether the workloads that make heap tables are to make compressed column tables. */
     boolean appendOptimized;
 
     BenchSite(SandboxOptions options) {
-        this(options, false);
+        this(options, false, false);
     }
 
     /** If {@code distant}, all that goes to the standby passes the link, the controller's own sessions too. */
-    BenchSite(SandboxOptions options, boolean distant) {
+    BenchSite(SandboxOptions options, boolean distant, boolean watching) {
         duet = new Installation(options, distant);
-        duet.configure(config -> config.replace(Installation.QUICK, "")
+        duet.configure(config -> config.replace(Installation.QUICK, watching ? "" : ONLY_WHAT_IS_ENQUEUED)
                 .replace("  reserve:\n", "  reserve:\n    controller_uses_jump_hosts: " + distant + "\n"));
         duet.startController(
                 Map.of("_JAVA_OPTIONS", "-XX:TieredStopAtLevel=4 " + System.getProperty("duet.controller", "")));
@@ -279,5 +287,28 @@ final class BenchSite implements AutoCloseable {
             }
             db.run("insert into " + table + " (id, k) select n, n from generate_series(0, " + (leaves - 1) + ") n");
         }
+    }
+
+    void assertArrived(String schema) {
+        assertThat(Oracle.contents(duet.sandbox.reserve(), schema))
+                .isEqualTo(Oracle.contents(duet.sandbox.main(), schema));
+    }
+
+    void check(String schema) {
+        assertArrived(schema);
+        report("last run", "%.1f MB sent", lastRunsBytes() / 1048576.0);
+        report(
+                "longest job of each stage (the dump's is the time under lock)",
+                duet.askState("select string_agg(lower(stage) || ' ' || round(seconds, 2) || ' s', ', ') from"
+                        + " (select stage, max(extract(epoch from finished_at - started_at)) seconds from step where version in (select epoch || '.' || sequence from "
+                        + LAST_RUN + " v) group by 1) s"));
+    }
+
+    /** What the versions of the last timed copy have sent to each destination, with their manifests. */
+    long lastRunsBytes() {
+        return Long.parseLong(duet.askState(
+                "select sum(octet_length(manifest) + (select coalesce(sum((chunk ->> 'bytes')::bigint), 0)"
+                        + " from jsonb_path_query(manifest::jsonb, '$.tables[*].parts[*].slices[*].chunks[*]') chunk where chunk ->> 'folder' = v.folder))"
+                        + " from " + LAST_RUN + " v"));
     }
 }

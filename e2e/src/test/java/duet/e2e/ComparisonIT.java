@@ -8,6 +8,7 @@ import com.google.common.collect.Streams;
 import duet.sandbox.Engine;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Finding what nobody enqueued. */
@@ -47,6 +48,7 @@ class ComparisonIT extends OnBothEngines {
     }
 
     @Test
+    @Tag("long")
     void verifySeesThatAnEnumSortsOtherwise() {
         duet.onMain(
                 sql(

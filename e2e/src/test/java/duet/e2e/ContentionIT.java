@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Duet among ETL jobs, readers and tables that will not load. */
+@Tag("long")
 class ContentionIT extends OnBothEngines {
     @BeforeEach
     void createTables() {
@@ -24,6 +26,19 @@ class ContentionIT extends OnBothEngines {
             duet.awaitError(table("b"), "locked on site main by session " + etl.one("select pg_backend_pid()"));
             assertThat(duet.duet("status").ok()).contains("(nightly)");
             etl.run(sql("truncate @.a; insert into @.a values (1); insert into @.b values (1); commit"));
+        }
+        duet.assertSettled(schema);
+    }
+
+    @Test
+    void aNewControllerGoesPastARequestForATableThatEtlHasLocked() {
+        duet.stopControllers();
+        duet.onMain(sql("insert into @.a values (0); select duet.enqueue('@.a'), duet.enqueue('@.b')"));
+        try (Db etl = duet.main().run(sql("begin; truncate @.b"))) {
+            duet.startController();
+            duet.eventually(() ->
+                    assertThat(duet.askReserve(sql("select count(*) from @.a"))).isEqualTo("1001"));
+            etl.run("commit");
         }
         duet.assertSettled(schema);
     }

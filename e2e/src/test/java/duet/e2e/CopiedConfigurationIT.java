@@ -7,9 +7,11 @@ import duet.sandbox.SandboxOptions;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A configuration is copied and only the database's name is changed. Each thing that it then shares is refused in turn. */
+@Tag("long")
 class CopiedConfigurationIT {
     private static final String OTHERS = "belongs to another installation";
 

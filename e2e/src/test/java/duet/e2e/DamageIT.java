@@ -3,6 +3,7 @@ package duet.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import duet.sandbox.Endpoint;
+import duet.sandbox.Engine;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -52,7 +53,7 @@ class DamageIT extends OnBothEngines {
         try (Wire.Pause dump = duet.wiring.toMain.pauseBefore("copy " + quoted("t"))) {
             duet.enqueue(table("t"));
             dump.awaitReached();
-            intercept(duet.sandbox.main(), "sed -n 1,10p \"$server\" > \"$agent\"");
+            intercept(duet.sandbox.main(), firstRows(19, "\\377\\377") + " < \"$server\" > \"$agent\"");
         }
         duet.assertSettled(schema);
         assertThat(errors()).contains("the server wrote 200 rows");
@@ -64,7 +65,7 @@ class DamageIT extends OnBothEngines {
         try (Wire.Pause load = duet.wiring.toReserve.pauseBefore("copy " + quoted("t"))) {
             duet.enqueue(table("t"));
             load.awaitReached();
-            intercept(duet.sandbox.reserve(), "sed -n 1,10p \"$agent\" > \"$server\"");
+            intercept(duet.sandbox.reserve(), firstRows(0, "") + " < \"$agent\" > \"$server\"");
         }
         duet.assertSettled(schema);
         assertThat(errors()).contains("the manifest says 200");
@@ -112,6 +113,14 @@ class DamageIT extends OnBothEngines {
     /** Only a large table goes through pipes. */
     private void makeLarge() {
         duet.onMain(sql("alter table @.t alter v set storage external; update @.t set v = repeat(v, 1500)"));
+    }
+
+    /** Passes on ten rows of a large table, and reads the rest. PostgreSQL's are binary, and all of one size. */
+    private String firstRows(int headerBytes, String trailer) {
+        return engine == Engine.GREENPLUM
+                ? "sed -n 1,10p"
+                : "{ head -c %d; printf '%s'; cat > /dev/null; }"
+                        .formatted(headerBytes + 10 * (2 + 4 + 4 + 4 + 32 * 1500), trailer);
     }
 
     private String errors() {

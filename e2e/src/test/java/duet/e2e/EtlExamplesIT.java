@@ -9,10 +9,12 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.yaml.snakeyaml.Yaml;
 
 /** Runs the SQL in examples/, with the templates filled in as dbt and Airflow would. */
+@Tag("long")
 class EtlExamplesIT extends OnBothEngines {
     @BeforeEach
     void createTables() {

@@ -12,6 +12,7 @@ import duet.sandbox.SandboxOptions;
 import duet.sandbox.ServerProcess;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -79,7 +80,7 @@ class FailoverIT {
 
             JsonNode rejoined = Disaster.json(duet, "rejoin main --yes");
             assertThat(Disaster.texts(rejoined.get("copied"))).containsExactly("s.arrived", "s.later", "s.lost");
-            assertThat(rejoined.at("/plan/stranded").findValuesAsText("run")).containsExactly("night 1", "night 2");
+            assertThat(rejoined.at("/plan/stranded").findValuesAsText("run")).containsExactly("night 2");
             assertThat(rejoined.get("archived").findValuesAsText("table"))
                     .containsExactly("s.arrived", "s.lost", "s.unsent");
             duet.onMain("begin read write; drop table s.unsent; commit");
@@ -92,6 +93,7 @@ class FailoverIT {
     }
 
     @Test
+    @Tag("long")
     void goingBackToASiteThatNeverRejoinedRepeatsNoSequenceValue() {
         try (Installation duet = new Installation(SandboxOptions.of(engine))) {
             duet.startController();

@@ -3,10 +3,12 @@ package duet.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What a new user does first, through the launcher. */
+@Tag("long")
 class FirstStepsIT {
     private static final String DUET =
             Path.of("../bin/duet").toAbsolutePath().normalize().toString();

@@ -93,9 +93,7 @@ class IncrementalIT extends OnBothEngines {
         duet.onMain(
                 sql("insert into @.parted values (1, 3), (2, 3); insert into @.columns values (1, 1), (2, 2), (3, 0)"));
         replicateAll();
-        assertThat(freshRows())
-                .isEqualTo(Map.of(
-                        "heap", 0L, "rows", 0L, "parted", 2L, "columns", engine == Engine.GREENPLUM ? 3L : 9303L));
+        assertThat(freshRows()).isEqualTo(Map.of("heap", 0L, "rows", 0L, "parted", 2L, "columns", 3L));
         assertThat(duet.askReserve(keptLeaf)).isEqualTo(before);
         duet.assertSettled(schema);
 

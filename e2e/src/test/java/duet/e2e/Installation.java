@@ -20,20 +20,23 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 
 /** A sandbox with Duet installed, and the controllers that a test starts in it. */
 final class Installation implements AutoCloseable {
     /** With this, small tables go the way of large ones: through pipes, and on all segments at once. */
     static final String AS_IF_LARGE = "small_table: 0\n";
-    /** Nothing is waited for as long as in production. All else is the default. */
+    /** Nothing is waited for as long as in production. Tests leave tables lying about, so only those that ask for it are watched. All else is the default. */
     static final String QUICK = """
             retries: {attempts: 4, first_delay: 200ms, longest_delay: 2s}
             timeouts: {silence: 5s, rebuild: 4s, host_grace: 3s}
-            schedule: {poll: 30ms}
+            schedule: {poll: 30ms, watch: never}
             """;
 
     static final Duration SILENCE = Duration.ofSeconds(5);
     static final Duration PATIENCE = Duration.ofSeconds(60);
+
+    private static final Pattern SINCE = Pattern.compile("(?s)<<(\\d\\d) (.*?)>>");
 
     final Sandbox sandbox;
     final Engine engine;
@@ -153,9 +156,18 @@ final class Installation implements AutoCloseable {
         }
     }
 
-    /** SQL in which {@code [[...]]} is kept for Greenplum only. */
+    /** SQL in which {@code [[...]]} is kept for Greenplum only, and {@code <<14 ...>>} for that release and later ones. */
     String dialect(String sql) {
-        return sql.replaceAll("(?s)\\[\\[(.*?)]]", engine == Engine.GREENPLUM ? "$1" : "");
+        return forRelease(sql.replaceAll("(?s)\\[\\[(.*?)]]", engine == Engine.GREENPLUM ? "$1" : ""));
+    }
+
+    String forRelease(String sql) {
+        return SINCE.matcher(sql).replaceAll(part -> release() >= Integer.parseInt(part.group(1)) ? "$2" : "");
+    }
+
+    /** The major version of the PostgreSQL in site main. */
+    int release() {
+        return Integer.parseInt(askMain("show server_version_num")) / 10_000;
     }
 
     /** Enqueues each table and waits until every destination has them all. */

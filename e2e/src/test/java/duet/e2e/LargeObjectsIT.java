@@ -8,8 +8,10 @@ import com.google.common.collect.Iterables;
 import duet.sandbox.Engine;
 import duet.sandbox.SandboxOptions;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("long")
 class LargeObjectsIT {
     @Test
     void theyFollowTheirTablesAndTheSchemaAndOnlyTheChangedOnesTravel() {

@@ -6,6 +6,7 @@ import com.google.common.collect.Lists;
 import duet.sandbox.Endpoint;
 import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The truth is in the sites, so neither a second controller nor a lost state database costs anything but history. */
@@ -17,6 +18,7 @@ class LeadershipIT extends OnBothEngines {
     }
 
     @Test
+    @Tag("long")
     void aSecondControllerTakesOverFromAFrozenOneWhoseOldLoadThenChangesNothing() {
         int logged = duet.log().length();
         Process second = duet.startController();
@@ -54,6 +56,7 @@ class LeadershipIT extends OnBothEngines {
     }
 
     @Test
+    @Tag("long")
     void anOldCopyOfTheStateBringsNothingBackAndRepeatsNothing() {
         duet.wiring.link.cut();
         duet.onMain(sql("update @.a set id = 2; select duet.enqueue('@.a')"));
@@ -89,7 +92,8 @@ class LeadershipIT extends OnBothEngines {
     void sitesThatWereNotYetGivenTheIdTakeTheOneThatAllElseHas() {
         String id = duet.askMain("select id from duet.installation");
         duet.stopControllers();
-        String secondFormat = "drop table duet.installation, duet.follow_ups; update duet.site set format = 2";
+        String secondFormat =
+                "drop table duet.installation, duet.follow_ups, duet.signals, duet.runs, duet.databases cascade; alter table duet.outstanding drop watch; update duet.site set format = 2";
         duet.onMain(secondFormat);
         duet.onReserve(secondFormat);
         duet.onMain(sql("update @.a set id = 2; select duet.enqueue('@.a')"));

@@ -26,18 +26,19 @@ class MetricsIT {
     private static final Path GRAFANA = Path.of("../grafana");
 
     @Test
-    void everyPanelAndRuleGetsDataLagGrowsWhileAStageIsStuckAndAnOutageDelaysNothing(@TempDir Path dir)
-            throws IOException {
+    void everyPanelAndRuleGetsDataLagGrowsWhileAStageIsStuckAndAnOutageDelaysNothing(
+            @TempDir Path dir, @TempDir Path ofPrometheus) throws IOException {
+        int prometheus = Loopback.freePort();
         try (Graphite graphite = Graphite.start(dir, GRAFANA.resolve("graphite"));
+                Prometheus scraper = new Prometheus(ofPrometheus, prometheus);
                 Installation duet = new Installation(SandboxOptions.of(Engine.POSTGRESQL), true)) {
-            int prometheus = Loopback.freePort();
             duet.onMain("create table t as select generate_series(1, 1000) id; create table never_enqueued (id int)");
-            duet.configure(config -> config.replace("poll: 30ms", "poll: 30ms, coverage: 1s")
+            duet.configure(config -> config.replace("watch: never", "watch: 1s, coverage: 1s")
                     + """
+                    policies: [{tables: ['*.*'], watch: never}]
                     graphite: {host: 127.0.0.1, port: %d, interval: 1s}
                     prometheus: {port: %d}
                     """.formatted(graphite.carbon().port(), prometheus));
-            assertThat(duet.duet("archive", "point").out()).contains("public.never_enqueued");
             duet.startController();
             duet.replicate("public.t");
             duet.replicate("public.t");
@@ -53,16 +54,29 @@ class MetricsIT {
                                 .transform(Double::valueOf));
             });
             assertPrometheusAgrees("http://127.0.0.1:" + prometheus);
+            assertThat(latest(graphite, "at_risk_tables.reserve")).isEqualTo(1);
+            duet.onMain("drop table never_enqueued");
+            duet.eventually(
+                    () -> assertThat(latest(graphite, "lag_seconds.reserve")).isZero());
             assertLagGrowsWhileALoadIsStuck(duet, graphite);
-            assertEveryQueryGetsData(duet, graphite);
 
+            duet.duet("archive", "point").ok();
+            duet.duet("verify").ok();
+            duet.duet("drill", "--sample", "1", "--reports", ofPrometheus.toString())
+                    .ok();
+            assertEveryQueryGetsData(duet, graphite);
+            for (String query : Prometheus.queries()) {
+                duet.eventually(() -> assertThat(scraper.ask(query)).as(query).isNotEmpty());
+            }
+            assertThat(latest(graphite, "archive_bytes.archive")).isPositive();
+            assertPrometheusNamesAreDocumented("http://127.0.0.1:" + prometheus);
             // A whisper file's header has the aggregation, of which max is 4, and the longest retention.
             ByteBuffer whisper =
                     ByteBuffer.wrap(Files.readAllBytes(graphite.whisper().resolve("duet/heartbeat.wsp")));
             assertThat(List.of(whisper.getInt(), whisper.getInt())).containsExactly(4, 2 * 365 * 86_400);
 
             graphite.carbon().stop();
-            duet.onMain("drop table never_enqueued; insert into t values (-1); select duet.enqueue('public.t')");
+            duet.onMain("insert into t values (-1); select duet.enqueue('public.t')");
             duet.assertSettled("public");
             duet.eventually(() -> assertThat(duet.duet("status").ok()).contains("cannot reach Graphite"));
 
@@ -70,6 +84,9 @@ class MetricsIT {
             duet.eventually(() -> assertThat(Http.get("http://127.0.0.1:" + prometheus + "/health")
                             .statusCode())
                     .isEqualTo(503));
+            duet.stopControllers();
+            duet.eventually(() -> assertThat(scraper.ask("ALERTS").findValuesAsText("alertname"))
+                    .contains("DuetHeartbeat"));
         }
     }
 
@@ -79,6 +96,10 @@ class MetricsIT {
         assertThat(page).contains("duet_objects_done_total{stage=\"restore\"} 2\n", "duet_unprotected_tables 1\n");
         Cli.run(new ProcessBuilder("sh", "-c", "printf %s \"$0\" | promtool check metrics", page))
                 .ok();
+    }
+
+    private static void assertPrometheusNamesAreDocumented(String url) {
+        String page = Http.get(url + "/metrics").body();
         assertThat(GRAFANA.resolve("../docs/monitoring.md"))
                 .content()
                 .contains(page.lines()

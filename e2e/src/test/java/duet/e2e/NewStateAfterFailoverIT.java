@@ -8,9 +8,11 @@ import duet.sandbox.Endpoint;
 import duet.sandbox.Engine;
 import duet.sandbox.SandboxOptions;
 import java.util.function.UnaryOperator;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The runbook's way on after a site is lost with its controller and its state database, and then all three come back. */
+@Tag("long")
 class NewStateAfterFailoverIT {
     @Test
     void theArchiveGetsWhatOnlyTheStandbyHadAndTheOldControllerStandsDown() {

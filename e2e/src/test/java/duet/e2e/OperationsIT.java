@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.function.Function;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -100,6 +101,7 @@ class OperationsIT extends OnBothEngines {
     }
 
     @Test
+    @Tag("long")
     void theCheckNamesABrokenRouteAndWhatToDo() {
         duet.wiring.link.cut();
         Cli.Result check = duet.duet("check");

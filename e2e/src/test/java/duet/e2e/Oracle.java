@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.base.Splitter;
 import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Lists;
 import com.google.common.collect.MultimapBuilder;
 import com.google.common.hash.Hashing;
 import com.google.common.io.MoreFiles;
@@ -49,9 +51,11 @@ final class Oracle {
         command.add(site.url());
         ProcessBuilder dump = new ProcessBuilder(command);
         dump.environment().putAll(site.environment());
-        return Cli.run(dump)
-                .ok()
-                .lines()
+        // Older releases print namesakes in the order of their OIDs.
+        return Splitter.on("\n-- Name: ")
+                .splitToStream(Cli.run(dump).ok())
+                .sorted()
+                .flatMap(entry -> entry.lines().skip(1))
                 .filter(line -> !line.isBlank() && !line.matches("--.*|\\\\(un)?restrict.*"))
                 .collect(joining("\n"));
     }
@@ -70,6 +74,18 @@ final class Oracle {
                     .filter(row -> schemas.length == 0 || List.of(schemas).contains(row.get(0)))
                     .forEach(row -> lines.put(row.get(1), row.get(2)));
         }
+        return lines;
+    }
+
+    /** The same, without what only later releases have to say of every table. */
+    static ListMultimap<String, String> catalogOfAnyRelease(Endpoint site) {
+        ListMultimap<String, String> lines =
+                MultimapBuilder.treeKeys().arrayListValues().build();
+        catalog(site).forEach((root, line) -> {
+            if (!line.matches("(?s).*: constraint .* t NOT NULL .* parents \\d+")) {
+                lines.put(root, line.replace("arwdDxtm/", "arwdDxt/").replace("\"json\"", "json"));
+            }
+        });
         return lines;
     }
 
@@ -120,10 +136,7 @@ final class Oracle {
                     archive,
                     tables.stream()
                             .filter(table -> parts.containsKey(table)
-                                    && parts.get(table)
-                                            .at("/format/kind")
-                                            .asText()
-                                            .equals("ao-files"))
+                                    && needsAServer(parts.get(table).get("format")))
                             .map(roots::get)
                             .distinct()
                             .toList());
@@ -137,7 +150,13 @@ final class Oracle {
         }
     }
 
-    /** Only a server can read a table's own files, so the command is run as a user would, and its text is judged. */
+    private static boolean needsAServer(JsonNode format) {
+        return format.get("kind").asText().equals("ao-files")
+                || format.path("binary").asBoolean()
+                || !format.at("/chain/removed").isEmpty();
+    }
+
+    /** Only a server can read a table's own files, binary rows or deltas, so the command is run as a user would, and its text is judged. */
     static Map<String, String> export(Path archive, List<String> tables, String... options) {
         Map<String, String> rows = new HashMap<>();
         if (!tables.isEmpty()) {
@@ -173,6 +192,7 @@ final class Oracle {
                 .split("```")[0];
         ProcessBuilder shell = new ProcessBuilder("sh", "-ec", script).directory(archive.toFile());
         shell.environment().putAll(site.environment());
+        shell.environment().putAll(Map.of("PGTZ", "Asia/Tokyo", "PGDATESTYLE", "German"));
         shell.environment()
                 .putAll(Map.of("TABLE", table, "URL", site.url(), "PATH", site.bin() + ":" + System.getenv("PATH")));
         Cli.run(shell).ok();
@@ -188,6 +208,24 @@ final class Oracle {
                         .collect(joining())))
                 .map(file -> Unchecked.get(() -> new ObjectMapper().readTree(file)))
                 .toList();
+    }
+
+    static JsonNode newestWith(Path archive, String table) {
+        return Lists.reverse(manifests(archive)).stream()
+                .filter(manifest ->
+                        manifest.at("/tables/0/shape/relations/0/name").asText().equals(table))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /** The rows that a table's newest version has dumped itself, without its keys. */
+    static long sentRows(Path archive, String table) {
+        JsonNode manifest = newestWith(archive, table);
+        return manifest.findParents("sha256").stream()
+                .filter(chunk -> chunk.get("folder").equals(manifest.get("folder"))
+                        && !chunk.get("file").asText().contains("-keys-"))
+                .mapToLong(chunk -> chunk.get("rows").asLong())
+                .sum();
     }
 
     /** The file of a manifest's first chunk. */

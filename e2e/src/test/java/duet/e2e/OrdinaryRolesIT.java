@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** An ordinary role can neither stall the others nor watch them. */
@@ -63,6 +64,7 @@ class OrdinaryRolesIT extends OnBothEngines {
     }
 
     @Test
+    @Tag("long")
     void oneRequestersSlowTablesLeaveRoomForAnother() {
         duet.onMain("grant all on schema " + schema + " to " + nobody);
         try (Db owner = new Db(duet.sandbox.main(), nobody)) {

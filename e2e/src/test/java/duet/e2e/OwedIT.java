@@ -2,9 +2,11 @@ package duet.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Work that no request stands for is found again in the sites. */
+@Tag("long")
 class OwedIT extends OnBothEngines {
     @Test
     void whatALoadLeavesToDoOutlivesAControllerThatDiesAtItsCommit() {

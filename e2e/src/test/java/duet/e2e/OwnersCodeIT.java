@@ -53,7 +53,7 @@ class OwnersCodeIT extends OnBothEngines {
 
     private static final String ON_POSTGRESQL = """
             create table @.computed (id int, g int generated always as (id + @.k()) stored);
-            create statistics @.s on (id + @.k()), g from @.computed;
+            <<14 create statistics @.s on (id + @.k()), g from @.computed;>>
             insert into @.computed values (1);
             create domain @.listed as int check (@.f(value) > 0) check (query_to_xml('select @.spring()', false, false, '') is not null);
             create table @.lists (vs @.listed[] default '{1}');
@@ -86,8 +86,8 @@ class OwnersCodeIT extends OnBothEngines {
         asAuthor(
                 "create domain @.late as int; create function @.armed() returns int immutable language plpgsql as 'begin return 1; end'");
         duet.onMain(sql("""
-                create function @.trusted(int) returns int immutable language plpgsql as 'begin return $1 + armed(); end';
-                set search_path = %s;
+                create function @.trusted(int) returns int immutable <<17 set search_path = %1$s>> language plpgsql as 'begin return $1 + armed(); end';
+                set search_path = %1$s;
                 create table @.t (id int) [[distributed by (id)]];
                 create table @.columns (id int) [[with (appendonly = true) distributed by (id)]];
                 insert into @.t values (1);
@@ -192,8 +192,10 @@ class OwnersCodeIT extends OnBothEngines {
         }
         duet.awaitDelivery();
         duet.duet("sync-schema");
-        assertThat(duet.askReserve("select evtname from pg_event_trigger where evtname ~ '^duet'"))
-                .isEmpty();
+        // The ANALYZE that follows a load has one too.
+        duet.eventually(
+                () -> assertThat(duet.askReserve("select evtname from pg_event_trigger where evtname ~ '^duet'"))
+                        .isEmpty());
         assertThat(Oracle.definitions(duet.sandbox.reserve(), schema))
                 .isEqualTo(Oracle.definitions(duet.sandbox.main(), schema));
     }

@@ -19,7 +19,7 @@ class RefusalsIT extends OnBothEngines {
         if (engine == Engine.POSTGRESQL) {
             duet.onMain(
                     sql(
-                            "create table @.blob (b bytea compression lz4); insert into @.blob values (convert_to(repeat(repeat('x', 1000), 540000), 'UTF8'))"));
+                            "create table @.blob (b bytea); insert into @.blob values (convert_to(repeat(repeat('x', 1000), 540000), 'UTF8'))"));
             refused.add("blob");
         }
         Cli.Result result = duet.duet("enqueue", "--schema", schema, "--wait");

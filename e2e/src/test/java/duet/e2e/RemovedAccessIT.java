@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -178,6 +179,7 @@ class RemovedAccessIT {
     }
 
     @Test
+    @Tag("long")
     void aMassDropIsHeldAndAnOldVersionBringsNoGrantBack() {
         duet.duet("pause", "--stage", "restore").ok();
         duet.onMain("insert into fin.customers (name) values ('new'); select duet.enqueue('fin.customers')");

@@ -43,8 +43,11 @@ final class Roundtrip {
 
     public static void main(String[] arguments) throws IOException, InterruptedException {
         Map<String, Result> results;
-        try (Installation duet =
-                new Installation(SandboxOptions.of(Engine.valueOf(arguments[0].toUpperCase(Locale.ROOT))))) {
+        SandboxOptions options = SandboxOptions.of(Engine.valueOf(arguments[0].toUpperCase(Locale.ROOT)));
+        try (Installation duet = new Installation(
+                options.engine() == Engine.POSTGRESQL
+                        ? NewerRelease.bin().map(options::withReserveBin).orElse(options)
+                        : options)) {
             results = new Roundtrip(duet).run(Path.of(arguments[1]));
         }
         Multiset<Verdict> counts = EnumMultiset.create(Verdict.class);
@@ -141,8 +144,10 @@ final class Roundtrip {
     }
 
     /** Each table's catalog rows and a hash of each of its leaves' rows. Views are no tables. */
-    private static ListMultimap<String, String> describe(Endpoint site) {
-        ListMultimap<String, String> lines = Oracle.catalog(site);
+    private ListMultimap<String, String> describe(Endpoint site) {
+        boolean oneRelease =
+                duet.sandbox.main().bin().equals(duet.sandbox.reserve().bin());
+        ListMultimap<String, String> lines = oneRelease ? Oracle.catalog(site) : Oracle.catalogOfAnyRelease(site);
         Map<String, String> contents = Oracle.contents(site);
         for (String root : List.copyOf(lines.keySet())) {
             if (lines.get(root).stream().anyMatch(line -> line.startsWith(root + ": v "))) {

@@ -8,9 +8,11 @@ import duet.sandbox.SandboxOptions;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("long")
 class RoundtripIT {
     @Test
     void eachTableGetsItsVerdictAndFilesThatStartProgramsAreLeftOut(@TempDir Path folder) throws Exception {

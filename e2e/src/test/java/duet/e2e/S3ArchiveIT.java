@@ -12,9 +12,11 @@ import org.gaul.s3proxy.AuthenticationType;
 import org.gaul.s3proxy.S3Proxy;
 import org.jclouds.ContextBuilder;
 import org.jclouds.blobstore.BlobStoreContext;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The packaged agents against a real S3 server. */
+@Tag("long")
 class S3ArchiveIT {
     @Test
     void anEncryptedBucketStaysWholeThroughExpiriesThatRunBesideUploadsAndAreKilled() throws Exception {

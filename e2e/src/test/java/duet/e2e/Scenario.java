@@ -3,8 +3,8 @@ package duet.e2e;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
 import duet.model.DuetException;
@@ -12,6 +12,7 @@ import duet.model.Json;
 import duet.model.Problem;
 import duet.model.Sql;
 import duet.model.TableName;
+import duet.operations.deep.Script;
 import duet.sandbox.Endpoint;
 import duet.sandbox.Engine;
 import duet.warehouse.Database;
@@ -21,27 +22,14 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 
-/**
- * A script of changes to the primary and of copies to the standby. A line that starts with {@code -- @} is a
- * directive, and the SQL below it is its body:
- *
- * <pre>
- * on ENGINE        what follows is for postgresql, greenplum or all
- * primary          run the body on the primary; likewise standby and both
- * copy A | B       copy these one after the other; with no names, copy every relation as one group
- * drop A           drop it on the standby
- * sync             run a schema sync, after which another must find nothing to do
- * same             both sites must agree, and do so still, with nothing rebuilt, after a full refresh
- * expect WHAT      the body must return true on the standby
- * </pre>
- */
+/** Plays a {@link Script}, and judges it with the oracle. After a full refresh nothing may have been rebuilt. One that
+ * starts with {@code -- @since 18} is skipped on earlier releases. */
 record Scenario(Installation duet) {
     private static final String USER_SCHEMA = "nspname !~ '^(pg_|gp_|duet$|information_schema)'";
     private static final String RELATIONS =
@@ -49,22 +37,18 @@ record Scenario(Installation duet) {
     private static final String NAME = "quote_ident(nspname) || '.' || quote_ident(relname)";
 
     void play(String script) {
-        boolean applies = true;
-        int line = 1;
-        for (String section : script.split("(?m)^(?=-- @)")) {
-            String[] parts = section.split("\n", 2);
-            String[] words = (parts[0].substring("-- @".length()) + " ").split(" ", 2);
-            if (words[0].equals("on")) {
-                applies = Set.of("all", duet.engine.name().toLowerCase(Locale.ROOT))
-                        .contains(words[1].strip());
-            } else if (applies) {
-                try {
-                    obey(words[0], words[1].strip(), parts[1]);
-                } catch (RuntimeException | AssertionError e) {
-                    throw new AssertionError("line " + line + ", " + parts[0] + ": " + e.getMessage(), e);
-                }
+        for (Script.Step step : new Script("", script).stepsOn(duet.engine == Engine.GREENPLUM)) {
+            if (step.directive().equals("since")) {
+                assumeTrue(duet.release() >= Integer.parseInt(step.argument()), "this release lacks what it is about");
+                continue;
             }
-            line += CharMatcher.is('\n').countIn(section);
+            try {
+                obey(step.directive(), step.argument(), duet.forRelease(step.body()));
+            } catch (RuntimeException | AssertionError e) {
+                throw new AssertionError(
+                        "line " + step.line() + ", " + step.directive() + " " + step.argument() + ": " + e.getMessage(),
+                        e);
+            }
         }
     }
 

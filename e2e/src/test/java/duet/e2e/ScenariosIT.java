@@ -1,11 +1,13 @@
 package duet.e2e;
 
+import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import duet.operations.deep.Script;
 import duet.sandbox.Endpoint;
 import duet.sandbox.Engine;
 import duet.sandbox.SandboxOptions;
@@ -16,6 +18,7 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -38,7 +41,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class ScenariosIT {
     private static final Pattern WHERE_ROWS_MATTER =
-            Pattern.compile("columns-and-storage|expansion|functions-in|partitions\\.|values-and-names");
+            Pattern.compile("columns-and-storage|expansion|functions-in|partitions$|values-and-names");
 
     private static Installation duet;
 
@@ -64,27 +67,27 @@ class ScenariosIT {
     }
 
     /** {@code -Dscenario=REGEX} picks some. */
-    static Stream<Named<Path>> scenarios() throws IOException, URISyntaxException {
+    static Stream<Named<Script>> scenarios() throws IOException, URISyntaxException {
         Pattern picked = Pattern.compile(System.getProperty("scenario", ""));
-        try (Stream<Path> files =
-                Files.list(Path.of(ScenariosIT.class.getResource("scenarios").toURI()))) {
-            return files
-                    .sorted()
-                    .map(file -> Named.of(file.getFileName().toString(), file))
-                    .filter(file -> picked.matcher(file.getName()).find())
-                    .toList()
-                    .stream();
+        List<Script> scripts = new ArrayList<>(Script.all());
+        for (Path file : MoreFiles.listFiles(
+                Path.of(ScenariosIT.class.getResource("scenarios").toURI()))) {
+            scripts.add(new Script(MoreFiles.getNameWithoutExtension(file), Files.readString(file)));
         }
+        return scripts.stream()
+                .sorted(comparing(Script::name))
+                .filter(script -> picked.matcher(script.name()).find())
+                .map(script -> Named.of(script.name(), script));
     }
 
     @Order(1)
     @ParameterizedTest(name = "{0}")
     @MethodSource("scenarios")
-    void theStandbyEqualsThePrimary(Path file) throws IOException {
+    void theStandbyEqualsThePrimary(Script script) {
         assumeTrue(
-                !asIfLarge || WHERE_ROWS_MATTER.matcher(file.toString()).find(),
+                !asIfLarge || WHERE_ROWS_MATTER.matcher(script.name()).find(),
                 "its definitions travel alike at any size");
-        play(Files.readString(file));
+        play(script.text());
     }
 
     @Test
@@ -161,8 +164,9 @@ class ScenariosIT {
         assertThat(seeding.err())
                 .contains(
                         "odd.noted: its definition or a comment",
-                        "caf" + octal + "\": its name",
-                        "sch" + octal + "\".t: its name");
+                        "sch" + octal + "\".t",
+                        "caf" + octal + "\"",
+                        ": its name has bytes");
         assertThat(duet.duet("sync-schema").out())
                 .contains("FAILED: function odd.spoiled()", "FAILED: type odd.kind", "FAILED: view odd.\"vue")
                 .doesNotContain("everything");

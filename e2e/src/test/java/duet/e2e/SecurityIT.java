@@ -16,6 +16,7 @@ import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 
@@ -77,6 +78,7 @@ class SecurityIT {
     }
 
     @Test
+    @Tag("long")
     void aKeyWithAPassphraseWorksAndNoSecretShowsAnywhere() throws IOException {
         sh("cp " + duet.sandbox.clientKey()
                 + " locked; ssh-keygen -qp -N 'open sesame' -f locked; echo 'open sesame' > passphrase");

@@ -3,9 +3,11 @@ package duet.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The sizes at which rows take a quicker way: small tables go through files, and a large one's stages overlap. */
+@Tag("long")
 class ShortcutsIT extends OnBothEngines {
     @Test
     void smallTablesArriveWholeUnderTheDefaultThreshold() {
@@ -70,7 +72,8 @@ class ShortcutsIT extends OnBothEngines {
         duet.awaitDelivery();
 
         duet.onMain(sql("delete from @.big where n % 10 = 1"));
-        duet.wiring.link.slowTo(2_000_000);
+        // On a busy machine too, the load must begin before the last chunk is through.
+        duet.wiring.link.slowTo(700_000);
         try (Wire.Pause load = duet.wiring.toReserve.pauseBefore(" from program ")) {
             duet.enqueue(table("big"));
             load.awaitReached();
@@ -104,7 +107,9 @@ class ShortcutsIT extends OnBothEngines {
                 .filteredOn(line -> line.contains(table("big") + ": no overlap"))
                 .hasSize(count));
         try (Db reader = duet.reserve().run("set lock_timeout = '20s'")) {
-            assertThat(reader.one(sql("select count(*) from @.big"))).isEqualTo(rows);
+            assertThat(reader.one(sql("select count(*) from @.big")))
+                    .as(duet::log)
+                    .isEqualTo(rows);
         }
     }
 }

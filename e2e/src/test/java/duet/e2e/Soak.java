@@ -111,7 +111,7 @@ final class Soak {
         Map<String, Integer> newest = new HashMap<>();
         return db -> {
             db.run("begin isolation level " + isolation);
-            for (String table : SoakEtl.TABLES.subList(0, 3)) {
+            for (String table : SoakEtl.TABLES.subList(0, 4)) {
                 String[] seen = db.one(
                                 "select count(*), coalesce(max(total), -1), coalesce(max(build), -1) from " + table)
                         .split("\\|");

@@ -10,7 +10,14 @@ import java.util.Random;
  */
 final class SoakEtl {
     static final List<String> TABLES =
-            List.of("soak.heap", "soak.events", "soak.swapped", "soak.pair_a", "soak.pair_b");
+            List.of("soak.heap", "soak.events", "soak.swapped", "soak.keyed", "soak.pair_a", "soak.pair_b");
+
+    /** It adds more rows than it deletes, so that the newest have the highest count. */
+    private static final String CHURN = """
+            [[set local optimizer = off;]] update soak.keyed set filler = '%1$d' where id %% 199 = %1$d %% 199;
+            delete from soak.keyed where id in (select id from soak.keyed where id %% 997 = %1$d %% 997 limit 100);
+            insert into soak.keyed select top + g, %1$d, total + 200, '' from (select max(id) top, count(*) total from soak.keyed) t, generate_series(1, 200) g;
+            select duet.enqueue('soak.keyed')""";
 
     private final Installation duet;
     private final Random random;
@@ -32,6 +39,9 @@ final class SoakEtl {
                             : "")
                     + " as " + rows(1, "1") + " [[distributed by (id)]]"));
         }
+        // Large enough for deltas.
+        duet.onMain("truncate soak.keyed; insert into soak.keyed " + rows(120_000, "120000")
+                + "; alter table soak.keyed add primary key (id)");
         duet.replicate(TABLES.toArray(String[]::new));
     }
 
@@ -43,7 +53,7 @@ final class SoakEtl {
                 + random.nextInt(
                         1 << (duet.engine == Engine.GREENPLUM && random.nextBoolean() ? 18 : random.nextInt(16)));
         String fresh = rows(count, "" + count);
-        String job = switch (random.nextInt(8)) {
+        String job = switch (random.nextInt(10)) {
             case 0 -> "truncate soak.heap; insert into soak.heap " + fresh + "; select duet.enqueue('soak.heap')";
             // ORCA would count once for each new row.
             case 1 ->
@@ -65,7 +75,8 @@ final class SoakEtl {
                 "update soak.events set filler = 'changed' where id % 97 = " + build % 97
                         + "; select duet.enqueue('soak.events')";
             case 6 -> "";
-            default -> "select duet.enqueue('" + TABLES.get(random.nextInt(3)) + "')";
+            case 7, 8 -> CHURN.formatted(build);
+            default -> "select duet.enqueue('" + TABLES.get(random.nextInt(4)) + "')";
         };
         return job.isEmpty()
                 ? "vacuum soak.events"

@@ -6,9 +6,11 @@ import duet.sandbox.Engine;
 import duet.sandbox.SandboxOptions;
 import java.time.Duration;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
+@Tag("long")
 class SoakIT {
     @ParameterizedTest
     @EnumSource(Engine.class)

@@ -162,6 +162,7 @@ final class SyntheticArchive {
                 List.of(table),
                 List.of(),
                 List.of(),
+                List.of(),
                 List.of());
         write(root.resolve(ArchiveLayout.manifestOf(folder)), version.toJson().getBytes(UTF_8));
         Path entry = root.resolve(IndexEntry.of(version).get(0).key());

@@ -14,7 +14,7 @@ with t as (
     union all select ev_class, 'rule ' || rulename, concat(ev_qual, ev_action) from pg_rewrite where ev_class >= 16384
     {{union all select polrelid, 'policy ' || polname, concat(polqual, polwithcheck) from pg_policy
       union all select partrelid, 'partition key', partexprs::text from pg_partitioned_table
-      union all select stxrelid, 'statistics ' || stxname, stxexprs::text from pg_statistic_ext}}
+      union all select stxrelid, 'statistics ' || stxname, row_to_json(x) ->> 'stxexprs' from pg_statistic_ext x}}
 ), lines (id, line) as (
     select id, concat_ws(' ', relkind, relpersistence, relispopulated, relreplident, reloftype::regtype, pg_get_userbyid(relowner),
             array(select unnest(relacl)::text order by 1), array(select unnest(reloptions) order by 1),
@@ -29,19 +29,20 @@ with t as (
     from t
     union all
     select id, concat_ws(' ', 'column', rank() over (partition by id order by attnum), attname, format_type(atttypid, atttypmod), attnotnull,
-            attstorage, attstattarget, attinhcount, (select collname from pg_collation l where l.oid = attcollation),
+            attstorage, nullif(attstattarget, -1), attinhcount, (select collname from pg_collation l where l.oid = attcollation),
             array(select unnest(attacl)::text order by 1), col_description(id, attnum), attfdwoptions,
             (select pg_get_expr(adbin, id) from pg_attrdef where (adrelid, adnum) = (id, attnum)),
-            {{attgenerated, attidentity, attcompression}}
+            {{attgenerated, case when not relispartition then attidentity end, nullif(row_to_json(a) ->> 'attcompression', '')}}
             [[(select attoptions from pg_attribute_encoding e where (e.attrelid, e.attnum) = (id, a.attnum))]])
     from t join pg_attribute a on attrelid = id where attnum > 0 and not attisdropped and relkind <> 'v'
     union all
-    select conrelid, concat_ws(' ', 'constraint', conname, convalidated, pg_get_constraintdef(k.oid), obj_description(k.oid, 'pg_constraint'))
+    select conrelid, concat_ws(' ', 'constraint', conname, convalidated, pg_get_constraintdef(k.oid), obj_description(k.oid, 'pg_constraint'),
+            case when contype = 'n' then concat_ws(' ', 'local', conislocal, 'parents', coninhcount) end)
     from pg_constraint k where contype <> 't' {{and not exists (select from pg_constraint p where (p.oid, p.conrelid) = (k.conparentid, k.conrelid))}}
     union all
     select indrelid, concat_ws(' ', pg_get_indexdef(indexrelid), indisclustered, indisreplident) from pg_index where indisvalid
     union all
-    select tgrelid, concat_ws(' ', pg_get_triggerdef(oid), tgenabled) from pg_trigger where not tgisinternal
+    select tgrelid, concat_ws(' ', pg_get_triggerdef(oid), tgenabled) from pg_trigger where not tgisinternal or tgconstraint = 0
     union all
     select ev_class, concat_ws(' ', pg_get_ruledef(oid), ev_enabled) from pg_rewrite where rulename <> '_RETURN' and ev_class >= 16384
     union all

@@ -9,6 +9,7 @@ import duet.model.Part;
 import duet.model.PartChange;
 import duet.model.Piece;
 import duet.model.TableName;
+import duet.model.shape.Relation;
 import duet.warehouse.change.Fingerprint;
 import duet.warehouse.change.Physical;
 import java.util.Collection;
@@ -25,6 +26,7 @@ public interface Dumper {
      *
      * @param root the table that it is part of
      * @param siblings how many parts that has
+     * @param relation its definition, which a rehearsal lacks
      * @param mostTextBytes what its rows can take as text, if that is known
      * @param bases earlier parts that it may build on
      * @param whyRows set if all its rows must go as text
@@ -32,6 +34,7 @@ public interface Dumper {
     record Order(
             TableName root,
             int siblings,
+            @Nullable Relation relation,
             Physical source,
             @Nullable String fingerprint,
             @Nullable Long mostTextBytes,
@@ -45,6 +48,10 @@ public interface Dumper {
 
         public TableName name() {
             return source.table().name();
+        }
+
+        public Order asRows(@Nullable String why) {
+            return new Order(root, siblings, relation, source, fingerprint, mostTextBytes, folder, bases, why);
         }
 
         /** The earlier part of the same files, unless its chain is long enough. */

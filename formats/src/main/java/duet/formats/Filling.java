@@ -28,6 +28,11 @@ public record Filling(
         return new Filling(root, relation, table, format, slices, sourceSegments, true);
     }
 
+    /** Other pieces, or another table. */
+    public Filling into(StoredTable target, Format spelling, List<Piece> pieces) {
+        return new Filling(root, relation, target, spelling, pieces, sourceSegments, freeze);
+    }
+
     public long rows() {
         return format.rowsIn(slices);
     }

@@ -60,7 +60,8 @@ record FirstManifest(
                             .toList(),
                     drops,
                     views,
-                    missed);
+                    missed,
+                    List.of());
         } catch (NullPointerException e) {
             throw Problem.DAMAGED.error("not a valid Manifest: a key is missing", e);
         }

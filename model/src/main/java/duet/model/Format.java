@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "kind")
 @JsonSubTypes({
     @JsonSubTypes.Type(value = Format.CopyText.class, name = "copy-text"),
+    @JsonSubTypes.Type(value = Format.HeapRows.class, name = "heap-rows"),
     @JsonSubTypes.Type(value = Format.SegmentFiles.class, name = "ao-files")
 })
 public sealed interface Format {
@@ -38,6 +39,16 @@ public sealed interface Format {
                 .sum();
     }
 
+    /** Whether its rows are in COPY's binary format. */
+    default boolean binary() {
+        return false;
+    }
+
+    /** Whether a part's chunks, unpacked and joined, are its rows as COPY text. */
+    default boolean joinsToText() {
+        return false;
+    }
+
     /** As the next version has it, if the part is unchanged and one of so many. */
     default Format carriedAmong(int siblings) {
         return this;
@@ -51,7 +62,67 @@ public sealed interface Format {
      */
     record CopyText(
             @Nullable Map<Integer, List<String>> marks,
-            @Nullable String why) implements Format {}
+            @Nullable String why) implements Format {
+        @Override
+        public boolean joinsToText() {
+            return true;
+        }
+    }
+
+    /**
+     * A large heap: all its rows at one time, and then each later dump's pieces, in order. Such a dump has a piece of keys if
+     * rows have vanished or changed, and after it the rows that are new or changed.
+     *
+     * @param chain set once a dump has built on the first
+     * @param why what kept this dump from building on the last one
+     */
+    record HeapRows(
+            boolean binary, @Nullable Chain chain, @Nullable String why) implements Format {
+        /**
+         * What it takes to follow and check the later dumps.
+         *
+         * @param rules a digest of the constraints that all its states have met
+         * @param removed how many rows each piece of keys takes away, by its folder
+         * @param rows how many the table has in the end
+         * @param digest of their keys
+         */
+        public record Chain(RowKey key, String rules, Map<String, Long> removed, long rows, long digest) {}
+
+        @Override
+        public boolean removes(Piece piece) {
+            return ChunkKind.holdsKeys(piece);
+        }
+
+        /** They are applied one after the other. */
+        @Override
+        public boolean undoesSomeOf(List<Piece> pieces) {
+            return false;
+        }
+
+        @Override
+        public long rowsIn(List<Piece> pieces) {
+            return pieces.stream()
+                    .mapToLong(piece -> removes(piece) ? -removedBy(piece) : piece.rows())
+                    .sum();
+        }
+
+        @Override
+        public boolean joinsToText() {
+            return !binary && (chain == null || chain.removed().isEmpty());
+        }
+
+        private long removedBy(Piece keys) {
+            String folder = keys.files().get(0).folder().toString();
+            Long rows = chain == null ? null : chain.removed().get(folder);
+            if (rows == null) {
+                throw Problem.DAMAGED.error("the manifest does not say how many rows " + folder + " has removed");
+            }
+            return rows;
+        }
+    }
+
+    /** For a restore of some partitions, the others. It is never stored. */
+    record Untouched() implements Format {}
 
     /**
      * An append-optimized table's own files. Each slice is a stretch of one, and can be read alone. A slice that went through the

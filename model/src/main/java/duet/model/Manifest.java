@@ -2,9 +2,11 @@ package duet.model;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyOrder;
 import com.fasterxml.jackson.core.JsonParser;
@@ -26,6 +28,7 @@ import java.util.stream.Stream;
  * @param requests the requests that it satisfies
  * @param views the views that depended on its tables, as the source defined them
  * @param missed earlier versions of its tables that were evicted from the spool before an archive had them
+ * @param runs the ETL runs before whose close no standby may show it
  */
 @JsonIgnoreProperties(value = "format", allowGetters = true)
 @JsonPropertyOrder("format")
@@ -36,10 +39,14 @@ public record Manifest(
         List<TableDump> tables,
         List<Drop> drops,
         List<Shape> views,
-        List<VersionId> missed) {
+        List<VersionId> missed,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<UUID> runs) {
     private static final int FORMAT = 2;
     /** The only request of a version that holds the rows which a restore was about to replace. */
     public static final UUID BEFORE_RESTORE = new UUID(0, 0);
+
+    /** Likewise of one that was dumped for a restore point. */
+    public static final UUID FOR_POINT = new UUID(0, 1);
 
     public static final int MOST_BYTES = 32 << 20;
 
@@ -51,6 +58,7 @@ public record Manifest(
         drops = List.copyOf(drops);
         views = List.copyOf(views);
         missed = List.copyOf(missed);
+        runs = List.copyOf(requireNonNullElse(runs, List.of()));
     }
 
     public static Manifest read(InputStream in) throws IOException {
@@ -100,7 +108,12 @@ public record Manifest(
     }
 
     public Manifest withViews(List<Shape> dependent) {
-        return new Manifest(folder, source, requests, tables, drops, dependent, missed);
+        return new Manifest(folder, source, requests, tables, drops, dependent, missed, runs);
+    }
+
+    /** Whether it was dumped to be delivered, and not only to be archived. */
+    public boolean wasRequested() {
+        return !requests.isEmpty() && !requests.contains(BEFORE_RESTORE) && !requests.contains(FOR_POINT);
     }
 
     /** Every table that it copies or drops. */
@@ -120,7 +133,15 @@ public record Manifest(
         return tables.stream().flatMap(table -> table.parts().stream()).flatMap(part -> part.fresh().stream());
     }
 
-    /** The hosts whose spools have those. */
+    /** The earlier versions that have written its other pieces. */
+    public Set<Folder> foundations() {
+        return pieces().flatMap(piece -> piece.files().stream())
+                .map(Chunk::folder)
+                .filter(other -> !other.equals(folder))
+                .collect(toSet());
+    }
+
+    /** The hosts whose spools have its own. */
     public Set<String> hosts() {
         return fresh().flatMap(
                         piece -> piece instanceof Slice slice ? Stream.of(slice.host()) : source.hosts().stream())

@@ -4,6 +4,6 @@ package duet.model;
 public enum Shipping {
     /** Whatever is fastest. */
     AUTO,
-    /** Only what a restore by hand can read. */
+    /** Only COPY text: no files, no binary rows, no deltas of heaps. */
     ROWS
 }

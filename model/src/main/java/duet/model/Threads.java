@@ -10,13 +10,25 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.MDC;
 
 /** Duet's threads are named, and none keeps the process alive. */
 public final class Threads {
+    /** Kept beside the log's own context, since a look at that would start the logging, noisily if two threads do. */
+    private static final ThreadLocal<@Nullable String> DATABASE = new ThreadLocal<>();
+
     private Threads() {}
+
+    /** Has this thread's log lines name a database, and those of the threads that it starts. */
+    public static void workFor(String database) {
+        DATABASE.set(database);
+        MDC.put("database", database);
+    }
 
     public static ThreadFactory named(String name) {
         return new ThreadFactoryBuilder()
+                .setThreadFactory(work -> new Thread(inheriting(work)))
                 .setDaemon(true)
                 .setNameFormat(name.replace("%", "%%") + "-%d")
                 .build();
@@ -24,7 +36,7 @@ public final class Threads {
 
     @CanIgnoreReturnValue
     public static Thread start(String name, Runnable work) {
-        Thread thread = new Thread(work, name);
+        Thread thread = new Thread(inheriting(work), name);
         thread.setDaemon(true);
         thread.start();
         return thread;
@@ -52,6 +64,16 @@ public final class Threads {
         } catch (InterruptedException e) {
             throw interrupted(e);
         }
+    }
+
+    private static Runnable inheriting(Runnable work) {
+        String database = DATABASE.get();
+        return database == null
+                ? work
+                : () -> {
+                    workFor(database);
+                    work.run();
+                };
     }
 
     private static DuetException interrupted(InterruptedException cause) {

@@ -1,7 +1,6 @@
 package duet.restore;
 
 import com.google.common.collect.Lists;
-import duet.formats.Inflow;
 import duet.formats.Supply;
 import duet.model.Manifest;
 import duet.model.Problem;
@@ -138,7 +137,7 @@ public final class Reload {
     private Restored transact(Job job, List<Manifest> versions, BiFunction<Session, Load, Restored> work) {
         return restore.withRows(
                 job,
-                new Supply(archive, new Inflow()),
+                Supply.from(archive),
                 Set.of(),
                 (session, load) -> Restore.transact(
                         session, load, versions, () -> fence(session), () -> work.apply(session, load)));

@@ -11,6 +11,7 @@ import duet.formats.Filling;
 import duet.formats.Loader;
 import duet.formats.Supply;
 import duet.model.Format;
+import duet.model.Manifest;
 import duet.model.Part;
 import duet.model.Piece;
 import duet.model.Problem;
@@ -35,6 +36,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Function;
@@ -45,12 +47,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Replaces the rows of locked tables in the way under which no reader sees them empty or mixed. */
 final class Replacement {
+    /** Of {@code small_table}: fewer rows do not pay for the statements. */
+    private static final int LEAST_SHARE_FOR_LATE_INDEXES = 4;
+
     private final Session session;
     private final Supply supply;
     private final Function<Format, Loader> loaders;
     private final OlderSnapshots readers;
     private final Reshaping reshaping;
     private final boolean nullsInDomains;
+    private final long smallTableBytes;
     private final List<String> notes = new ArrayList<>();
     private final List<Filling> fillings = new ArrayList<>();
     private final List<Filling> truncated = new ArrayList<>();
@@ -66,6 +72,7 @@ final class Replacement {
         this.readers = load.readers();
         this.reshaping = reshaping;
         this.nullsInDomains = load.nullsInDomains();
+        smallTableBytes = load.place().smallTableBytes();
     }
 
     void run(List<Arrival> arrivals, Map<TableName, LedgerEntry> ledger) {
@@ -85,7 +92,12 @@ final class Replacement {
         compacted.putAll(Compaction.earlierFingerprints(session, physical, fingerprints, ledger.values()));
         requireSameTypes(arrivals);
         Set<Long> referenced = Set.copyOf(referred.get());
-        Multimaps.index(arrivals, arrival -> arrival.version().folder())
+        // The versions of runs appear as one.
+        Multimaps.index(
+                        arrivals,
+                        arrival -> Optional.of(arrival.version())
+                                .filter(version -> version.runs().isEmpty())
+                                .map(Manifest::folder))
                 .asMap()
                 .values()
                 .forEach(together -> plan(together, ledger, physical, referenced));
@@ -96,12 +108,31 @@ final class Replacement {
                 session,
                 Lists.transform(truncated, Filling::root),
                 Lists.transform(names(truncated), table -> requireNonNull(physical.get(table))));
-        reshaping.withoutRestraints(Lists.transform(fillings, Filling::table), nullsInDomains, () -> {
-            names(deleted).forEach(table -> Emptying.delete(session, requireNonNull(physical.get(table))));
-            Multimaps.index(fillings, filling -> loaders.apply(filling.format()))
-                    .asMap()
-                    .forEach((loader, own) -> loader.load(List.copyOf(own), reshaping::load));
-        });
+        // Rows that a chain has lost on the way need not meet today's domains.
+        boolean anyValues =
+                nullsInDomains || (supply.hasEveryChunk() && fillings.stream().anyMatch(Filling::removesRows));
+        reshaping.withLateIndexes(
+                worthLateIndexes(physical),
+                () -> reshaping.withoutRestraints(
+                        Lists.transform(fillings, Filling::table), anyValues, () -> fill(physical)));
+    }
+
+    private void fill(Map<TableName, Physical> physical) {
+        names(deleted).forEach(table -> Emptying.delete(session, requireNonNull(physical.get(table))));
+        Multimaps.index(fillings, filling -> loaders.apply(filling.format()))
+                .asMap()
+                .forEach((loader, own) -> loader.load(List.copyOf(own), reshaping::load));
+    }
+
+    /** Readers of any other table go on using its indexes meanwhile. Users' functions are confined only where rows are written. */
+    private List<TableName> worthLateIndexes(Map<TableName, Physical> physical) {
+        return names(truncated.stream()
+                .filter(filling -> filling.table().storage() == Storage.HEAP
+                        && (filling.isOpen() || filling.rawBytes() >= smallTableBytes / LEAST_SHARE_FOR_LATE_INDEXES)
+                        && !requireNonNull(physical.get(filling.table().name()))
+                                .reader()
+                                .hasCode())
+                .toList());
     }
 
     List<String> notes() {
@@ -241,13 +272,13 @@ final class Replacement {
                     OptionalInt kept = slicesKept(entry, part);
                     List<Piece> slices =
                             part.slices().subList(kept.orElse(0), part.slices().size());
-                    if (!supply.hasEveryChunk() && slices.size() > part.fresh().size()) {
+                    if (!slices.stream().allMatch(supply::has)) {
                         throw Problem.INCOMPLETE.error(
                                 root,
                                 session.label() + " no longer has the rows of " + part.table()
                                         + " that this version builds on");
                     }
-                    if (kept.isEmpty() || !slices.isEmpty()) {
+                    if ((kept.isEmpty() || !slices.isEmpty()) && !(part.format() instanceof Format.Untouched)) {
                         lacking.add(new Filling(
                                 root,
                                 relation,

@@ -6,16 +6,16 @@ import com.google.common.collect.HashMultimap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multimap;
 import duet.formats.Formats;
-import duet.formats.Inflow;
 import duet.formats.Misplaced;
 import duet.formats.Supply;
 import duet.formats.Workplace;
 import duet.model.Drop;
 import duet.model.DuetException;
+import duet.model.Evidence;
 import duet.model.Folder;
-import duet.model.Json;
 import duet.model.Manifest;
 import duet.model.Problem;
+import duet.model.Run;
 import duet.model.TableDump;
 import duet.model.TableName;
 import duet.model.Topology;
@@ -41,6 +41,7 @@ import duet.warehouse.site.FollowUps;
 import duet.warehouse.site.Ledger;
 import duet.warehouse.site.LedgerEntry;
 import duet.warehouse.site.LoadReport;
+import duet.warehouse.site.PublishedRuns;
 import duet.warehouse.site.SiteRecord;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -96,15 +97,14 @@ public final class Restore {
         });
     }
 
-    /** Sessions that keep one of the {@code overdue} tables locked are ended. */
-    public Restored apply(Job job, List<Manifest> versions, Set<TableName> overdue) {
-        return apply(job, versions, overdue, new Inflow());
-    }
-
-    /** A version with open slices takes their chunks from the inflow, and commits once that is sealed. */
-    public Restored apply(Job job, List<Manifest> versions, Set<TableName> overdue, Inflow inflow) {
+    /**
+     * Sessions that keep one of the {@code overdue} tables locked are ended. The same transaction records the {@code runs} that it
+     * publishes, each with whether it is complete.
+     */
+    public Restored apply(
+            Job job, List<Manifest> versions, Set<TableName> overdue, Supply supply, Map<Run, Boolean> runs) {
         try {
-            return withRows(job, new Supply(null, inflow), overdue, (session, load) -> apply(session, load, versions));
+            return withRows(job, supply, overdue, (session, load) -> apply(session, load, versions, runs));
         } catch (DuetException e) {
             if (e.problem() == Problem.FAILED
                     && MAY_BE_OUTDATED.matcher(SqlErrors.stateOf(e)).matches()) {
@@ -148,12 +148,13 @@ public final class Restore {
         }
     }
 
-    private Restored apply(Session session, Load load, List<Manifest> versions) {
+    private Restored apply(Session session, Load load, List<Manifest> versions, Map<Run, Boolean> runs) {
         Runnable fence = () -> versions.stream()
                 .map(version -> version.version().epoch())
                 .distinct()
                 .forEach(epoch -> SiteRecord.holdForLoad(session, agents.site(), epoch));
         return transact(session, load, versions, fence, () -> {
+            runs.forEach((run, complete) -> PublishedRuns.add(session, run, complete));
             Supplier<Optional<Instant>> accessAsOf = Carried.accessAsOfLater(session);
             Map<TableName, LedgerEntry> ledger = Ledger.newest(session, namesIn(versions));
             Newest newest = Newest.of(versions, ledger);
@@ -288,7 +289,7 @@ public final class Restore {
                     arrival.version().source().snapshotAt(),
                     false,
                     table.rows(),
-                    Json.digest(table.shape().definition()),
+                    Evidence.digestOf(table.shape()),
                     table.parts().stream()
                             .map(part -> LedgerEntry.Loaded.of(part, fingerprints.get(part.table()), table.oid()))
                             .toList()));

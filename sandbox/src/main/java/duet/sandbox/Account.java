@@ -10,7 +10,7 @@ import java.util.List;
 
 /** The operating system's user that servers run as. Databases refuse root, so root lends them an account. */
 final class Account {
-    private static final boolean ROOT = "root".equals(System.getProperty("user.name"));
+    static final boolean ROOT = "root".equals(System.getProperty("user.name"));
 
     static final String NAME = ROOT ? "postgres" : System.getProperty("user.name");
 

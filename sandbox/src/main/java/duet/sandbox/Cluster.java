@@ -27,6 +27,7 @@ public final class Cluster implements AutoCloseable {
         Path dir = Folders.claim(Path.of(System.getProperty("java.io.tmpdir"), "duet-cluster-" + UUID.randomUUID()));
         Cluster cluster = new Cluster(ClusterPlan.of(dir, "cluster", Layout.WAREHOUSE, options, segments));
         Runtime.getRuntime().addShutdownHook(new Thread(cluster::close));
+        cluster.plan.makeFolders();
         ClusterBuilder.build(List.of(cluster.plan));
         return cluster;
     }

@@ -22,13 +22,12 @@ final class ClusterBuilder {
 
     static void build(List<ClusterPlan> plans) {
         plans.get(0).superuser().create();
-        Waiting.forAll(plans.stream().collect(groupingBy(ClusterPlan::engine)).values(), ClusterBuilder::buildAlike);
+        Waiting.forAll(plans.stream().collect(groupingBy(ClusterPlan::bin)).values(), ClusterBuilder::buildAlike);
     }
 
     private static void buildAlike(List<ClusterPlan> plans) {
         for (ClusterPlan plan : plans) {
-            Folders.create(plan.folder());
-            Folders.create(new Endpoint(plan).spool());
+
             plan.nodes().forEach(node -> Folders.create(node.folder()));
         }
         ClusterPlan first = plans.get(0);

@@ -7,15 +7,19 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The nodes of one database cluster with their folders and ports, the coordinator first. */
-record ClusterPlan(Engine engine, Path bin, int major, Path folder, String database, List<Node> nodes) {
+record ClusterPlan(
+        Engine engine, Path bin, int major, Path folder, String database, List<Node> nodes, boolean ownSpools) {
     private static final Pattern VERSION = Pattern.compile("(\\d+)\\.");
 
     static ClusterPlan of(Path dir, String name, String database, SandboxOptions options, int segments) {
-        Path bin = options.engine().bin();
+        Path bin = name.equals("reserve") && options.reserveBin() != null
+                ? options.reserveBin()
+                : options.engine().bin();
         Account.mustReach(bin);
         Path folder = dir.resolve(name);
         List<Node> nodes = new ArrayList<>();
@@ -26,7 +30,9 @@ record ClusterPlan(Engine engine, Path bin, int major, Path folder, String datab
             boolean mirror = i >= segments;
             String node = (mirror ? "mirror" : "seg") + content;
             // As in a real cluster, a mirror lives on the next segment's host.
-            int host = options.hostPerSegment() ? 1 + (mirror ? content + 1 : content) % segments : 0;
+            int host = options.hostPerSegment()
+                    ? 1 + (mirror ? content + 1 : content) % (options.hosts() > 0 ? options.hosts() : segments)
+                    : 0;
             nodes.add(new Node(
                     name + "-" + node,
                     folder.resolve(node),
@@ -36,7 +42,7 @@ record ClusterPlan(Engine engine, Path bin, int major, Path folder, String datab
                     Loopback.address(host),
                     Loopback.freePort()));
         }
-        return new ClusterPlan(options.engine(), bin, majorVersion(bin), folder, database, nodes);
+        return new ClusterPlan(options.engine(), bin, majorVersion(bin), folder, database, nodes, options.hosts() > 0);
     }
 
     Node coordinator() {
@@ -49,6 +55,19 @@ record ClusterPlan(Engine engine, Path bin, int major, Path folder, String datab
 
     List<String> hosts() {
         return nodes.stream().map(Node::host).distinct().toList();
+    }
+
+    /** Empty for a host that uses the site's own folder. */
+    Optional<Mount> spoolOf(String host) {
+        return ownSpools && !host.equals(Loopback.ADDRESS)
+                ? Optional.of(new Mount(folder.resolve("spool-" + host), new Endpoint(this).spool()))
+                : Optional.empty();
+    }
+
+    void makeFolders() {
+        Folders.create(folder);
+        Folders.create(new Endpoint(this).spool());
+        hosts().forEach(host -> spoolOf(host).ifPresent(own -> Folders.create(own.folder())));
     }
 
     Superuser superuser() {
@@ -84,7 +103,15 @@ record ClusterPlan(Engine engine, Path bin, int major, Path folder, String datab
                 Integer.toString(node.port()),
                 "-U",
                 Superuser.NAME);
-        return new Launch(node.name(), Launch.Kind.DATABASE, node.folder(), node.port(), command, environment, probe);
+        return new Launch(
+                node.name(),
+                Launch.Kind.DATABASE,
+                node.folder(),
+                node.port(),
+                command,
+                environment,
+                probe,
+                spoolOf(node.host()).orElse(null));
     }
 
     private static int majorVersion(Path bin) {

@@ -43,6 +43,12 @@ public final class Endpoint {
         return plan.superuser().passwordFile();
     }
 
+    /** Another database of the same server. */
+    public Endpoint in(String database) {
+        return new Endpoint(new ClusterPlan(
+                plan.engine(), plan.bin(), plan.major(), plan.folder(), database, plan.nodes(), plan.ownSpools()));
+    }
+
     /** A libpq URI. It ends up in process lists, so the password is not in it but behind {@link #environment}. */
     public String url() {
         return "postgresql://" + user() + "@" + address();

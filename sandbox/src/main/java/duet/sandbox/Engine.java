@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 
 /** The database software that a site runs. */
 public enum Engine {
-    POSTGRESQL("PostgreSQL is not installed. Install the Debian package postgresql."),
+    POSTGRESQL("PostgreSQL is not installed. Install the Debian package postgresql, or set PGHOME to its folder."),
     GREENPLUM("Greenplum is not installed. Set GPHOME to its folder, or install it in /usr/local/greenplum-db.");
 
     private final String whenMissing;
@@ -40,6 +40,10 @@ public enum Engine {
         if (this == GREENPLUM) {
             String home = Strings.nullToEmpty(System.getenv("GPHOME"));
             return Stream.of(Path.of(home.isEmpty() ? "/usr/local/greenplum-db" : home));
+        }
+        String chosen = Strings.nullToEmpty(System.getenv("PGHOME"));
+        if (!chosen.isEmpty()) {
+            return Stream.of(Path.of(chosen));
         }
         // Debian's layout and then Red Hat's, each with its newest version first.
         return Stream.of(

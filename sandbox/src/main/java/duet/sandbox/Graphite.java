@@ -100,6 +100,7 @@ public final class Graphite implements AutoCloseable {
                         "--noreload",
                         Loopback.ADDRESS + ":" + port),
                 Map.of("PYTHONPATH", folder.toString(), "GRAPHITE_SETTINGS_MODULE", "sandbox_settings"),
-                List.of());
+                List.of(),
+                null);
     }
 }

@@ -3,6 +3,7 @@ package duet.sandbox;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How to start one server. It is stored, so that another process can stop the server and start it again.
@@ -16,7 +17,8 @@ record Launch(
         int port,
         List<String> command,
         Map<String, String> environment,
-        List<String> probe) {
+        List<String> probe,
+        @Nullable Mount mount) {
 
     /** Which signals end a server in good order, and in a hurry. */
     enum Kind {
@@ -34,6 +36,10 @@ record Launch(
     }
 
     static Launch service(String name, Path folder, int port, String... command) {
-        return new Launch(name, Kind.SERVICE, folder, port, List.of(command), Map.of(), List.of());
+        return new Launch(name, Kind.SERVICE, folder, port, List.of(command), Map.of(), List.of(), null);
+    }
+
+    Launch with(@Nullable Mount own) {
+        return new Launch(name, kind, folder, port, command, environment, probe, own);
     }
 }

@@ -21,7 +21,12 @@ record Layout(Path dir, Site main, Site reserve, @Nullable Site third, ClusterPl
             return new Site(
                     name,
                     cluster,
-                    Sshd.of(dir, "sshd-" + name, cluster.hosts()),
+                    Sshd.of(
+                            dir,
+                            "sshd-" + name,
+                            cluster.hosts().stream()
+                                    .filter(host -> cluster.spoolOf(host).isEmpty())
+                                    .toList()),
                     Sshd.of(dir, "jump-" + name, List.of(Loopback.ADDRESS)));
         }
     }
@@ -66,7 +71,15 @@ record Layout(Path dir, Site main, Site reserve, @Nullable Site third, ClusterPl
 
     List<Sshd> sshds() {
         return sites().stream()
-                .flatMap(site -> Stream.of(site.sshd(), site.jump()))
+                .flatMap(site -> Stream.concat(
+                        Stream.of(site.sshd(), site.jump()),
+                        site.cluster().hosts().stream()
+                                .flatMap(host ->
+                                        site
+                                                .cluster()
+                                                .spoolOf(host)
+                                                .map(own -> site.sshd().on(host, own))
+                                                .stream())))
                 .toList();
     }
 

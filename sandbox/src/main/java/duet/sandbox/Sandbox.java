@@ -24,6 +24,7 @@ public final class Sandbox {
         Sandbox sandbox = new Sandbox(layout);
         try {
             Folders.create(layout.archive());
+            layout.clusters().forEach(ClusterPlan::makeFolders);
             Waiting.forAll(
                     List.<Runnable>of(() -> ClusterBuilder.build(layout.clusters()), sandbox::startSshds),
                     Runnable::run);

@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** One database node, sshd or carbon. It outlives the JVM that started it. */
@@ -116,6 +117,7 @@ public final class ServerProcess {
     private void spawn() {
         // In a session of its own, the server is safe from the terminal's Ctrl-C.
         List<String> command = new ArrayList<>(List.of(Tools.find("setsid", "util-linux")));
+        Optional.ofNullable(launch.mount()).ifPresent(mount -> command.addAll(mount.prefix()));
         command.addAll(Account.command(launch.command()));
         ProcessBuilder builder = new ProcessBuilder(command)
                 .directory(launch.folder().toFile())

@@ -4,11 +4,24 @@ import static java.util.stream.Collectors.joining;
 
 import java.nio.file.Path;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** One OpenSSH server. It runs as the servers' user, and so can let nobody else in. */
-record Sshd(String name, Path folder, String program, List<String> addresses, int port) {
+record Sshd(
+        String name,
+        Path folder,
+        String program,
+        List<String> addresses,
+        int port,
+        @Nullable Mount spool) {
     static Sshd of(Path dir, String name, List<String> addresses) {
-        return new Sshd(name, dir.resolve(name), Tools.find("sshd", "openssh-server"), addresses, Loopback.freePort());
+        return new Sshd(
+                name, dir.resolve(name), Tools.find("sshd", "openssh-server"), addresses, Loopback.freePort(), null);
+    }
+
+    /** That of another host of the same site. */
+    Sshd on(String host, Mount own) {
+        return new Sshd(name + "-" + host, folder.resolveSibling(name + "-" + host), program, List.of(host), port, own);
     }
 
     /** Writes a new key pair, and returns the public half. */
@@ -28,7 +41,8 @@ record Sshd(String name, Path folder, String program, List<String> addresses, in
     }
 
     Launch launch() {
-        return Launch.service(name, folder, port, program, "-D", "-e", "-f", config().toString());
+        return Launch.service(name, folder, port, program, "-D", "-e", "-f", config().toString())
+                .with(spool);
     }
 
     /** Writes the server's files, and returns its lines for known_hosts. */

@@ -1,10 +1,13 @@
 package duet.config;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toCollection;
 
 import com.google.common.collect.Maps;
 import com.google.common.net.HostAndPort;
 import duet.archive.host.ArchiveLocations;
+import duet.model.DatabaseNames;
 import duet.model.DuetException;
 import duet.model.Problem;
 import duet.model.Shipping;
@@ -17,10 +20,11 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.yaml.snakeyaml.LoaderOptions;
@@ -50,8 +54,10 @@ public record Config(
         Policies policies,
         Optional<GraphiteConfig> graphite,
         Optional<HostAndPort> prometheus,
-        AlertsConfig alerts) {
+        AlertsConfig alerts,
+        Databases cluster) {
     private static final int MOST_BYTES = 256 << 10;
+    private static final long USUAL_SMALL_TABLE = 8L << 20;
 
     public static Config load(Path file) {
         return load(file, missing -> {
@@ -74,8 +80,91 @@ public record Config(
                     file + ", line " + (e.getProblemMark().getLine() + 1) + ": expected valid YAML: " + e.getProblem(),
                     e);
         } catch (IOException | YAMLException e) {
-            throw Problem.USAGE.error(file + ": cannot read it as YAML in UTF-8: " + e.getMessage(), e);
+            throw Problem.USAGE.error(file + ": " + SavedText.explain(e), e);
         }
+    }
+
+    /** That of a further database. It has a schema of its own in the state database, and the hooks and metrics are the home's. */
+    public Config of(String further) {
+        return new Config(
+                stateOf(further),
+                ssh,
+                Maps.toMap(
+                        sites.keySet(), name -> requireNonNull(sites.get(name)).of(further)),
+                firstPrimary,
+                archives.of(further),
+                threads,
+                retries,
+                timeouts,
+                schedule,
+                drops,
+                tables,
+                smallTableBytes,
+                failover.withoutHooks(),
+                policies,
+                Optional.empty(),
+                Optional.empty(),
+                alerts,
+                new Databases(List.of(), false, this));
+    }
+
+    /** That of any protected database. */
+    public Config choose(String name) {
+        if (databases().contains(name)) {
+            return this;
+        }
+        if (!cluster.all() && !cluster.further().contains(name)) {
+            List<String> known = Stream.concat(Stream.of(database()), cluster.further().stream())
+                    .toList();
+            throw Problem.USAGE.error("database " + name + " is not protected; the configuration has "
+                    + String.join(", ", known) + Spelling.suggest(name, known));
+        }
+        return of(name);
+    }
+
+    /** That of a database for trials. Each standby gets what is enqueued and no more, nothing is archived, and nobody is told. */
+    public Config ofScratch(String name) {
+        Optional<Duration> never = Optional.empty();
+        return new Config(
+                stateOf(name),
+                ssh,
+                Maps.toMap(
+                        sites.keySet(),
+                        site -> requireNonNull(sites.get(site)).of(name).takingAll()),
+                firstPrimary,
+                new ArchiveLocations(Map.of()),
+                threads,
+                new Retries(4, Duration.ofMillis(500), Duration.ofSeconds(5)),
+                timeouts,
+                new Schedule(schedule.poll(), never, never, never, schedule.coverage(), never, never, 1, never, 1),
+                drops,
+                TablePatterns.ALL,
+                Math.min(smallTableBytes, USUAL_SMALL_TABLE),
+                failover.withoutHooks(),
+                new Policies(List.of(), Map.of(), policies.lagTarget(), policies.ageing()),
+                Optional.empty(),
+                Optional.empty(),
+                new AlertsConfig(
+                        Optional.empty(), Optional.empty(), alerts.settle(), alerts.spacing(), Optional.empty()),
+                new Databases(List.of(), false, this));
+    }
+
+    private Database stateOf(String further) {
+        return stateDatabase.with(Map.of(Database.SCHEMA, "duet_state_" + DatabaseNames.plain(further)));
+    }
+
+    /** The configuration as it was written. */
+    public Config home() {
+        return requireNonNullElse(cluster.home(), this);
+    }
+
+    public boolean isFurther() {
+        return cluster.home() != null;
+    }
+
+    /** What its database is called, in the first primary if the sites differ. */
+    public String database() {
+        return requireNonNull(sites.get(firstPrimary)).database().name();
     }
 
     public int threadsOf(Stage stage, String pool) {
@@ -113,7 +202,7 @@ public record Config(
     }
 
     private static Config read(Section root) {
-        Database state = root.section("state_database", section -> readDatabase("the state database", section));
+        Database state = root.section("state_database", Logins::ofState);
         Map<String, SiteConfig> sites = root.section(
                 "sites",
                 all -> Maps.toMap(
@@ -140,7 +229,7 @@ public record Config(
                 root.section("schedule", Schedule::read),
                 root.section("drops", Drops::read),
                 root.section("tables", TablePatterns::read),
-                root.get("small_table", Value.SIZE, 8L << 20),
+                root.get("small_table", Value.SIZE, USUAL_SMALL_TABLE),
                 root.section("failover", FailoverConfig::read),
                 Policies.read(root),
                 root.optionalSection("graphite", GraphiteConfig::read),
@@ -148,7 +237,12 @@ public record Config(
                         "prometheus",
                         section -> HostAndPort.fromParts(
                                 section.get("address", Value.HOST, "127.0.0.1"), section.require("port", Value.PORT))),
-                root.section("alerts", AlertsConfig::read));
+                root.section("alerts", AlertsConfig::read),
+                Databases.read(
+                        root,
+                        sites.values().stream()
+                                .map(site -> site.database().name())
+                                .collect(toCollection(TreeSet::new))));
     }
 
     private static LocalCredentials readSsh(Section ssh) {
@@ -156,24 +250,5 @@ public record Config(
                 ssh.file("known_hosts").orElse(Path.of(System.getProperty("user.home"), ".ssh", "known_hosts")),
                 ssh.file("key_file").orElse(null),
                 ssh.secret("passphrase").orElse(null));
-    }
-
-    static Database readDatabase(String label, Section section) {
-        Map<String, String> parameters = new TreeMap<>();
-        section.optional(
-                        "sslmode",
-                        Value.oneOf(List.of("disable", "allow", "prefer", "require", "verify-ca", "verify-full")))
-                .ifPresent(mode -> parameters.put("sslmode", mode));
-        for (String key : List.of("sslrootcert", "sslcert", "sslkey")) {
-            section.file(key).ifPresent(file -> parameters.put(key, file.toString()));
-        }
-        return new Database(
-                label,
-                section.require("host", Value.HOST),
-                section.get("port", Value.PORT, 5432),
-                section.require("name", Value.TEXT),
-                section.require("user", Value.TEXT),
-                section.secret("password").orElse(null),
-                parameters);
     }
 }

@@ -23,4 +23,8 @@ public record FailoverConfig(
                 section.list("promoted_hook", Value.TEXT),
                 section.get("hook_timeout", Value.PERIOD, Duration.ofSeconds(30)));
     }
+
+    FailoverConfig withoutHooks() {
+        return new FailoverConfig(applyFor, sequenceMargin, List.of(), List.of(), hookTimeout);
+    }
 }

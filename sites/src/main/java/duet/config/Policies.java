@@ -61,7 +61,7 @@ public record Policies(List<Policy> rules, Map<String, Integer> pools, Duration 
     /** A group is as urgent as its most urgent table, and goes to the first pool that one of them has. */
     public Treatment treatmentOf(List<TableName> tables) {
         Duration target = tables.stream()
-                .map(table -> setting(table, Policy::lagTarget).orElse(lagTarget))
+                .map(this::lagTargetOf)
                 .min(Comparator.naturalOrder())
                 .orElse(lagTarget);
         int priority = tables.stream()
@@ -75,6 +75,15 @@ public record Policies(List<Policy> rules, Map<String, Integer> pools, Duration 
                         .orElse(COMMON_POOL),
                 lagTarget.minus(target).plus(ageing.multipliedBy(priority)),
                 target);
+    }
+
+    public Duration lagTargetOf(TableName table) {
+        return setting(table, Policy::lagTarget).orElse(lagTarget);
+    }
+
+    /** The fewest rows that {@code max_shrink} lets a table go down to. */
+    public Optional<Long> floorOf(TableName table, long rows) {
+        return setting(table, Policy::maxShrink).map(percent -> rows - percent * rows / 100);
     }
 
     public <T> Optional<T> setting(TableName table, Function<Policy, Optional<T>> key) {

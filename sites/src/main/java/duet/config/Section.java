@@ -8,7 +8,9 @@ import duet.model.DuetException;
 import duet.model.Problem;
 import duet.model.Secret;
 import duet.model.TextFiles;
+import duet.model.Units;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -31,6 +33,8 @@ import org.yaml.snakeyaml.nodes.Tag;
 
 /** One mapping of the file. It remembers the keys that were asked for, so that it can refuse all others. */
 final class Section {
+    private static final int MOST_FILE_BYTES = 1 << 20;
+
     private final Path file;
     private final Consumer<DuetException> onMissing;
     private final String path;
@@ -89,6 +93,13 @@ final class Section {
         return items(key).stream().map(item -> parse(item, key, type)).toList();
     }
 
+    /** A list, which may also be written as its one value. */
+    <T> List<T> oneOrMore(String key, Value<T> type) {
+        return take(key) instanceof SequenceNode
+                ? list(key, type)
+                : optional(key, type).stream().toList();
+    }
+
     <T> Optional<T> optional(String key, Value<T> type) {
         Node node = take(key);
         return node == null || isAbsent(node) ? Optional.empty() : Optional.of(parse(node, key, type));
@@ -113,6 +124,22 @@ final class Section {
                         error(key, "expected a readable file, but " + found + " is missing or closed to this user"));
             }
             return found;
+        });
+    }
+
+    /** The content of a small {@linkplain #file file}. */
+    Optional<byte[]> bytes(String key) {
+        return file(key).map(found -> {
+            try (InputStream in =
+                    Files.isReadable(found) ? Files.newInputStream(found) : InputStream.nullInputStream()) {
+                byte[] content = in.readNBytes(MOST_FILE_BYTES + 1);
+                if (content.length > MOST_FILE_BYTES) {
+                    throw error(key, "expected at most " + Units.bytes(MOST_FILE_BYTES) + " in " + found);
+                }
+                return content;
+            } catch (IOException e) {
+                throw error(key, "cannot read " + found + ": " + e.getMessage());
+            }
         });
     }
 

@@ -14,7 +14,7 @@ import duet.warehouse.Database;
  */
 public record SiteConfig(String name, Database database, SiteHosts hosts, TablePatterns tables, boolean readOnly) {
     static SiteConfig read(String name, Section site) {
-        Database database = site.section("database", section -> Config.readDatabase("site " + name, section));
+        Database database = site.section("database", section -> Logins.ofSite(name, section));
         String user = site.require("ssh_user", Value.TEXT);
         SiteHosts hosts = new SiteHosts(
                 user,
@@ -48,5 +48,14 @@ public record SiteConfig(String name, Database database, SiteHosts hosts, TableP
                 hosts,
                 site.section("tables", TablePatterns::read),
                 site.get("read_only", Value.FLAG, true));
+    }
+
+    SiteConfig of(String further) {
+        return new SiteConfig(
+                name, database.named("database " + further + " of site " + name, further), hosts, tables, readOnly);
+    }
+
+    SiteConfig takingAll() {
+        return new SiteConfig(name, database, hosts, TablePatterns.ALL, readOnly);
     }
 }

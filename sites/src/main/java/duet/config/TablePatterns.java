@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import duet.model.DuetException;
 import duet.model.TableName;
+import duet.model.Units;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -12,6 +13,8 @@ import java.util.regex.Pattern;
 
 /** Chooses tables by patterns such as {@code mart.*}, in which * stands for any text and ? for any character. */
 public record TablePatterns(List<Glob> include, List<Glob> exclude) {
+    static final TablePatterns ALL = new TablePatterns(List.of(), List.of());
+
     private static final Value<Glob> GLOB = new Value<>("a pattern such as mart.* or *.tmp_*", text -> {
         try {
             return Optional.of(glob(text));
@@ -51,13 +54,16 @@ public record TablePatterns(List<Glob> include, List<Glob> exclude) {
                 && exclude.stream().noneMatch(glob -> glob.matches(table));
     }
 
-    /** Those of the including patterns that match none of these tables. */
-    public List<String> withoutMatchIn(Collection<TableName> tables) {
-        return include.stream()
+    /** Names the including patterns that match none of these tables, if there are any. */
+    public Optional<String> whyIdle(Collection<TableName> tables) {
+        List<String> idle = include.stream()
                 .filter(glob -> tables.stream().noneMatch(glob::matches))
                 .map(Glob::text)
                 .filter(text -> !text.equals(TableName.LARGE_OBJECTS.toString()))
                 .toList();
+        return idle.stream()
+                .findFirst()
+                .map(first -> "no table matches " + Units.some(idle) + Spelling.suggest(first, tables));
     }
 
     private static Glob glob(String text) {

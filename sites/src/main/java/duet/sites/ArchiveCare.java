@@ -8,21 +8,16 @@ import duet.archive.host.Mender;
 import duet.archive.host.RestorePoint;
 import duet.config.Config;
 import duet.model.Folder;
-import duet.model.TableName;
 import duet.model.VersionId;
 import duet.transport.Job;
 import duet.transport.rpc.Call;
-import duet.warehouse.UserTables;
 import duet.warehouse.schema.DumpPrograms;
 import duet.warehouse.schema.SchemaImage;
 import duet.warehouse.schema.SchemaSite;
 import duet.warehouse.site.SiteClock;
 import java.time.Instant;
-import java.time.LocalDate;
-import java.time.ZoneId;
 import java.util.List;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -40,9 +35,12 @@ public final class ArchiveCare {
         this.archive = archive;
     }
 
-    /** Returns the time that it is filed under: the primary's, like that of every snapshot. */
-    @CanIgnoreReturnValue
-    public Instant fileSchema() {
+    /** Under the primary's time, like every snapshot. */
+    public void fileSchema() {
+        fileSchema(primary.sessions().call(SiteClock::now));
+    }
+
+    public void fileSchema(Instant at) {
         try (Job job = primary.newJob()) {
             DumpPrograms programs = SchemaCarrier.programs(job, primary);
             SchemaImage image = primary.sessions()
@@ -50,21 +48,13 @@ public final class ArchiveCare {
                             new SchemaSite(session, programs),
                             (name, failure) ->
                                     LOG.warn("{} is left out of the archived schema: {}", name, failure.getMessage())));
-            Instant now = primary.sessions().call(SiteClock::now);
             boolean encrypted = config.archives().get(archive).isEncrypted();
-            call(new ArchiveCalls.FileSchema(archive, now, (encrypted ? image : image.withoutSecrets()).toJson()));
-            return now;
+            call(new ArchiveCalls.FileSchema(archive, at, (encrypted ? image : image.withoutSecrets()).toJson()));
         }
     }
 
-    /** Without a name, it is called after its day. */
-    public RestorePoint recordPoint(@Nullable String name) {
-        List<TableName> tables = primary.sessions().call(UserTables::list).stream()
-                .filter(config.tables()::matches)
-                .toList();
-        Instant at = fileSchema();
-        return call(new ArchiveCalls.RecordPoint(
-                archive, name != null ? name : "daily-" + LocalDate.ofInstant(at, ZoneId.systemDefault()), at, tables));
+    public void record(RestorePoint point) {
+        call(new ArchiveCalls.RecordPoint(archive, point));
     }
 
     /** Tells {@code removed} of each version that goes, oldest first. */

@@ -8,7 +8,6 @@ import duet.model.InstallationId;
 import duet.model.JobId;
 import duet.transport.Job;
 import duet.transport.rpc.Call;
-import duet.warehouse.Topologies;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -72,6 +71,10 @@ public final class Belongings {
         });
     }
 
+    public void noteDatabases(List<String> further) {
+        config.archives().names().forEach(name -> call(new Filer.NoteDatabases(name, further)));
+    }
+
     /** For sites that have no id: that of the first of these owners to know the primary's database, or else a new one. */
     public InstallationId inherit(Stream<InstallationId> owners) {
         return new InstallationId(
@@ -84,11 +87,11 @@ public final class Belongings {
                 config.databases());
     }
 
+    /** Spools are the home database's business. */
     private <T> List<Attempt<T>> onEachSpool(Function<Spool, T> work) {
         return sites.stream()
-                .flatMap(site -> site.sessions().call(Topologies::possibleHosts).values().stream()
-                        .distinct()
-                        .map(host -> new Spool(site, host)))
+                .filter(Site::isHome)
+                .flatMap(site -> site.possibleHosts().stream().map(host -> new Spool(site, host)))
                 .map(spool ->
                         new Attempt<>(spool.site().agents().spoolOn(spool.host()), PATIENCE, () -> work.apply(spool)))
                 .toList();

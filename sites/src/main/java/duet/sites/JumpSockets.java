@@ -1,5 +1,6 @@
 package duet.sites;
 
+import com.google.common.net.HostAndPort;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -20,7 +21,11 @@ public final class JumpSockets extends SocketFactory {
         return new Socket() {
             @Override
             public void connect(SocketAddress behindTheTunnel, int timeout) throws IOException {
-                super.connect(JumpTunnel.withId(tunnelId).entrance(), timeout);
+                InetSocketAddress behind = (InetSocketAddress) behindTheTunnel;
+                super.connect(
+                        JumpTunnel.withId(tunnelId)
+                                .entrance(HostAndPort.fromParts(behind.getHostString(), behind.getPort())),
+                        timeout);
             }
         };
     }

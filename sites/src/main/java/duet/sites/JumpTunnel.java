@@ -1,5 +1,6 @@
 package duet.sites;
 
+import com.google.common.net.HostAndPort;
 import duet.model.DuetException;
 import duet.model.JobId;
 import duet.transport.ssh.Credentials;
@@ -25,7 +26,7 @@ final class JumpTunnel implements AutoCloseable {
     private final Credentials credentials;
     private final Database target;
     private @Nullable SshConnection connection;
-    private int localPort;
+    private final Map<HostAndPort, Integer> localPorts = new HashMap<>();
 
     JumpTunnel(List<Hop> route, Credentials credentials, Database target) {
         this.route = route;
@@ -43,30 +44,25 @@ final class JumpTunnel implements AutoCloseable {
     }
 
     Database database() {
-        Map<String, String> parameters = new HashMap<>(target.parameters());
-        parameters.put("socketFactory", JumpSockets.class.getName());
-        parameters.put("socketFactoryArg", id);
-        return new Database(
-                target.label(),
-                target.host(),
-                target.port(),
-                target.name(),
-                target.user(),
-                target.password(),
-                parameters);
+        return target.with(Map.of("socketFactory", JumpSockets.class.getName(), "socketFactoryArg", id));
     }
 
-    synchronized InetSocketAddress entrance() throws IOException {
+    synchronized InetSocketAddress entrance(HostAndPort behind) throws IOException {
         if (connection == null || !connection.isOpen()) {
             hangUp();
+            localPorts.clear();
             try {
                 connection = SshConnection.open(route, credentials);
             } catch (DuetException e) {
                 throw new IOException(e.getMessage());
             }
-            localPort = connection.forward(target.host(), target.port());
         }
-        return new InetSocketAddress(InetAddress.getLoopbackAddress(), localPort);
+        Integer port = localPorts.get(behind);
+        if (port == null) {
+            port = connection.forward(behind.getHost(), behind.getPort());
+            localPorts.put(behind, port);
+        }
+        return new InetSocketAddress(InetAddress.getLoopbackAddress(), port);
     }
 
     @Override

@@ -63,13 +63,15 @@ public final class SchemaCarrier {
             DumpPrograms here = programs(job, other);
             return one.sessions()
                     .call(from -> other.sessions()
-                            .call(to -> work.apply(new SchemaSite(from, there), new SchemaSite(to, here))));
+                            .call(to -> work.apply(
+                                    new SchemaSite(from, there, one.isHome()),
+                                    new SchemaSite(to, here, other.isHome()))));
         }
     }
 
     public static DumpPrograms programs(Job job, Site site) {
         String host = site.topology().coordinator();
-        Database database = site.config().database();
+        Database database = site.sessions().call(Session::database);
         Server server = site.sessions().call(Session::server);
         return (program, arguments) -> {
             List<String> connected = new ArrayList<>(arguments);
@@ -79,6 +81,7 @@ public final class SchemaCarrier {
                     "--port=" + database.port(),
                     "--username=" + database.user()));
             Map<String, Secret> variables = new HashMap<>(Maps.transformValues(DumpPrograms.ENVIRONMENT, Secret::new));
+            server.environment().forEach((name, value) -> variables.put(name, new Secret(value)));
             // Unconverted, one byte that is no character spoils one object and not the whole dump.
             server.charset().ifPresent(known -> variables.put("PGCLIENTENCODING", new Secret(server.encoding())));
             variables.put("PGDATABASE", new Secret(database.name()));

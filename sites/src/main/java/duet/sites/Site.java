@@ -6,6 +6,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import duet.backup.Backup;
 import duet.config.SiteConfig;
 import duet.config.Timeouts;
+import duet.formats.heaps.Baselines;
 import duet.model.InstallationId;
 import duet.model.JobId;
 import duet.model.Problem;
@@ -22,10 +23,17 @@ import duet.warehouse.site.SiteOwner;
 import duet.warehouse.site.SiteRecord;
 import duet.warehouse.site.SiteSchema;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** One site's sessions and agents, both opened when first used. */
+/**
+ * One site's sessions and agents, both opened when first used.
+ *
+ * @param isHome whether this is its home database, which speaks for the cluster's roles and spools
+ */
 public record Site(
         SiteConfig config,
         SessionPool sessions,
@@ -33,13 +41,26 @@ public record Site(
         Membership membership,
         long smallTableBytes,
         Function<TableName, Optional<String>> whyRows,
-        Timeouts timeouts) {
+        Timeouts timeouts,
+        boolean isHome) {
     public String name() {
         return config.name();
     }
 
     public Topology topology() {
         return sessions.call(Topologies::read);
+    }
+
+    /** All that may have to run an agent. Greenplum's catalog names its standby coordinator itself. */
+    public Set<String> possibleHosts() {
+        return sessions.call(session -> {
+            Set<String> hosts = new TreeSet<>(Topologies.possibleHosts(session).values());
+            if (!Topologies.hasSegments(session)) {
+                hosts.add(config.database().host());
+                config.database().replicas().forEach(replica -> hosts.add(replica.getHost()));
+            }
+            return hosts;
+        });
     }
 
     /** Throws unless Duet is installed, for this installation. */
@@ -91,13 +112,17 @@ public record Site(
     }
 
     public Backup backup() {
-        return backup(table -> Optional.empty());
+        return backup(table -> Optional.empty(), null);
     }
 
     /** With more reasons for a table to go as rows than the configuration has. */
-    public Backup backup(Function<TableName, Optional<String>> refusals) {
+    public Backup backup(Function<TableName, Optional<String>> refusals, @Nullable Baselines baselines) {
         return new Backup(
-                sessions, agents, smallTableBytes, table -> whyRows.apply(table).or(() -> refusals.apply(table)));
+                sessions,
+                agents,
+                smallTableBytes,
+                table -> whyRows.apply(table).or(() -> refusals.apply(table)),
+                baselines);
     }
 
     /** Has a session ended if this process falls silent while the job lasts. */

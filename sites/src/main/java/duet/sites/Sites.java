@@ -3,16 +3,13 @@ package duet.sites;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
-import com.google.common.io.Resources;
 import duet.config.Config;
 import duet.config.SiteConfig;
 import duet.config.Spelling;
 import duet.model.InstallationId;
 import duet.model.Problem;
 import duet.model.Stage;
-import duet.model.TextFiles;
 import duet.model.Units;
-import duet.transport.AgentLauncher;
 import duet.transport.Agents;
 import duet.transport.ssh.Credentials;
 import duet.warehouse.Database;
@@ -29,20 +26,17 @@ import java.util.function.Predicate;
 
 /** The connections to all sites, for one controller's term or one command. */
 public final class Sites implements AutoCloseable {
-    private static final String AGENT_JAR = "/duet-agent.jar";
+
     private final Map<String, Site> byName = new LinkedHashMap<>();
     private final List<JumpTunnel> tunnels = new ArrayList<>();
     private final Map<String, Database> reached = new HashMap<>();
     private final Membership membership;
 
     public Sites(Config config, String applicationName) {
+        this(config, applicationName, new Fleets(config));
+    }
 
-        AgentLauncher launcher = new AgentLauncher(
-                Resources.asByteSource(Resources.getResource(Sites.class, AGENT_JAR)),
-                TextFiles.resource(Sites.class, AGENT_JAR + ".sha256").strip(),
-                config.ssh(),
-                config.timeouts().silence(),
-                config.archives());
+    public Sites(Config config, String applicationName, Fleets fleets) {
         int sessions =
                 16 + Arrays.stream(Stage.values()).mapToInt(config::threadsOf).sum();
         membership = new Membership(config.databases());
@@ -50,7 +44,10 @@ public final class Sites implements AutoCloseable {
             Database database = reach(site, config.ssh());
             reached.put(name, database);
             SessionPool pool = new SessionPool(database, applicationName, sessions);
-            Agents agents = new Agents(name, site.hosts(), launcher, () -> membership.of(site, pool));
+            Agents agents = new Agents(
+                    fleets.of(name),
+                    config.isFurther() ? config.database() : "",
+                    () -> ofAgents(config, membership.of(site, pool), name));
             byName.put(
                     name,
                     new Site(
@@ -60,8 +57,24 @@ public final class Sites implements AutoCloseable {
                             membership,
                             config.smallTableBytes(),
                             config::whyRows,
-                            config.timeouts()));
+                            config.timeouts(),
+                            !config.isFurther()));
         });
+    }
+
+    /** An agent is started as the home database's, whichever database needs it first. */
+    private InstallationId ofAgents(Config config, InstallationId ofSite, String site) {
+        Config home = config.home();
+        String id = ofSite.id() == null && home.cluster().maybeSeveral()
+                ? identity().id()
+                : ofSite.id();
+        return new InstallationId(
+                id,
+                id == null
+                        ? List.of(requireNonNull(home.sites().get(site))
+                                .database()
+                                .name())
+                        : home.databases());
     }
 
     /** As far as the sites that were asked so far know it. */

@@ -3,6 +3,9 @@ package duet.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import duet.archive.host.ArchiveLocation;
+import duet.archive.host.store.Bucket;
+import duet.archive.host.store.Kerberos;
 import duet.model.DuetException;
 import duet.model.Problem;
 import duet.model.Secret;
@@ -69,11 +72,55 @@ class ConfigTest {
                 .hasMessageNotContaining("s3cret");
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            s3: {url: s3://backups, region: x}                                      | access_key: expected this key, or credentials: sdk
+            s3: {url: s3://backups, region: x, credentials: sdk, access_key: a}     | credentials: expected sdk or an access key, not both
+            s3: {url: s3://backups, region: x, profile: p}                          | profile: expected this key only with credentials: sdk
+            hdfs: {HDFS}                                                            | user: expected this key, kerberos or token_file
+            hdfs: {HDFS, user: a, kerberos: {principal: a@B, keytab_file: keytab}}  | kerberos: expected no user and no token
+            hdfs: {HDFS, kerberos: {principal: a, keytab_file: keytab}}             | principal: expected a principal such as
+            hdfs: {HDFS, kerberos: {principal: a@B, keytab_file: state.password}}   | keytab_file: expected a keytab
+            hdfs: {HDFS, kerberos: {principal: a@B, keytab_file: /dev/zero}}        | keytab_file: expected at most 1.0 MB
+            """)
+    void aStoreHasExactlyOneWayToLogIn(String store, String message) {
+        assertThatThrownBy(() -> archiveIn(store)).hasMessageContaining(message).hasMessageNotContaining("s3cret");
+    }
+
+    @Test
+    void aKeytabIsReadAsBytesAndNeverPrinted() throws IOException {
+        Kerberos kerberos = archiveIn("hdfs: {HDFS, kerberos: {principal: a@B, keytab_file: keytab}}")
+                .of("risk")
+                .hdfs()
+                .kerberos();
+        assertThat(kerberos).isEqualTo(new Kerberos("a@B", new Secret("BQL/Cg=="), null));
+        assertThat(kerberos.toString()).doesNotContain("BQL");
+    }
+
+    @Test
+    void theSdkLooksForCredentialsOnlyWhenAskedTo() throws IOException {
+        assertThat(archiveIn("s3: {url: s3://backups, region: x, credentials: sdk, profile: p}")
+                        .s3())
+                .isEqualTo(new Bucket("backups", "", "x", null, null, "p"));
+        assertThat(archiveIn("s3: {url: s3://backups, region: x, access_key: a, secret_key_file: state.password}")
+                        .s3()
+                        .key())
+                .isEqualTo(new Bucket.AccessKey("a", new Secret("s3cret")));
+    }
+
     @Test
     void aMissingOrEndlessFileIsRefused() {
         assertThatThrownBy(() -> Config.load(dir.resolve("none.yaml")))
                 .hasMessageContaining("none.yaml: there is no such");
         assertThatThrownBy(() -> Config.load(Path.of("/dev/zero"))).hasMessageContaining("at most 256.0 kB");
+    }
+
+    private ArchiveLocation archiveIn(String store) throws IOException {
+        Files.write(dir.resolve("keytab"), new byte[] {5, 2, -1, '\n'});
+        String place = store.replace("HDFS", "namenodes: ['http://namenode:9870'], path: /duet");
+        return load(example.replace("directory: /mnt/duet-archive", place))
+                .archives()
+                .get("vault");
     }
 
     private Config load(String text) throws IOException {

@@ -1,47 +1,43 @@
 package duet.transport;
 
-import com.google.common.collect.Maps;
 import duet.model.InstallationId;
 import duet.model.Problem;
-import duet.model.Threads;
 import duet.transport.host.SpoolSettings;
 import duet.transport.rpc.Peer;
 import java.util.Collection;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
-/** The agents of one site. Each is started when first needed, and again after it is lost. */
+/** One database's use of a site's agents. */
 public final class Agents implements AutoCloseable {
-    private final String site;
-    private final SiteHosts hosts;
-    private final AgentLauncher launcher;
+    private final Fleet fleet;
+    private final String database;
     private final Supplier<InstallationId> identity;
-    private final Map<String, CompletableFuture<Peer>> byHost = new HashMap<>();
+    private boolean used;
     private boolean closed;
 
-    /** {@code identity} is asked at each start. */
-    public Agents(String site, SiteHosts hosts, AgentLauncher launcher, Supplier<InstallationId> identity) {
+    /**
+     * @param database empty unless it is a further one
+     * @param identity asked at each agent's start
+     */
+    public Agents(Fleet fleet, String database, Supplier<InstallationId> identity) {
+        this.fleet = fleet;
+        this.database = database;
         this.identity = identity;
-        this.site = site;
-        this.hosts = hosts;
-        this.launcher = launcher;
     }
 
     public String site() {
-        return site;
+        return fleet.site();
     }
 
     public SpoolSettings spool() {
-        return hosts.spool();
+        return hosts().spool();
     }
 
     /** The hosts whose agents run now. */
-    public synchronized Set<String> running() {
-        return Set.copyOf(Maps.filterValues(byHost, agent -> agent.isDone() && !isLost(agent))
-                .keySet());
+    public Set<String> running() {
+        return fleet.running();
     }
 
     /** Starts these hosts' agents without waiting for them. */
@@ -51,51 +47,46 @@ public final class Agents implements AutoCloseable {
 
     /** What messages call a host's spool. */
     public String spoolOn(String host) {
-        return AgentLauncher.spoolLabel(site, hosts, host);
+        return AgentLauncher.spoolLabel(site(), hosts(), host);
     }
 
     /** Starts no agent, and changes nothing. */
     public InstallationId spoolOwner(String host) {
-        return launcher.run(site, hosts, host, connection -> SpoolOwner.read(connection, spool()));
+        return fleet.run(host, connection -> SpoolOwner.read(connection, spool()));
     }
 
     /** Replaces any other owner. */
     public void giveSpool(String host, InstallationId owner) {
-        launcher.run(site, hosts, host, connection -> SpoolOwner.replace(connection, spool(), owner));
+        fleet.run(host, connection -> SpoolOwner.replace(connection, spool(), owner));
     }
 
     SiteHosts hosts() {
-        return hosts;
+        return fleet.hosts();
+    }
+
+    String database() {
+        return database;
     }
 
     synchronized CompletableFuture<Peer> on(String host) {
         if (closed) {
             throw Problem.UNAVAILABLE.error("Duet is stopping");
         }
-        CompletableFuture<Peer> agent = byHost.get(host);
-        if (agent == null || isLost(agent)) {
-            agent = Threads.supply("launch " + host, () -> launcher.launch(site, hosts, host, identity.get()));
-            byHost.put(host, agent);
-        }
-        return agent;
+        used = true;
+        return fleet.on(host, identity);
     }
 
+    /** Only an agent's end stops all the work that it was given. The other databases' jobs are then repeated. */
     @Override
     public synchronized void close() {
         closed = true;
-        stop();
+        if (used) {
+            stop();
+        }
     }
 
     /** Ends those that run. Each starts again when it is next needed. */
-    public synchronized void stop() {
-        for (CompletableFuture<Peer> agent : byHost.values()) {
-            agent.thenAccept(Peer::close);
-        }
-        byHost.clear();
-    }
-
-    private static boolean isLost(CompletableFuture<Peer> agent) {
-        return agent.isCompletedExceptionally()
-                || (agent.isDone() && agent.join().ended().isDone());
+    public void stop() {
+        fleet.stop();
     }
 }

@@ -63,7 +63,7 @@ public final class Job implements AutoCloseable {
 
     @CanIgnoreReturnValue
     public <R> CompletableFuture<R> start(Agents site, String host, Call<R> call) {
-        return watch(peer(site, host).start(call));
+        return watch(peer(site, host).start(call, site.database()));
     }
 
     /** Runs a part of the job on a thread of its own. */
@@ -84,7 +84,7 @@ public final class Job implements AutoCloseable {
 
     /** Makes a call whose failure the caller can cope with, and which therefore does not end the job. */
     public <R> R callAside(Agents site, String host, Call<R> call) {
-        return await(peer(site, host).start(call));
+        return await(peer(site, host).start(call, site.database()));
     }
 
     /** Waits for a reply, but no longer than until anything in this job fails. */

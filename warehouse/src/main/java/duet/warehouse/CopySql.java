@@ -27,10 +27,12 @@ public final class CopySql {
 
     /** Null if a COPY of the table itself will do. That would leave out generated columns. */
     public static @Nullable String queryFor(StoredTable table, @Nullable String filter) {
-        return table.storage().isStaged() || table.generates() || filter != null
-                ? "select " + Sql.identifiers(table.columns()) + " from " + rowsOf(table)
-                        + (filter == null ? "" : " where " + filter)
-                : null;
+        return table.storage().isStaged() || table.generates() || filter != null ? query(table, filter) : null;
+    }
+
+    public static String query(StoredTable table, @Nullable String filter) {
+        return "select " + Sql.identifiers(table.columns()) + " from " + rowsOf(table)
+                + (filter == null ? "" : " where " + filter);
     }
 
     /** What a query reads the table's own rows from. */

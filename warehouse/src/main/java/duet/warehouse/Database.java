@@ -3,12 +3,16 @@ package duet.warehouse;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Throwables;
+import com.google.common.net.HostAndPort;
 import duet.model.DuetException;
 import duet.model.Problem;
 import duet.model.Secret;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.ds.PGSimpleDataSource;
 
@@ -17,6 +21,7 @@ import org.postgresql.ds.PGSimpleDataSource;
  *
  * @param label what messages call it, such as "site main"
  * @param parameters libpq's connection parameters that the driver shares, such as sslmode
+ * @param replicas further hosts, any of which may have taken over
  */
 public record Database(
         String label,
@@ -25,8 +30,46 @@ public record Database(
         String name,
         String user,
         @Nullable Secret password,
-        Map<String, String> parameters) {
+        Map<String, String> parameters,
+        List<HostAndPort> replicas) {
+    /** The parameter that names the schema to work in. */
+    public static final String SCHEMA = "currentSchema";
+
     private static final int CONNECT_SECONDS = 10;
+
+    public Database(
+            String label,
+            String host,
+            int port,
+            String name,
+            String user,
+            @Nullable Secret password,
+            Map<String, String> parameters) {
+        this(label, host, port, name, user, password, parameters, List.of());
+    }
+
+    /** Another database of the same server. */
+    public Database named(String otherLabel, String otherName) {
+        return new Database(otherLabel, host, port, otherName, user, password, parameters, replicas);
+    }
+
+    public Database with(Map<String, String> more) {
+        Map<String, String> all = new TreeMap<>(parameters);
+        all.putAll(more);
+        return new Database(label, host, port, name, user, password, all, replicas);
+    }
+
+    /** One for each host. */
+    List<Database> candidates() {
+        return Stream.concat(Stream.of(HostAndPort.fromParts(host, port)), replicas.stream())
+                .map(at -> new Database(label, at.getHost(), at.getPort(), name, user, password, parameters))
+                .toList();
+    }
+
+    /** On the one host that serves it now. */
+    Database inCharge(String applicationName) {
+        return replicas.isEmpty() ? this : HostInCharge.of(this, applicationName);
+    }
 
     public PGSimpleDataSource dataSource(String applicationName) {
         PGSimpleDataSource source = new PGSimpleDataSource();
@@ -56,10 +99,11 @@ public record Database(
 
     /** Opens a session of its own, outside any pool. */
     public Session connect(String applicationName) {
+        Database serving = inCharge(applicationName);
         try {
-            return new Session(this, dataSource(applicationName).getConnection());
+            return new Session(serving, serving.dataSource(applicationName).getConnection());
         } catch (SQLException e) {
-            throw unreachable(e);
+            throw serving.unreachable(e);
         }
     }
 

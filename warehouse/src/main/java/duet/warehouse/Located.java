@@ -57,7 +57,7 @@ public record Located(long oid, TableName root, Form form) {
                         session.sql(Phrase.IS_LOCKABLE),
                         session.sql(Phrase.ROOT_OF, "c.oid")),
                 row -> {
-                    List<String> root = Session.texts(row, "root");
+                    List<String> root = Cells.texts(row, "root");
                     Form form = row.getBoolean(4) ? Form.PARTITIONED : row.getBoolean(5) ? Form.PLAIN : Form.UNLOCKABLE;
                     return Map.entry(
                             new TableName(row.getString(1), row.getString(2)),

@@ -71,7 +71,7 @@ public record SearchPath(List<String> schemas) {
         session.forEach(
                 "select place::int, " + codeOf(session, "id")
                         + " as code from unnest(?::text[]::regclass[]) with ordinality t (id, place)",
-                row -> code.put(tables.get(row.getInt(1) - 1), Session.texts(row, "code")),
+                row -> code.put(tables.get(row.getInt(1) - 1), Cells.texts(row, "code")),
                 Lists.transform(tables, TableName::sql));
         Map<TableName, SearchPath> paths = new HashMap<>();
         code.forEach((table, texts) -> paths.put(table, forCode(session, table, texts)));

@@ -16,10 +16,7 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.time.Instant;
-import java.time.OffsetDateTime;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -98,11 +95,17 @@ public final class Session implements AutoCloseable {
         this.connection = connection;
         trips = new Trips(connection);
         try {
+            // A query would wait for a place in a resource group. A transaction that begins with SHOW or SET needs
+            // none.
+            boolean queues = list("show all", row -> row.getString(1)).contains(ResourceGroup.TIMEOUT);
+            if (queues) {
+                defer(ResourceGroup.LIMIT_WAIT);
+            }
             server = one(
                     "select pg_catalog.version(), pg_catalog.current_setting('server_version_num'),"
                             + " pg_catalog.current_setting('server_encoding')",
-                    row -> new Server(Dialect.recognise(row.getString(1), row.getInt(2)), row.getString(3)));
-            execute(PinnedSettings.forSession(server.dialect()));
+                    row -> new Server(Dialect.recognise(row.getString(1), row.getInt(2)), row.getString(3), queues));
+            execute(server.settings());
         } catch (DuetException e) {
             close();
             throw e;
@@ -126,8 +129,9 @@ public final class Session implements AutoCloseable {
         return database.label();
     }
 
-    String host() {
-        return database.host();
+    /** On the host that this session has reached. */
+    public Database database() {
+        return database;
     }
 
     public void begin() {
@@ -153,6 +157,11 @@ public final class Session implements AutoCloseable {
     public void rollback() {
         trips.forget();
         end("rollback");
+    }
+
+    public void rollbackTo(String savepoint) {
+        trips.forget();
+        execute("rollback to " + savepoint);
     }
 
     private void end(String how) {
@@ -382,15 +391,5 @@ public final class Session implements AutoCloseable {
         } catch (SQLException e) {
             throw SqlErrors.translate(database, e);
         }
-    }
-
-    /** A column of type text[], which is empty if it is null. */
-    public static List<String> texts(ResultSet row, String column) throws SQLException {
-        java.sql.Array array = row.getArray(column);
-        return array == null ? List.of() : Arrays.asList((String[]) array.getArray());
-    }
-
-    public static Instant instant(ResultSet row, int column) throws SQLException {
-        return row.getObject(column, OffsetDateTime.class).toInstant();
     }
 }

@@ -1,17 +1,20 @@
 package duet.warehouse;
 
+import com.google.common.collect.MapMaker;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.SQLExceptionOverride;
 import duet.model.DuetException;
 import duet.model.Problem;
-import duet.warehouse.dialect.PinnedSettings;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,10 +26,13 @@ public final class SessionPool implements AutoCloseable {
     private final Database database;
     private final String applicationName;
     private final int size;
+    private final Set<PGConnection> vetted =
+            Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
     private @Nullable Started started;
     private boolean closed;
+    private volatile Consumer<Session> vetting = session -> {};
 
-    private record Started(HikariDataSource connections, Server server) {}
+    private record Started(HikariDataSource connections, Database database, Server server) {}
 
     public SessionPool(Database database, String applicationName, int size) {
         this.database = database;
@@ -40,10 +46,11 @@ public final class SessionPool implements AutoCloseable {
         try {
             connection = pool.connections().getConnection();
         } catch (SQLException e) {
-            throw database.unreachable(e);
+            throw pool.database().unreachable(e);
         }
-        try (Session session = new Session(database, connection, pool.server())) {
+        try (Session session = new Session(pool.database(), connection, pool.server())) {
             try {
+                vet(connection, session);
                 T result = Turns.during(session, work);
                 session.flush();
                 if (session.isTainted()) {
@@ -65,11 +72,31 @@ public final class SessionPool implements AutoCloseable {
         });
     }
 
+    /** Each new connection is used only if this does not throw, since another server may answer at the same address. */
+    public void vetServerWith(Consumer<Session> check) {
+        vetting = check;
+    }
+
+    /** Whether another of the site's hosts has taken over. A pool stays with the one that it started on. */
+    public boolean hasMoved() {
+        return !database.replicas().isEmpty() && !start().database().equals(database.inCharge(applicationName));
+    }
+
     @Override
     public synchronized void close() {
         closed = true;
         if (started != null) {
             started.connections().close();
+        }
+    }
+
+    private void vet(Connection pooled, Session session) {
+        try {
+            if (vetted.add(pooled.unwrap(PGConnection.class))) {
+                vetting.accept(session);
+            }
+        } catch (SQLException e) {
+            throw session.database().unreachable(e);
         }
     }
 
@@ -92,19 +119,24 @@ public final class SessionPool implements AutoCloseable {
             }
         }
         try (Session probe = database.connect(applicationName)) {
-            return start(probe.server());
+            vetting.accept(probe);
+            return start(probe.database(), probe.server());
         }
     }
 
-    private synchronized Started start(Server server) {
+    private synchronized Started start(Database serving, Server server) {
         if (closed) {
             throw Problem.UNAVAILABLE.error("Duet is stopping");
         }
         if (started == null) {
             HikariConfig config = new HikariConfig();
-            config.setDataSource(database.dataSource(applicationName));
+            config.setDataSource(serving.dataSource(applicationName));
             config.setPoolName(database.label().replace(':', ' '));
-            config.setConnectionInitSql(PinnedSettings.forSession(server.dialect()));
+            config.setConnectionInitSql(server.settings());
+            if (server.queues()) {
+                // The driver's empty query would wait for a resource group, and the connection be taken for dead.
+                config.setConnectionTestQuery("show server_encoding");
+            }
             config.setMaximumPoolSize(size);
             config.setMinimumIdle(0);
             // Hikari would take "feature not supported" for a broken connection. A failed session is evicted in call().
@@ -119,7 +151,7 @@ public final class SessionPool implements AutoCloseable {
             config.setConnectionTimeout(PATIENCE.toMillis());
             config.setValidationTimeout(PATIENCE.toMillis() / 2);
             config.setInitializationFailTimeout(-1);
-            started = new Started(new HikariDataSource(config), server);
+            started = new Started(new HikariDataSource(config), serving, server);
         }
         return started;
     }

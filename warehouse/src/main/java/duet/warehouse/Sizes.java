@@ -18,6 +18,11 @@ public final class Sizes {
                 select id, id from unnest(?::oid[]) id union all select root, inhrelid from pg_inherits, tree where inhparent = id)
             select root, id from tree""";
 
+    /** A segment process that starts for a query inherits no lock_timeout, so the query sets it where the size is taken. */
+    private static final String SIZES = """
+            select oid, pg_table_size(case when set_config('lock_timeout', '1ms', true) is not null then oid end), relnatts
+            from %s where oid = any (?::oid[])""";
+
     /** A job holds its tables' definitions, so wide leaves weigh something even when they are empty. */
     private static final int BYTES_PER_COLUMN = 256;
 
@@ -36,10 +41,9 @@ public final class Sizes {
         }
         Map<Long, Long> bytes = new HashMap<>();
         Set<Long> described = new HashSet<>();
-        session.execute("savepoint sizes; set local lock_timeout = '1ms'");
+        session.execute("savepoint sizes");
         boolean known = session.unlessBusy(() -> session.forEach(
-                "select oid, pg_table_size(oid), relnatts from " + session.sql(Phrase.ON_STORAGE_NODES, "pg_class")
-                        + " where oid = any (?::oid[])",
+                SIZES.formatted(session.sql(Phrase.ON_STORAGE_NODES, "pg_class")),
                 row -> bytes.merge(
                         requireNonNull(rootOf.get(row.getLong(1))),
                         row.getLong(2) + (described.add(row.getLong(1)) ? BYTES_PER_COLUMN * row.getLong(3) : 0),

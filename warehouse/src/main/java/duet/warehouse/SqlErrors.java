@@ -1,6 +1,7 @@
 package duet.warehouse;
 
 import com.google.common.base.Strings;
+import com.google.common.base.Throwables;
 import duet.model.DuetException;
 import duet.model.Problem;
 import duet.warehouse.code.Standstill;
@@ -16,6 +17,8 @@ public final class SqlErrors {
     private static final Set<String> UNDEFINED = Set.of("42704", "42883", "3F000", "42P01");
     // Connection, resources, shutdown, and Greenplum's interconnect.
     private static final Pattern AWAY = Pattern.compile("08...|53[13]00|57P0[123]|57M0.|58M01");
+    // Two transactions have altered one object, or another load's standstill has ended as its trigger fired.
+    private static final Pattern RACED = Pattern.compile("tuple concurrently|cache lookup failed for function");
     private static final Pattern QUOTES_VALUES = Pattern.compile("22...");
     private static final Pattern READING_A_ROW = Pattern.compile(", line \\d+.*, column ");
     private static final Pattern QUOTED = Pattern.compile("[\"\\d].*|(?<=: ).*", Pattern.DOTALL);
@@ -27,6 +30,12 @@ public final class SqlErrors {
         return failure.getCause() instanceof SQLException sql ? Strings.nullToEmpty(sql.getSQLState()) : "";
     }
 
+    /** Whether a server has answered that it has no such database. */
+    public static boolean isMissingDatabase(DuetException failure) {
+        return Throwables.getCausalChain(failure).stream()
+                .anyMatch(cause -> cause instanceof SQLException sql && "3D000".equals(sql.getSQLState()));
+    }
+
     static DuetException translate(Database database, SQLException error) {
         String state = Strings.nullToEmpty(error.getSQLState());
         ServerErrorMessage server = error instanceof PSQLException psql ? psql.getServerErrorMessage() : null;
@@ -34,8 +43,10 @@ public final class SqlErrors {
             return database.unreachable(error);
         }
         String message = server == null ? String.valueOf(error.getMessage()) : describe(state, server);
-        // Two transactions have altered one object.
-        Problem problem = message.startsWith("tuple concurrently") ? Problem.BUSY : problemOf(state);
+        if (ResourceGroup.isFull(state, message)) {
+            return ResourceGroup.full(database, error);
+        }
+        Problem problem = RACED.matcher(message).lookingAt() ? Problem.BUSY : problemOf(state);
         return problem.error(database.label() + ": " + message + " (SQLSTATE " + state + ")", error);
     }
 

@@ -5,6 +5,7 @@ import com.google.common.collect.TreeMultimap;
 import duet.model.Problem;
 import duet.model.Topology;
 import duet.model.Units;
+import duet.warehouse.dialect.Capability;
 import duet.warehouse.dialect.Phrase;
 import java.util.List;
 import java.util.function.Supplier;
@@ -29,7 +30,7 @@ public final class Topologies {
                     .map(Node::host)
                     .toList();
             return hosts.isEmpty()
-                    ? new Topology(session.host(), List.of())
+                    ? new Topology(session.database().host(), List.of())
                     : new Topology(hosts.get(0), hosts.subList(1, hosts.size()));
         };
     }
@@ -39,9 +40,13 @@ public final class Topologies {
         SetMultimap<Integer, String> hosts = TreeMultimap.create();
         nodes(session).forEach(node -> hosts.put(node.content(), node.host()));
         if (hosts.isEmpty()) {
-            hosts.put(Topology.COORDINATOR, session.host());
+            hosts.put(Topology.COORDINATOR, session.database().host());
         }
         return hosts;
+    }
+
+    public static boolean hasSegments(Session session) {
+        return session.has(Capability.SEGMENTS);
     }
 
     /** Throws if a segment or a mirror is marked as down. */

@@ -2,6 +2,7 @@ package duet.warehouse;
 
 import duet.model.Problem;
 import duet.model.TableName;
+import duet.warehouse.dialect.Phrase;
 import java.security.SecureRandom;
 import java.util.Collection;
 import java.util.List;
@@ -23,8 +24,8 @@ public final class Turns {
 
     // It runs after the lock is taken, so of two sessions at least one sees the other.
     private static final String TAKEN = """
-            select name, pid from unnest(?::text[]) name join pg_locks on classid = hashtext('duet ' || name)::oid
-            where locktype = 'advisory' and objsubid = 2 and granted and pid <> pg_backend_pid() and pid = any (array(
+            select name, pid from unnest(?::text[]) name join pg_locks l on classid = hashtext('duet ' || name)::oid
+            where locktype = 'advisory' and objsubid = 2 and granted and %s and pid <> pg_backend_pid() and pid = any (array(
                 select pid from pg_stat_activity where datname = current_database() and usesysid in (select oid from pg_roles where rolsuper)))""";
 
     /** What each session that this process has in use has taken. Any other lock of theirs was taken by users' code. */
@@ -62,8 +63,10 @@ public final class Turns {
                 row -> {},
                 RANDOM.nextInt(),
                 names);
-        Supplier<List<Map.Entry<String, Long>>> others =
-                session.later(TAKEN, row -> Map.entry(row.getString(1), row.getLong(2)), names);
+        Supplier<List<Map.Entry<String, Long>>> others = session.later(
+                TAKEN.formatted(session.sql(Phrase.IS_COORDINATORS_LOCK)),
+                row -> Map.entry(row.getString(1), row.getLong(2)),
+                names);
         return () -> {
             Optional<String> refused = others.get().stream()
                     .filter(lock -> own(session, lock.getValue())

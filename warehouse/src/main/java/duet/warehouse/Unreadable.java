@@ -62,6 +62,17 @@ public final class Unreadable {
      */
     public static <T> List<T> list(
             Session session, String query, int columns, Session.RowMapper<T> mapper, Object... parameters) {
+        return listIn(session, () -> {}, query, columns, mapper, parameters);
+    }
+
+    /** Likewise in a transaction, which {@code recover} takes back to a savepoint. */
+    static <T> List<T> listIn(
+            Session session,
+            Runnable recover,
+            String query,
+            int columns,
+            Session.RowMapper<T> mapper,
+            Object... parameters) {
         try {
             return session.list(query, mapper, parameters);
         } catch (DuetException e) {
@@ -69,6 +80,7 @@ public final class Unreadable {
                 throw e;
             }
         }
+        recover.run();
         List<String> names = IntStream.range(0, columns).mapToObj(i -> "c" + i).toList();
         session.execute(FUNCTION);
         return session.list(

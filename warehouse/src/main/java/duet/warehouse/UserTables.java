@@ -11,9 +11,10 @@ public final class UserTables {
     /** A literal of the pattern of the schemas that are the server's or Duet's. */
     public static final String RESERVED_SCHEMAS = "'^(pg_.*|duet(_dropped_[0-9]+)?|information_schema|gp_toolkit)$'";
 
+    // Cloudberry's directory tables (d) are listed so that they are refused, and not passed over.
     private static final String QUERY = """
             select n.nspname, c.relname from pg_class c join pg_namespace n on n.oid = c.relnamespace
-            where c.relkind in ('r', 'p', 'm', 'f') and c.relpersistence <> 't'
+            where c.relkind in ('r', 'p', 'm', 'f', 'd') and c.relpersistence <> 't'
               and n.nspname !~ %s
               and (c.relkind in ('r', 'p') or not exists (
                   select 1 from pg_depend where classid = 'pg_class'::regclass and objid = c.oid and deptype = 'e'))
@@ -22,9 +23,14 @@ public final class UserTables {
     private UserTables() {}
 
     public static SortedSet<TableName> list(Session session) {
+        return list(session, () -> {});
+    }
+
+    /** In a transaction, which {@code recover} takes back to a savepoint if a name is unreadable. */
+    public static SortedSet<TableName> list(Session session, Runnable recover) {
         String query = QUERY.formatted(RESERVED_SCHEMAS, session.sql(Phrase.IS_PARTITION));
-        SortedSet<TableName> tables = new TreeSet<>(
-                Unreadable.list(session, query, 2, row -> new TableName(row.getString(1), row.getString(2))));
+        SortedSet<TableName> tables = new TreeSet<>(Unreadable.listIn(
+                session, recover, query, 2, row -> new TableName(row.getString(1), row.getString(2))));
         if (LargeObjects.exist(session)) {
             tables.add(TableName.LARGE_OBJECTS);
         }

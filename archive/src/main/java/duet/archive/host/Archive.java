@@ -7,6 +7,7 @@ import com.google.common.collect.Maps;
 import duet.archive.host.store.EncryptedStore;
 import duet.archive.host.store.Keyring;
 import duet.model.Chunk;
+import duet.model.DatabaseNames;
 import duet.model.DuetException;
 import duet.model.Folder;
 import duet.model.InstallationId;
@@ -66,6 +67,25 @@ public final class Archive implements Closeable {
         plain = location.open();
         files = keys == null ? plain : new EncryptedStore(plain, keys);
         keyId = keys == null ? null : keys.primaryId();
+    }
+
+    /** The databases that have archives inside this one. */
+    public List<String> furtherDatabases() throws IOException {
+        List<String> keys = new ArrayList<>();
+        plain.list(ArchiveLayout.FURTHER, file -> keys.add(file.key()));
+        List<String> names = new ArrayList<>();
+        for (String key : keys) {
+            try (InputStream in = plain.get(key)) {
+                names.add(new String(in.readNBytes(1000), UTF_8));
+            }
+        }
+        return names;
+    }
+
+    void noteFurther(String database) throws IOException {
+        plain.put(
+                ArchiveLayout.FURTHER + "/" + DatabaseNames.plain(database),
+                out -> out.write(database.getBytes(UTF_8)));
     }
 
     /** Opens an archive in this process, for the time of some work. */

@@ -1,19 +1,14 @@
 package duet.archive.host;
 
-import duet.model.Folder;
+import duet.model.DuetException;
 import duet.model.Json;
 import duet.model.Secret;
-import duet.model.TableName;
 import duet.model.VersionId;
 import duet.transport.rpc.Call;
 import duet.transport.rpc.Handlers;
 import java.io.IOException;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
@@ -22,14 +17,8 @@ public final class ArchiveCalls {
     /** Files the schema of a time. */
     public record FileSchema(String archive, Instant at, Secret schema) implements Call.Order {}
 
-    /** Records the newest version of each of these tables. The schema of the same time is filed first. */
-    public record RecordPoint(String archive, String name, Instant at, List<TableName> tables)
-            implements Call<RestorePoint> {
-        @Override
-        public Class<RestorePoint> replyType() {
-            return RestorePoint.class;
-        }
-    }
+    /** The schema of the same time is filed first. */
+    public record RecordPoint(String archive, RestorePoint point) implements Call.Order {}
 
     /** Applies the archive's retention. */
     public record Expire(String archive, boolean dryRun) implements Call<Expired> {
@@ -58,7 +47,7 @@ public final class ArchiveCalls {
         }
     }
 
-    /** What an archive takes, and the time of its newest restore point. */
+    /** What an archive takes, and the time of its newest restore point without a flaw. */
     public record Size(long bytes, @Nullable Instant newestPoint) {}
 
     /** Proves that this host can write to the archive. */
@@ -74,7 +63,14 @@ public final class ArchiveCalls {
                         archive -> archive.put(
                                 ArchiveLayout.dated(ArchiveLayout.SCHEMAS, order.at()),
                                 order.schema().value())));
-        handlers.answer(RecordPoint.class, call -> archives.write(call.archive(), archive -> record(archive, call)));
+        handlers.obey(
+                RecordPoint.class,
+                order -> archives.change(
+                        order.archive(),
+                        archive -> archive.put(
+                                ArchiveLayout.dated(
+                                        ArchiveLayout.POINTS, order.point().at()),
+                                Json.write(order.point()))));
         Expiries expiries = new Expiries();
         handlers.answer(Expire.class, call -> archives.write(call.archive(), archive -> expiries.run(archive, call)));
         handlers.answer(NameExpired.class, expiries::name);
@@ -83,29 +79,21 @@ public final class ArchiveCalls {
         Mender.serve(handlers, archives);
     }
 
-    private static RestorePoint record(Archive archive, RecordPoint call) throws IOException {
-        Map<TableName, IndexEntry> newest = archive.newest(call.tables());
-        SortedMap<String, Folder> held = new TreeMap<>();
-        List<TableName> lacking = new ArrayList<>();
-        for (TableName table : call.tables()) {
-            IndexEntry entry = newest.get(table);
-            if (entry == null || entry.dropped()) {
-                lacking.add(table);
-            } else {
-                held.put(table.toString(), entry.version());
-            }
-        }
-        RestorePoint point = new RestorePoint(call.name(), call.at(), held, lacking);
-        archive.put(ArchiveLayout.dated(ArchiveLayout.POINTS, call.at()), Json.write(point));
-        return point;
-    }
-
     private static Size measure(Archive archive) throws IOException {
         archive.probe();
         LongAdder bytes = new LongAdder();
         for (String folder : ArchiveLayout.FOLDERS) {
             archive.plain().list(folder, file -> bytes.add(file.bytes()));
         }
-        return new Size(bytes.sum(), archive.times(ArchiveLayout.POINTS).floor(Instant.MAX));
+        for (Instant time : archive.times(ArchiveLayout.POINTS).descendingSet()) {
+            try {
+                if (archive.point(time).flaw().isEmpty()) {
+                    return new Size(bytes.sum(), time);
+                }
+            } catch (DuetException damaged) {
+                // It is no good point, and a verify names it.
+            }
+        }
+        return new Size(bytes.sum(), null);
     }
 }

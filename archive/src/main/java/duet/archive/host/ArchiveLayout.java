@@ -18,6 +18,9 @@ public final class ArchiveLayout {
     public static final String TABLES = "tables";
     public static final String POINTS = "points";
     public static final String SCHEMAS = "schemas";
+    /** A file for each further database, which holds its name. */
+    static final String FURTHER = "further";
+
     static final String GARBAGE = "garbage";
     static final String KEYS = "keys";
     static final List<String> FOLDERS = List.of(CHUNKS, MANIFESTS, TABLES, POINTS, SCHEMAS, GARBAGE, KEYS);

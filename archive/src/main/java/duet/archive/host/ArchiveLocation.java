@@ -7,6 +7,7 @@ import duet.archive.host.store.DirectoryStore;
 import duet.archive.host.store.HdfsFolder;
 import duet.archive.host.store.HdfsStore;
 import duet.archive.host.store.S3Store;
+import duet.model.DatabaseNames;
 import duet.model.DuetException;
 import duet.model.Problem;
 import duet.model.Secret;
@@ -34,6 +35,19 @@ public record ArchiveLocation(
 
     public static ArchiveLocation plain(Path directory) {
         return new ArchiveLocation(directory.toString(), null, null, null, Retention.FOR_EVER, null, Shipping.AUTO);
+    }
+
+    /** A further database has an archive of its own inside this one. */
+    public ArchiveLocation of(String database) {
+        String folder = DatabaseNames.folder(database);
+        return new ArchiveLocation(
+                directory == null ? null : Path.of(directory, folder).toString(),
+                s3 == null ? null : s3.under(folder),
+                hdfs == null ? null : hdfs.under(folder),
+                keys,
+                retention,
+                pointAt,
+                format);
     }
 
     public boolean isEncrypted() {

@@ -1,5 +1,6 @@
 package duet.archive.host;
 
+import com.google.common.collect.Maps;
 import duet.model.Problem;
 import java.util.Map;
 import java.util.Set;
@@ -17,5 +18,9 @@ public record ArchiveLocations(Map<String, ArchiveLocation> byName) {
 
     public Set<String> names() {
         return byName.keySet();
+    }
+
+    public ArchiveLocations of(String database) {
+        return new ArchiveLocations(Maps.toMap(names(), name -> get(name).of(database)));
     }
 }

@@ -19,6 +19,9 @@ public final class Filer {
     /** Makes a location an archive, unless it is one, and replaces any other owner. */
     public record CreateArchive(String archive, InstallationId owner) implements Call.Order {}
 
+    /** Has an archive name the further databases, for the day on which no site can. */
+    public record NoteDatabases(String archive, List<String> names) implements Call.Order {}
+
     /** Stores the chunks that the archive lacks. With none, it only checks that the archive is there. */
     public record FileChunks(String archive, List<Chunk> chunks) implements Call.Order {}
 
@@ -32,6 +35,10 @@ public final class Filer {
 
     public void serve(Handlers handlers) {
         handlers.obey(CreateArchive.class, order -> create(archives.get(order.archive()), order.owner()));
+        handlers.obey(
+                NoteDatabases.class,
+                order -> archives.change(
+                        order.archive(), archive -> SideBySide.forEach(order.names(), archive::noteFurther)));
         handlers.obey(
                 FileChunks.class,
                 order -> archives.change(

@@ -226,6 +226,7 @@ class ExpiryTest {
                 List.of(new TableDump(new Shape(List.of(table), List.of()), List.of(part), null)),
                 List.of(),
                 List.of(),
+                List.of(),
                 List.of());
     }
 

@@ -11,6 +11,7 @@ import duet.archive.host.scratch.Sorted;
 import duet.cli.ConfiguredCommand;
 import duet.cli.ExitStatus;
 import duet.config.Config;
+import duet.model.DatabaseNames;
 import duet.model.Folder;
 import duet.model.Manifest;
 import duet.model.TableName;
@@ -44,15 +45,16 @@ final class ArchiveDecryptCommand extends ConfiguredCommand {
 
     @Override
     protected int run(Config config) {
-        int copied = Archive.read(config.archives().get(archives.one(config)), this::copy);
-        System.out.println("Copied " + Units.count(copied, "version") + " to " + into + ".");
+        Path folder = config.isFurther() ? into.resolve(DatabaseNames.folder(config.database())) : into;
+        int copied = Archive.read(config.archives().get(archives.one(config)), from -> copy(from, folder));
+        System.out.println("Copied " + Units.count(copied, "version") + " to " + folder + ".");
         return ExitStatus.DONE;
     }
 
     /** The schemas stay behind, because they hold password hashes. */
-    private int copy(Archive from) throws IOException {
+    private int copy(Archive from, Path place) throws IOException {
         try (Scratch scratch = new Scratch();
-                Archive to = new Archive(ArchiveLocation.plain(into.toAbsolutePath()))) {
+                Archive to = new Archive(ArchiveLocation.plain(place.toAbsolutePath()))) {
             Sorted<Folder> versions = scratch.sorted(Orders.VERSIONS);
             if (tables.isEmpty()) {
                 from.versions(versions::add);

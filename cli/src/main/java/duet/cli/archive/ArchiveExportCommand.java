@@ -42,7 +42,7 @@ final class ArchiveExportCommand extends ConfiguredCommand {
             names = "--through",
             paramLabel = "SITE",
             description =
-                    "The site whose server reads what was archived as files. Default: one that answers, a standby first.")
+                    "The site whose server reads files, binary rows and deltas. Default: one that answers, a standby first.")
     private @Nullable String through;
 
     @Mixin
@@ -57,6 +57,11 @@ final class ArchiveExportCommand extends ConfiguredCommand {
     @Override
     protected boolean changes() {
         return false;
+    }
+
+    @Override
+    protected Extent extent() {
+        return Extent.ONE;
     }
 
     @Override
@@ -89,6 +94,6 @@ final class ArchiveExportCommand extends ConfiguredCommand {
                 .map(site -> sites.get(site.name()))
                 .orElseThrow(
                         () -> Problem.UNAVAILABLE.error(
-                                "only a server can read the files of an append-optimized table, and no site with Duet answers. Name one with --through"));
+                                "only a server can turn files, binary rows or deltas into text, and no site with Duet answers. Name one with --through"));
     }
 }

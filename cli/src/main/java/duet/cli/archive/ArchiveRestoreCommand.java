@@ -2,6 +2,7 @@ package duet.cli.archive;
 
 import com.google.common.collect.Lists;
 import duet.archive.Archived;
+import duet.archive.host.Archive;
 import duet.cli.ConfiguredCommand;
 import duet.cli.Confirmation;
 import duet.cli.ExitStatus;
@@ -18,17 +19,15 @@ import duet.operations.restore.ArchiveRestore;
 import duet.operations.restore.RestoreOrder;
 import duet.operations.restore.RestoreOutcome;
 import duet.operations.restore.RestorePlan;
+import duet.operations.restore.SeedAccess;
 import duet.sites.Roles;
-import duet.sites.SchemaCarrier;
 import duet.sites.Sites;
 import duet.sites.compare.Comparison;
 import duet.sites.compare.Finding;
 import duet.sites.compare.Repairs;
-import duet.warehouse.schema.SchemaReport;
-import duet.warehouse.schema.SchemaSync;
-import duet.warehouse.schema.SyncOptions;
 import duet.warehouse.site.RequestQueue;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -115,6 +114,28 @@ final class ArchiveRestoreCommand extends ConfiguredCommand {
     }
 
     @Override
+    protected Extent extent() {
+        return schema == null ? super.extent() : Extent.ONE;
+    }
+
+    /** After the loss of all sites, only the archive may know what there was. */
+    @Override
+    protected int runOn(List<Config> databases) {
+        int status = super.runOn(databases);
+        Config first = databases.get(0);
+        if (extent() == Extent.EACH && !first.isFurther() && !isNarrowed()) {
+            List<String> others =
+                    new ArrayList<>(Archive.read(first.archives().get(archives.one(first)), Archive::furtherDatabases));
+            others.removeAll(Lists.transform(databases, Config::database));
+            others.forEach(
+                    name -> Output.say(
+                            "NOT RESTORED: database " + name
+                                    + ", which the archive has too. Create it on the primary, have the key databases include it, run duet init, and repeat this."));
+        }
+        return status;
+    }
+
+    @Override
     protected int run(Config config) {
         RestoreOrder order = order();
         if (seed && foreign) {
@@ -146,7 +167,10 @@ final class ArchiveRestoreCommand extends ConfiguredCommand {
             RestoreOutcome outcome;
             try (ProgressBar bar = new ProgressBar()) {
                 bar.show(0, total >> 10, "kB");
-                outcome = restore.run(plan, done -> bar.show(done >> 10, total >> 10, "kB"));
+                outcome = restore.run(
+                        plan,
+                        seed ? new SeedAccess(config.drops(), sites, sites.get(to), Output::say) : null,
+                        done -> bar.show(done >> 10, total >> 10, "kB"));
             }
             output.print(new Result(lines, plan.schema().isPresent(), outcome), () -> print(outcome));
             if (seed) {
@@ -208,19 +232,6 @@ final class ArchiveRestoreCommand extends ConfiguredCommand {
     private void catchUp(Config config, Sites sites, List<TableName> seeded) {
         try {
             Roles roles = sites.roles();
-            // The archive's roles and grants may be older than a revoke.
-            SchemaReport report = SchemaCarrier.carry(
-                    config.drops(),
-                    roles,
-                    sites.get(to),
-                    new SchemaSync()::access,
-                    SyncOptions.Occasion.ROUTINE,
-                    false);
-            report.applied().forEach(change -> Output.say("Caught up: " + change));
-            report.failed()
-                    .forEach(failure -> Output.say("Not caught up: " + failure.object() + ": " + failure.reason()));
-            report.postponed()
-                    .forEach(table -> Output.say("Dropped or renamed on the primary, and still here: " + table));
             Comparison comparison = Comparison.ofFingerprints(roles.towards(sites.get(to)));
             List<Finding> findings = tables.isEmpty() && schema == null
                     ? comparison.ofAll(config.tables(), percent -> {})

@@ -39,6 +39,7 @@ public final class ReconcileCommand extends ConfiguredCommand {
     protected int run(Config config) {
         try (Sites sites = openSites(config)) {
             Roles roles = sites.roles();
+            VerifyCommand.requireAny(config, roles);
             List<Finding> findings;
             try (ProgressBar bar = new ProgressBar()) {
                 findings =

@@ -92,8 +92,7 @@ public final class SyncSchemaCommand extends ConfiguredCommand {
             try (StateDatabase state = openState(config)) {
                 List<UUID> requests = Repairs.enqueue(roles.primary(), findings, "duet sync-schema");
                 Requests.Progress progress = SpareController.during(
-                        config,
-                        state,
+                        List.of(config),
                         () -> Waiting.poll(
                                 state,
                                 config,

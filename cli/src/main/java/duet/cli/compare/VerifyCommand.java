@@ -10,6 +10,7 @@ import duet.cli.Output;
 import duet.cli.ProgressBar;
 import duet.cli.Waiting;
 import duet.config.Config;
+import duet.model.Problem;
 import duet.model.TableName;
 import duet.model.Units;
 import duet.sites.Roles;
@@ -17,7 +18,9 @@ import duet.sites.Sites;
 import duet.sites.compare.Comparison;
 import duet.sites.compare.Finding;
 import duet.sites.compare.Repairs;
+import duet.state.Readings;
 import duet.warehouse.Located;
+import duet.warehouse.UserTables;
 import duet.warehouse.site.RequestQueue;
 import java.util.List;
 import java.util.Set;
@@ -59,6 +62,9 @@ public final class VerifyCommand extends ConfiguredCommand {
                             .map(Located::root)
                             .distinct()
                             .toList();
+            if (tables.isEmpty()) {
+                requireAny(config, roles);
+            }
             List<Finding> findings;
             try (ProgressBar bar = new ProgressBar()) {
                 Comparison comparison = Comparison.ofRows(roles);
@@ -67,6 +73,12 @@ public final class VerifyCommand extends ConfiguredCommand {
                         tables.isEmpty() ? comparison.ofAll(config.tables(), progress) : comparison.of(roots, progress);
             }
             print(output, findings);
+            if (tables.isEmpty()
+                    && !findings.isEmpty()
+                    && findings.stream()
+                            .noneMatch(finding -> finding.isDamage() || finding.kind() == Finding.Kind.UNCHECKED)) {
+                noteTime(config, Readings.VERIFIED_AT);
+            }
             if (repair) {
                 List<UUID> requests = Repairs.enqueue(roles.primary(), findings, RequestQueue.UNATTENDED);
                 System.err.println("Enqueued " + Units.count(requests.size(), "table") + ".");
@@ -84,6 +96,19 @@ public final class VerifyCommand extends ConfiguredCommand {
             }
             return found.equals(Set.of(Finding.Kind.UNCHECKED)) ? ExitStatus.FAILED : ExitStatus.DIFFERENCE;
         }
+    }
+
+    /** A mistyped pattern must not look like agreement. */
+    static void requireAny(Config config, Roles roles) {
+        Set<TableName> all = roles.primary().sessions().call(UserTables::list);
+        config.tables().whyIdle(all).ifPresent(why -> {
+            if (all.stream()
+                    .filter(table -> !table.equals(TableName.LARGE_OBJECTS))
+                    .noneMatch(config.tables()::matches)) {
+                throw Problem.USAGE.error("tables.include: " + why);
+            }
+            Output.say("tables.include: " + why);
+        });
     }
 
     static void print(Output output, List<Finding> findings) {

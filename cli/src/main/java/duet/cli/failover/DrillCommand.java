@@ -9,12 +9,14 @@ import duet.model.Problem;
 import duet.operations.drill.Drill;
 import duet.operations.drill.DrillReport;
 import duet.sites.Sites;
+import duet.state.Readings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -43,6 +45,16 @@ public final class DrillCommand extends ConfiguredCommand {
     private Output output;
 
     @Override
+    protected int runOn(List<Config> databases) {
+        int status = super.runOn(databases);
+        if (databases.size() > 1) {
+            Output.say("All " + databases.size() + " databases together: "
+                    + (status == ExitStatus.DONE ? "READY" : "NOT READY"));
+        }
+        return status;
+    }
+
+    @Override
     protected int run(Config config) {
         if (sample < 1) {
             throw Problem.USAGE.error("--sample must be at least 1");
@@ -52,19 +64,22 @@ public final class DrillCommand extends ConfiguredCommand {
         }
         try (Sites sites = openSites(config)) {
             DrillReport report = new Drill(config, sites.roles(), sample).run();
-            String text = describe(report);
+            String text = describe(config, report);
             output.print(report, () -> System.out.print(text));
             Path file = reports.resolve("drill-" + DATE.format(report.startedAt()) + ".txt");
             Files.writeString(file, text, StandardOpenOption.CREATE_NEW);
             Output.say("Wrote " + file);
+            if (report.ready()) {
+                noteTime(config, Readings.DRILLED_AT);
+            }
             return report.ready() ? ExitStatus.DONE : ExitStatus.DIFFERENCE;
         } catch (IOException e) {
             throw Problem.FAILED.error("cannot write the report: " + e, e);
         }
     }
 
-    private static String describe(DrillReport report) {
-        Grid coverage = new Grid("STANDBY", "TABLES", "CURRENT", "AT RISK", "PENDING REQUESTS", "LAST POLL");
+    private static String describe(Config config, DrillReport report) {
+        Grid coverage = new Grid("STANDBY", "TABLES", "CURRENT", "AT RISK", "OLDEST", "PENDING REQUESTS", "LAST POLL");
         Grid risks = new Grid("AT RISK", "STANDBY", "FINDING", "HELD AS OF");
         for (DrillReport.Coverage standby : report.standbys()) {
             coverage.add(
@@ -72,6 +87,7 @@ public final class DrillCommand extends ConfiguredCommand {
                     standby.tables(),
                     standby.current(),
                     standby.atRisk().size(),
+                    Grid.age(standby.atRiskSince()),
                     standby.pendingRequests(),
                     Grid.time(standby.heardAt()));
             standby.atRisk()
@@ -94,7 +110,7 @@ public final class DrillCommand extends ConfiguredCommand {
                         "Duet drill: " + (report.ready() ? "READY" : "NOT READY") + "\nRun by " + report.by() + " on "
                                 + report.host() + " at " + Grid.time(report.startedAt()) + ", in "
                                 + Grid.seconds(report.seconds()) + "\nPrimary: " + report.primary() + ", epoch "
-                                + report.epoch(),
+                                + report.epoch() + Grid.printable(", database " + config.database()),
                         coverage.toString(),
                         report.standbys().stream()
                                         .allMatch(standby -> standby.atRisk().isEmpty())

@@ -64,7 +64,7 @@ public final class RejoinCommand extends ConfiguredCommand {
                     "Overwrite " + Units.count(plan.toOverwrite().size(), "table") + " on site " + site + "?")) {
                 try (StateDatabase state = openState(config)) {
                     Rejoin.Outcome outcome =
-                            SpareController.during(config, state, () -> rejoin.run(plan, !noArchive, state, timeout));
+                            SpareController.during(List.of(config), () -> rejoin.run(plan, !noArchive, state, timeout));
                     output.print(outcome, () -> print(outcome));
                 }
             }

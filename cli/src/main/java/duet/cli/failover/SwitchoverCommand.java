@@ -1,17 +1,28 @@
 package duet.cli.failover;
 
-import duet.cli.ConfiguredCommand;
 import duet.cli.Confirmation;
 import duet.cli.ExitStatus;
 import duet.cli.Grid;
 import duet.cli.Output;
+import duet.cli.Round;
 import duet.cli.SpareController;
 import duet.config.Config;
+import duet.model.Problem;
 import duet.model.Units;
+import duet.operations.failover.Bystander;
+import duet.operations.failover.Lockstep;
 import duet.operations.failover.Switchover;
-import duet.sites.Sites;
+import duet.sites.DatabaseCensus;
+import duet.sites.SitesOfAll;
 import duet.state.StateDatabase;
+import duet.warehouse.site.Promotion;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -20,7 +31,7 @@ import picocli.CommandLine.Option;
         name = "switchover",
         description =
                 "Make a standby the primary, and the primary a standby, losing nothing. Run again, it finishes the job.")
-public final class SwitchoverCommand extends ConfiguredCommand {
+public final class SwitchoverCommand extends PromotionCommand {
     @Option(names = "--to", required = true, paramLabel = "SITE", description = "The standby to promote.")
     private String site;
 
@@ -53,24 +64,66 @@ public final class SwitchoverCommand extends ConfiguredCommand {
     }
 
     @Override
-    protected int run(Config config) {
-        try (Sites sites = openSites(config);
-                StateDatabase state = openState(config)) {
-            Switchover switchover = new Switchover(config, sites, sites.get(site), state, allowSchemaGaps, Output::say);
-            if (switchover.isDecided()) {
-                if (confirmation.isDryRun()) {
-                    Output.say("Site " + site + " is the primary, or only its promotion is left to do.");
-                    return ExitStatus.DONE;
+    int promote(Round round, SitesOfAll sites) {
+        Config home = round.databases().get(0);
+        List<StateDatabase> states = new CopyOnWriteArrayList<>();
+        try {
+            Function<Config, Switchover> switchovers = round.atOnce(config -> {
+                StateDatabase state = openState(config);
+                states.add(state);
+                return new Switchover(
+                        config,
+                        sites.of(config),
+                        sites.of(config).get(site),
+                        state,
+                        allowSchemaGaps,
+                        round.voiceOf(config));
+            });
+            List<Config> undecided = round.databases().stream()
+                    .filter(config -> !switchovers.apply(config).isDecided())
+                    .toList();
+            Map<String, Bystander> bystanders = bystanders(round, sites, site, Promotion.Kind.SWITCHOVER);
+            if (confirmation.isDryRun() || (confirmation.willAsk() && !undecided.isEmpty())) {
+                int status = preview(
+                        round,
+                        bystanders,
+                        config -> planOf(switchovers.apply(config)),
+                        plan -> plan.ifPresentOrElse(
+                                this::print,
+                                () -> Output.say(
+                                        "Site " + site + " is the primary, or only its promotion is left to do.")));
+                if (status != ExitStatus.DONE) {
+                    return status;
                 }
-                return print(switchover.finish());
             }
-            if (confirmation.isDryRun() || confirmation.willAsk()) {
-                print(switchover.plan());
+            Supplier<Integer> work = () ->
+                    inLockstep(round, bystanders, (config, all) -> run(switchovers.apply(config), all), this::print);
+            if (undecided.isEmpty()) {
+                return confirmation.isDryRun() ? ExitStatus.DONE : work.get();
             }
+            List<String> unprotected = new DatabaseCensus(home)
+                    .unprotected(sites.of(undecided.get(0)).roles().primary().name());
+            if (home.cluster().all()
+                    && !unprotected.isEmpty()
+                    && undecided.size() == round.databases().size()) {
+                throw Problem.REFUSED.error(
+                        "a switchover would leave behind " + DatabaseCensus.describe(home, unprotected));
+            }
+            sayLeftBehind(unprotected);
             return confirmation.allows("End the primary's sessions, and promote site " + site + "?")
-                    ? print(SpareController.during(config, state, () -> switchover.run(timeout, longestStop)))
+                    ? SpareController.during(undecided, work)
                     : ExitStatus.DONE;
+        } finally {
+            states.forEach(StateDatabase::close);
         }
+    }
+
+    private static Optional<Switchover.Plan> planOf(Switchover switchover) {
+        return switchover.isDecided() ? Optional.empty() : Optional.of(switchover.plan());
+    }
+
+    private Switchover.Outcome run(Switchover switchover, Lockstep all) {
+        return switchover.isDecided() ? switchover.finish(all) : switchover.run(timeout, longestStop, all);
     }
 
     private void print(Switchover.Plan plan) {

@@ -13,15 +13,21 @@ import duet.cli.Output;
 import duet.cli.Waiting;
 import duet.config.Config;
 import duet.config.Spelling;
+import duet.model.DuetException;
 import duet.model.Problem;
 import duet.model.Request;
 import duet.model.TableName;
 import duet.model.Units;
 import duet.sites.Roles;
+import duet.sites.SchemaCarrier;
+import duet.sites.Site;
 import duet.sites.Sites;
 import duet.warehouse.Located;
 import duet.warehouse.Session;
 import duet.warehouse.UserTables;
+import duet.warehouse.schema.SchemaReport;
+import duet.warehouse.schema.SchemaSync;
+import duet.warehouse.schema.SyncOptions;
 import duet.warehouse.site.RequestQueue;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -74,6 +80,11 @@ public final class EnqueueCommand extends ConfiguredCommand {
     }
 
     @Override
+    protected Extent extent() {
+        return file == null && schemas.isEmpty() && all ? super.extent() : Extent.ONE;
+    }
+
+    @Override
     protected int run(Config config) {
         if (tables.isEmpty() && file == null && schemas.isEmpty() && !all) {
             throw Problem.USAGE.error("name the tables to enqueue, or give --file, --schema or --all");
@@ -81,8 +92,11 @@ public final class EnqueueCommand extends ConfiguredCommand {
         List<TableName> named = file == null
                 ? tables
                 : Stream.concat(tables.stream(), TableList.read(file).stream()).toList();
-        try (Sites sites = openSites(config)) {
+        try (Sites sites = openAnyServers(config)) {
             Roles roles = sites.roles();
+            if (all) {
+                syncSchema(config, roles);
+            }
             List<List<TableName>> requests = new ArrayList<>();
             List<UUID> ids = roles.primary().sessions().call(session -> {
                 List<TableName> chosen = choose(session, config, named);
@@ -120,6 +134,20 @@ public final class EnqueueCommand extends ConfiguredCommand {
                                     (id, names) -> id + "  " + Grid.printable(Units.some(names)) + "\n")
                             .collect(joining())));
             return waiting.forRequests(ids, roles, config, () -> openState(config));
+        }
+    }
+
+    /** Tables need roles, types and functions. What fails here for want of a table comes with a later sync. */
+    private static void syncSchema(Config config, Roles roles) {
+        for (Site standby : roles.standbys()) {
+            try {
+                SchemaReport report = SchemaCarrier.carry(
+                        config.drops(), roles, standby, SchemaSync::run, SyncOptions.Occasion.ROUTINE, false);
+                Output.say("Synced the schema to site " + standby.name() + " first: "
+                        + Units.count(report.applied().size(), "change") + ".");
+            } catch (DuetException e) {
+                Output.say("Could not sync the schema to site " + standby.name() + " first: " + e.getMessage());
+            }
         }
     }
 

@@ -1,5 +1,6 @@
 package duet.cli.queue;
 
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Sets;
 import duet.cli.ConfiguredCommand;
 import duet.cli.ExitStatus;
@@ -12,8 +13,8 @@ import duet.model.Stage;
 import duet.schedule.Lane;
 import duet.state.Pauses;
 import duet.state.StateDatabase;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -65,12 +66,16 @@ public class PauseCommand extends ConfiguredCommand {
         }
         try (StateDatabase state = openState(config)) {
             Pauses pauses = new Pauses(state);
+            List<Lane> resumed = new ArrayList<>(pauses.all());
             change(pauses, chosen);
             List<Lane> paused = pauses.all();
+            resumed.removeAll(paused);
             output.print(
-                    Map.of("paused", paused),
-                    () -> System.out.println(
-                            paused.isEmpty() ? "Nothing is paused." : "Paused: " + StatusScreen.describe(paused)));
+                    ImmutableMap.of("paused", paused, "resumed", resumed),
+                    () -> System.out.println((resumed.isEmpty()
+                                    ? ""
+                                    : "Resumed: " + StatusScreen.describe(resumed) + "\n")
+                            + (paused.isEmpty() ? "Nothing is paused." : "Paused: " + StatusScreen.describe(paused))));
         }
         return ExitStatus.DONE;
     }

@@ -15,11 +15,15 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 
-/** Reads tables from a file, one on each line. Blank lines, and lines that start with # or --, say nothing. */
+/** Reads tables from a file, one on each line. Blank lines say nothing, nor does what follows # or --. */
 final class TableList {
     private static final int MOST_BYTES = 16 << 20;
     private static final int MOST_TABLES = 200_000;
+
+    /** What stands before a comment, which cannot start within double quotes. */
+    private static final Pattern NAME = Pattern.compile("(?:\"[^\"]*+\"?|(?!--)[^\"#])*+");
 
     private TableList() {}
 
@@ -32,15 +36,20 @@ final class TableList {
         } catch (NoSuchFileException e) {
             throw Problem.USAGE.error(label + ": there is no such file", e);
         } catch (IOException e) {
-            throw Problem.USAGE.error(label + ": cannot read it as text in UTF-8: " + e.getMessage(), e);
+            throw Problem.USAGE.error(label + ": " + SavedText.explain(e), e);
         }
     }
 
     private static List<TableName> parse(String label, List<String> lines) {
         List<TableName> tables = new ArrayList<>();
         for (int i = 0; i < lines.size(); i++) {
-            String line = CharMatcher.whitespace().trimFrom(lines.get(i));
-            if (!line.isEmpty() && !line.startsWith("#") && !line.startsWith("--")) {
+            String line = CharMatcher.whitespace()
+                    .trimFrom(NAME.matcher(lines.get(i))
+                            .results()
+                            .findFirst()
+                            .orElseThrow()
+                            .group());
+            if (!line.isEmpty()) {
                 try {
                     tables.add(TableName.parse(line));
                 } catch (DuetException e) {

@@ -3,14 +3,18 @@ package duet.cli.setup;
 import duet.cli.ConfiguredCommand;
 import duet.cli.ExitStatus;
 import duet.cli.Grid;
+import duet.cli.Logging;
 import duet.cli.Output;
 import duet.cli.Terminal;
 import duet.config.Config;
 import duet.model.Units;
 import duet.operations.check.Check;
 import duet.operations.check.Preflight;
+import duet.operations.deep.DeepCheck;
 import duet.sites.Sites;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -21,6 +25,12 @@ import picocli.CommandLine.Option;
 public final class CheckCommand extends ConfiguredCommand {
     @Option(names = "--send-alert", description = "Also send a test message by mail and to the webhook.")
     private boolean sendAlert;
+
+    @Option(
+            names = "--deep",
+            description =
+                    "Then play the table scenarios in a scratch database on these sites, and report each. It takes minutes.")
+    private boolean deep;
 
     @Mixin
     private Output output;
@@ -33,11 +43,16 @@ public final class CheckCommand extends ConfiguredCommand {
     @Override
     protected int run(Config config) {
         try (Sites sites = openSites(config)) {
-            List<Check> checks = new Preflight(config, sites.all(), sendAlert).run(check -> {
+            Consumer<Check> onEach = check -> {
                 if (!output.isJson()) {
                     System.out.println(line(check));
                 }
-            });
+            };
+            List<Check> checks = new ArrayList<>(new Preflight(config, sites.all(), sendAlert).run(onEach));
+            if (deep && (!config.isFurther() || isNarrowed())) {
+                Logging.silence();
+                checks.addAll(new DeepCheck(config.home(), sites).run(onEach));
+            }
             List<Check> wanting =
                     checks.stream().filter(check -> !check.passed()).toList();
             output.print(

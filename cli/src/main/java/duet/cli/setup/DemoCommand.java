@@ -1,6 +1,5 @@
 package duet.cli.setup;
 
-import com.google.common.base.Stopwatch;
 import com.google.common.collect.ObjectArrays;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
@@ -9,18 +8,15 @@ import duet.cli.ExitStatus;
 import duet.cli.Main;
 import duet.config.Config;
 import duet.controller.Controller;
-import duet.model.Problem;
-import duet.model.TextFiles;
 import duet.model.Threads;
 import duet.sandbox.Engine;
 import duet.sandbox.Sandbox;
 import duet.sandbox.SandboxOptions;
-import duet.sites.Site;
 import duet.sites.Sites;
-import duet.warehouse.site.RequestQueue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -43,6 +39,8 @@ public final class DemoCommand implements Callable<Integer> {
         say("Starting two sites, two jump hosts and a state database on loopback");
         Path dir = Files.createTempDirectory("duet-demo");
         Sandbox sandbox = SandboxCommand.start(dir, SandboxOptions.of(engine));
+        // By default it looks every 45 seconds.
+        Files.writeString(sandbox.configFile(), "schedule: {watch: 2s}\n", StandardOpenOption.APPEND);
         Config config = Config.load(sandbox.configFile());
         Controller controller = new Controller(config);
         Thread running = Threads.start("controller", controller::run);
@@ -59,18 +57,11 @@ public final class DemoCommand implements Callable<Integer> {
             }
         }));
         try (Sites sites = new Sites(config, "demo etl")) {
-            for (String job : TextFiles.resource(DemoCommand.class, "demo.sql").split("\n\n")) {
-                say("ETL runs on site main");
-                System.out.println(job.strip().indent(4));
-                sites.get("main").sessions().run(session -> session.execute("begin; " + job + "; commit"));
-                awaitEmptyQueue(sites.get("main"));
-            }
+            new DemoEtl(sites.get("main"), sites.get("reserve"), command -> run(sandbox, command)).play();
         }
         int worst = ExitStatus.DONE;
         for (String command : List.of("history", "status", "archive list", "verify")) {
-            say("duet " + command);
-            worst = Math.max(
-                    worst, Main.run(ObjectArrays.concat(command.split(" "), "--config=" + sandbox.configFile())));
+            worst = Math.max(worst, run(sandbox, command));
         }
         say(worst == ExitStatus.DONE ? "Both sites agree, in definitions and in every row" : "The sites do not agree");
         return worst == ExitStatus.DONE ? failOver(sandbox) : worst;
@@ -83,17 +74,12 @@ public final class DemoCommand implements Callable<Integer> {
         return Main.run("failover", "--to=reserve", "--yes", "--config=" + sandbox.configFile());
     }
 
-    private static void awaitEmptyQueue(Site primary) {
-        Stopwatch watch = Stopwatch.createStarted();
-        while (!primary.sessions().call(RequestQueue::ids).isEmpty()) {
-            if (watch.elapsed().toMinutes() >= 2) {
-                throw Problem.FAILED.error("the tables have not arrived after two minutes");
-            }
-            Threads.sleep(Duration.ofMillis(100));
-        }
+    private static int run(Sandbox sandbox, String command) {
+        say("duet " + command);
+        return Main.run(ObjectArrays.concat(command.split(" "), "--config=" + sandbox.configFile()));
     }
 
-    private static void say(String heading) {
+    static void say(String heading) {
         System.out.println("\n== " + heading);
     }
 }

@@ -2,18 +2,26 @@ package duet.cli.setup;
 
 import duet.cli.ConfiguredCommand;
 import duet.cli.ExitStatus;
+import duet.cli.Output;
 import duet.config.Config;
 import duet.model.Problem;
 import duet.operations.check.FirstConfig;
 import duet.operations.install.Installer;
+import duet.operations.install.MissingDatabases;
+import duet.sites.Attempt;
+import duet.sites.DatabaseCensus;
 import duet.sites.Sites;
 import duet.state.Audit;
 import duet.state.AuditCopies;
 import duet.state.StateDatabase;
+import duet.warehouse.site.FurtherDatabases;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -78,9 +86,41 @@ public final class InitCommand extends ConfiguredCommand {
         return ExitStatus.DONE;
     }
 
+    /** The home database goes first, since the others take its id and its primary. */
+    @Override
+    protected int runOnAll(Config home) {
+        if (!home.cluster().maybeSeveral()) {
+            return runOn(List.of(home));
+        }
+        String primary;
+        try (Sites sites = openAnyServers(home)) {
+            primary = new Attempt<>(
+                            "the sites",
+                            Duration.ofSeconds(30),
+                            () -> sites.roles().primary().name())
+                    .value()
+                    .orElse(home.firstPrimary());
+        }
+        DatabaseCensus census = new DatabaseCensus(home);
+        int status = runOn(census.wanted(primary));
+        for (String name : dryRun || status != ExitStatus.DONE ? Set.<String>of() : census.retired()) {
+            try (Sites sites = openAnyServers(home)) {
+                sites.all().forEach(site -> site.sessions().run(session -> FurtherDatabases.remove(session, name)));
+            }
+            Output.say("No site has database " + name + " any more, so it is no longer protected. Its archives stay.");
+        }
+        return status;
+    }
+
     @Override
     protected int run(Config config) {
-        try (Sites sites = openSites(config)) {
+        try (Sites sites = openAnyServers(config)) {
+            MissingDatabases missing = new MissingDatabases(config, sites);
+            if (dryRun && !missing.isEmpty()) {
+                System.out.print(missing.script());
+                return ExitStatus.DONE;
+            }
+            missing.create(System.out::println);
             Installer installer =
                     new Installer(config, sites, adopt ? Installer.Others.ADOPT : Installer.Others.REFUSE);
             if (dryRun) {

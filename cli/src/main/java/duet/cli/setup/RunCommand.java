@@ -32,6 +32,17 @@ public final class RunCommand extends ConfiguredCommand {
     }
 
     @Override
+    protected Extent extent() {
+        return Extent.INSTALLATION;
+    }
+
+    /** The controller finds the further databases itself. */
+    @Override
+    protected int runOnAll(Config home) {
+        return run(home);
+    }
+
+    @Override
     protected int run(Config config) {
         if (logFormat == LogFormat.JSON) {
             Logging.useJson();

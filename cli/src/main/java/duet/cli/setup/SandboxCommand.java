@@ -46,18 +46,34 @@ public final class SandboxCommand {
         @Option(
                 names = "--engine",
                 paramLabel = "postgresql|greenplum",
-                description = "Greenplum is taken from GPHOME. Default: postgresql.")
+                description =
+                        "Greenplum is taken from GPHOME, and PostgreSQL from PGHOME if that is set. Default: postgresql.")
         private Engine engine = Engine.POSTGRESQL;
 
         @Option(
                 names = "--segments",
                 paramLabel = "MAIN,RESERVE",
-                description = "Greenplum's segments in each site. Default: 2,2.")
+                description = "Greenplum's segments in each site. Default: 2,2, or one for each host.")
         private @Nullable String segments;
+
+        @Option(
+                names = "--hosts",
+                paramLabel = "N",
+                description =
+                        "Spread each site's segments over N hosts, each with its own sshd and spool. Default: one host.")
+        private @Nullable Integer hosts;
+
+        @Option(names = "--mirrors", description = "Give each segment a mirror.")
+        private boolean mirrors;
 
         @Override
         public void run() {
-            SandboxOptions options = SandboxOptions.of(engine);
+            if ((hosts != null || mirrors) && engine != Engine.GREENPLUM) {
+                throw Problem.USAGE.error("--hosts and --mirrors need --engine greenplum");
+            }
+            SandboxOptions options = hosts == null
+                    ? SandboxOptions.of(engine)
+                    : SandboxOptions.of(engine).withSegments(hosts, hosts);
             if (segments != null) {
                 if (engine != Engine.GREENPLUM || !segments.matches("\\d{1,3}(,\\d{1,3})?")) {
                     throw Problem.USAGE.error(
@@ -67,6 +83,8 @@ public final class SandboxCommand {
                 options = options.withSegments(
                         Integer.parseInt(counts.get(0)), Integer.parseInt(counts.get(counts.size() - 1)));
             }
+            options = hosts == null ? options : options.withHosts(hosts);
+            options = mirrors ? options.withMirrors() : options;
             Path started = start(dir, options).dir();
             System.err.println("The sandbox is up. Next:\n  . "
                     + Shell.quote(started.resolve("env").toString()) + "\n  duet run");

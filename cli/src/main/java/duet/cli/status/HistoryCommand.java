@@ -1,5 +1,7 @@
 package duet.cli.status;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Multimaps;
 import duet.cli.ConfiguredCommand;
@@ -20,6 +22,7 @@ import duet.state.StateDatabase;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -83,7 +86,12 @@ public final class HistoryCommand extends ConfiguredCommand {
                         step.message()));
                 grid.print();
                 if (table != null) {
-                    printTimes(steps);
+                    printTimes(new History(state)
+                            .ofVersions(
+                                    table,
+                                    steps.stream()
+                                            .flatMap(step -> Stream.ofNullable(step.version()))
+                                            .collect(toSet())));
                 }
                 if (!deeds.isEmpty()) {
                     System.out.println();

@@ -16,7 +16,7 @@ create table s.split_1 (id int primary key);
 alter table s.split add unique (id);
 alter table s.split attach partition s.split_1 for values in (1);
 create table s.counted (id int generated always as identity);
-alter sequence s.counted_id_seq set unlogged;
+<<15 alter sequence s.counted_id_seq set unlogged;>>
 -- @copy
 -- @same
 -- @on greenplum

@@ -33,7 +33,7 @@ alter table changes enable row level security;
 create policy own on changes using (before is distinct from 'ab');
 create function noop() returns trigger language plpgsql as 'begin return new; end';
 create trigger moved after update on accounts for each row when (old.branch is distinct from new.branch) execute function noop();
-create function differs(a citext, b citext) returns boolean immutable return a is distinct from b;
+<<14 create function differs(a citext, b citext) returns boolean immutable return a is distinct from b;>>
 create table keyed (login citext) partition by list ((nullif(login, 'x')));
 create table keyed_nulls partition of keyed for values in (null);
 insert into keyed values ('X');
@@ -48,7 +48,7 @@ select conbin::text like '%:opno ' || 'ext.=(ext.citext, ext.citext)'::regoperat
 where contypid = 's.handle'::regtype;
 -- @on postgresql
 -- @expect so does a function's body
-select not s.differs('a', 'A');
+select true <<14 and not s.differs('a', 'A')>>;
 -- @on all
 -- @standby
 drop view s.seen;

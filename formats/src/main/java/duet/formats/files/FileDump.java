@@ -32,13 +32,16 @@ import org.jspecify.annotations.Nullable;
 public final class FileDump implements Dumper {
     private final Workplace place;
     private final RowDump rows;
+    private final Dumper others;
     private final ListMultimap<TableName, Piece> pieces = ArrayListMultimap.create();
     private final Map<TableName, Long> added = new HashMap<>();
     private final List<Removal> removals = new ArrayList<>();
 
     private record Removal(Order order, int rows) {}
 
-    public FileDump(Workplace place, RowDump rows) {
+    /** {@code others} takes all other parts, and copies what is planned with {@code rows}. */
+    public FileDump(Workplace place, RowDump rows, Dumper others) {
+        this.others = others;
         this.place = place;
         this.rows = rows;
     }
@@ -59,19 +62,22 @@ public final class FileDump implements Dumper {
         if (!plans.isEmpty()) {
             FileLists.requireStillLocked(place.session());
         }
-        orders.forEach(order -> plans.computeIfAbsent(order.name(), name -> rows.plan(order, reasons.get(name))));
+        plans.putAll(others.plan(orders.stream()
+                .filter(order -> !plans.containsKey(order.name()))
+                .map(order -> reasons.containsKey(order.name()) ? order.asRows(reasons.get(order.name())) : order)
+                .toList()));
         return plans;
     }
 
     /** Files are in the spool before a load could have begun. */
     @Override
     public Optional<ListMultimap<TableName, Piece>> outline() {
-        return added.isEmpty() ? rows.outline() : Optional.empty();
+        return added.isEmpty() ? others.outline() : Optional.empty();
     }
 
     @Override
     public Map<TableName, Long> copy(@Nullable Consumer<Cut> onCut) {
-        Map<TableName, Long> counted = new HashMap<>(rows.copy(onCut));
+        Map<TableName, Long> counted = new HashMap<>(others.copy(onCut));
         for (Removal removal : removals) {
             Order order = removal.order();
             long found = counted.getOrDefault(order.name(), 0L);
@@ -89,7 +95,7 @@ public final class FileDump implements Dumper {
 
     @Override
     public ListMultimap<TableName, Piece> pieces() {
-        pieces.putAll(rows.pieces());
+        pieces.putAll(others.pieces());
         return pieces;
     }
 

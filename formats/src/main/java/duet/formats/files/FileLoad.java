@@ -94,7 +94,7 @@ public final class FileLoad implements Loader {
     }
 
     /** Puts all of a part's rows in a temporary table. */
-    PlainTable stage(Filling filling) {
+    public PlainTable stage(Filling filling) {
         PlainTable plain = new PlainTable(session, filling.relation(), layoutOf(filling));
         Relation relation = plain.relation();
         StoredTable table = relation.stored().orElseThrow();
@@ -226,9 +226,7 @@ public final class FileLoad implements Loader {
                 layoutOf(filling),
                 path,
                 staging -> rows.load(
-                        List.of(new Filling(
-                                filling.root(),
-                                filling.relation(),
+                        List.of(filling.into(
                                 new StoredTable(
                                         staging,
                                         filling.table().columns(),
@@ -237,9 +235,7 @@ public final class FileLoad implements Loader {
                                         Placement.REPLICATED,
                                         0),
                                 new Format.CopyText(null, null),
-                                removed,
-                                filling.sourceSegments(),
-                                false)),
+                                removed)),
                         Targets.DIRECT));
         long expected = removed.stream().mapToLong(Piece::rows).sum();
         if (deleted != expected) {

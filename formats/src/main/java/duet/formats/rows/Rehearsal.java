@@ -34,17 +34,16 @@ public final class Rehearsal {
                     Storage.HEAP,
                     placement,
                     place.topology().segments());
-            dump.plan(
-                    new Dumper.Order(
-                            name,
-                            1,
-                            Physical.plain(table, oid, "", "", 0),
-                            null,
-                            null,
-                            new Folder(new VersionId(1, 1), place.job().id()),
-                            List.of(),
-                            null),
-                    null);
+            dump.plan(new Dumper.Order(
+                    name,
+                    1,
+                    null,
+                    Physical.plain(table, oid, "", "", 0),
+                    null,
+                    null,
+                    new Folder(new VersionId(1, 1), place.job().id()),
+                    List.of(),
+                    null));
         }
         dump.copy(null);
         dump.pieces();

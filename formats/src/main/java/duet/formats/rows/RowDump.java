@@ -10,6 +10,8 @@ import com.google.common.collect.Lists;
 import duet.formats.Dumper;
 import duet.formats.Listing;
 import duet.formats.Workplace;
+import duet.formats.rows.host.SliceDumper;
+import duet.model.ChunkKind;
 import duet.model.Cut;
 import duet.model.Format;
 import duet.model.Pages;
@@ -29,7 +31,7 @@ import duet.warehouse.Session;
 import duet.warehouse.change.Fingerprints;
 import duet.warehouse.change.Physical;
 import duet.warehouse.dump.CopyOut;
-import duet.warehouse.dump.IndexLock;
+import duet.warehouse.dump.PageRanges;
 import duet.warehouse.dump.Unloadable;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -37,8 +39,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Copies physical tables into the spools, one after the other and each on all segments at once. */
@@ -47,6 +48,9 @@ public final class RowDump implements Dumper {
     private static final long WORTH_ANNOUNCING = 8 << 20;
     /** So much of a compressed table may well fill a chunk. */
     private static final long BYTES_PER_CHUNK = 4 << 20;
+    /** Of {@code small_table}: a range must pay for a session of its own. */
+    private static final int LEAST_RANGE = 16;
+
     /** Each part's statement lists its columns, and that counts like this many chunks. */
     private static final int PART_WEIGHT = 16;
 
@@ -54,38 +58,10 @@ public final class RowDump implements Dumper {
     private final Session session;
     private final Job job;
     private final Topology topology;
-    private final List<Planned> planned = new ArrayList<>();
+    private final List<PlannedCopy> planned = new ArrayList<>();
     private final Map<TableName, Long> counted = new HashMap<>();
     private final ListMultimap<TableName, Piece> pieces = ArrayListMultimap.create();
     private Spooling spooling;
-
-    private record Planned(
-            Order order,
-            int stream,
-            CopyOut.Scope scope,
-            @Nullable String filter,
-            List<Piece> earlier) {
-        boolean onSegment() {
-            return scope == CopyOut.Scope.ON_SEGMENTS;
-        }
-
-        TableName root() {
-            return order.root();
-        }
-
-        Physical source() {
-            return order.source();
-        }
-
-        TableName name() {
-            return source().table().name();
-        }
-
-        @Nullable
-        String query() {
-            return CopySql.queryFor(source().table(), filter);
-        }
-    }
 
     public RowDump(Workplace place) {
         this.place = place;
@@ -108,67 +84,111 @@ public final class RowDump implements Dumper {
 
     @Override
     public Map<TableName, Plan> plan(List<Order> orders) {
-        return orders.stream().collect(toMap(Order::name, order -> plan(order, null)));
+        return orders.stream().collect(toMap(Order::name, this::plan));
     }
 
-    /** Plans one part, and notes why it goes no other way. */
-    public Plan plan(Order order, @Nullable String why) {
+    /** Plans one part as text. Of an append-optimized one it notes why it goes no other way. */
+    public Plan plan(Order order) {
         Physical source = order.source();
-        Unloadable.refuse(session, order.root(), source);
         Optional<Appends.Scan> scan = order.fingerprint() == null
                         || !goesOnSegments(source)
                         || source.reader().hasCode()
                 ? Optional.empty()
                 : Appends.scan(session, order);
         Plan plan = Plan.adding(
-                new Format.CopyText(scan.map(Appends.Scan::marks).orElse(null), why), scan.map(Appends.Scan::base));
-        planned.add(new Planned(
-                order,
-                job.nextStream(),
-                goesOnSegments(source) ? CopyOut.Scope.ON_SEGMENTS : CopyOut.Scope.THROUGH_COORDINATOR,
-                scan.map(Appends.Scan::filter).orElse(null),
-                plan.earlier()));
+                new Format.CopyText(
+                        scan.map(Appends.Scan::marks).orElse(null),
+                        source.appendOptimized() == null ? null : order.whyRows()),
+                scan.map(Appends.Scan::base));
+        planRows(order, ChunkKind.TEXT, scan.map(Appends.Scan::filter).orElse(null), true, plan.earlier());
         return plan;
+    }
+
+    /** Copies a part's rows, or those that meet a condition. Unless they are {@code many}, they go through the coordinator. */
+    public void planRows(Order order, ChunkKind kind, @Nullable String filter, boolean many, List<Piece> earlier) {
+        Physical source = order.source();
+        Unloadable.refuse(session, order.root(), source);
+        List<String> ranges = filter == null
+                ? PageRanges.of(
+                        session,
+                        source,
+                        LEAST_RANGE * place.smallTableBytes(),
+                        () -> place.callCoordinator(new SliceDumper.CountLanes())
+                                .count())
+                : List.of();
+        add(
+                order,
+                many && goesOnSegments(source) ? CopyOut.Scope.ON_SEGMENTS : CopyOut.Scope.THROUGH_COORDINATOR,
+                kind,
+                ranges.isEmpty()
+                        ? Stream.ofNullable(CopySql.queryFor(source.table(), filter))
+                                .toList()
+                        : ranges.stream()
+                                .map(range -> CopySql.query(source.table(), range))
+                                .toList(),
+                filter == null,
+                earlier);
     }
 
     /** Copies those of an append-optimized table's rows that meet a condition, though they are deleted. */
     public void planDeleted(Order order, String filter, List<Piece> earlier) {
-        planned.add(new Planned(order, job.nextStream(), CopyOut.Scope.WITH_DELETED, filter, earlier));
+        add(
+                order,
+                CopyOut.Scope.WITH_DELETED,
+                ChunkKind.TEXT,
+                List.of(CopySql.query(order.source().table(), filter)),
+                false,
+                earlier);
+    }
+
+    /** Copies what a query says about a heap's keys. */
+    public void planKeys(Order order, String query) {
+        add(order, CopyOut.Scope.THROUGH_COORDINATOR, ChunkKind.KEYS, List.of(query), false, List.of());
+    }
+
+    private void add(
+            Order order,
+            CopyOut.Scope scope,
+            ChunkKind kind,
+            List<String> queries,
+            boolean isWhole,
+            List<Piece> earlier) {
+        List<Integer> streams = Stream.generate(job::nextStream)
+                .limit(Math.max(1, queries.size()))
+                .toList();
+        planned.add(new PlannedCopy(order, scope, kind, streams, queries, isWhole, earlier));
     }
 
     @Override
     public Optional<ListMultimap<TableName, Piece>> outline() {
-        if (Physical.bytes(Lists.transform(planned, Planned::source)) <= planned.size() * WORTH_ANNOUNCING
+        if (Physical.bytes(Lists.transform(planned, PlannedCopy::source)) <= planned.size() * WORTH_ANNOUNCING
                 || planned.stream().mapToLong(copy -> pipesOf(copy).size()).sum() > Piece.CHUNKS_PER_PAGE) {
             return Optional.empty();
         }
         ListMultimap<TableName, Piece> slices = ArrayListMultimap.create();
-        planned.forEach(copy -> pipesOf(copy)
-                .forEach(pipe -> slices.put(
-                        copy.name(), new Slice(pipe.segment(), topology.hostOf(pipe.segment()), List.of()))));
+        planned.forEach(copy -> copy.segments(topology)
+                .forEach(segment -> slices.put(copy.name(), new Slice(segment, topology.hostOf(segment), List.of()))));
         return Optional.of(slices);
     }
 
     @Override
     public Map<TableName, Long> copy(@Nullable Consumer<Cut> onCut) {
-        for (List<Planned> page : Pages.of(
+        for (List<PlannedCopy> page : Pages.of(
                 planned,
                 copy -> PART_WEIGHT + pipesOf(copy).size() + copy.source().bytes() / BYTES_PER_CHUNK,
                 Piece.CHUNKS_PER_PAGE)) {
             collect();
-            List<Planned> filed = onCut == null ? copyToFiles(page) : List.of();
-            List<Planned> piped = page.stream()
+            List<PlannedCopy> filed = onCut == null ? copyToFiles(page) : List.of();
+            List<PlannedCopy> piped = page.stream()
                     .filter(copy -> !counted.containsKey(copy.name()))
                     .toList();
             job.makePipes(
                     place.agents(),
                     topology,
                     piped.stream().flatMap(copy -> pipesOf(copy).stream()).toList());
-            Iterables.concat(filed, piped)
-                    .forEach(copy -> spooling.expect(
-                            copy.name(), pipesOf(copy), copy.order().folder()));
+            Iterables.concat(filed, piped).forEach(copy -> spooling.expect(copy, pipesOf(copy)));
             spooling.start(onCut);
-            piped.forEach(this::copyToPipe);
+            piped.forEach(copy -> counted.put(copy.name(), new PipeWriter(place, copy).write()));
         }
         return counted;
     }
@@ -177,13 +197,13 @@ public final class RowDump implements Dumper {
     @Override
     public ListMultimap<TableName, Piece> pieces() {
         collect();
-        for (Planned copy : planned) {
+        for (PlannedCopy copy : planned) {
             long spooled =
                     pieces.get(copy.name()).stream().mapToLong(Piece::rows).sum();
             long written = requireNonNull(counted.get(copy.name()));
             if (spooled != written) {
                 throw Problem.FAILED.error(
-                        copy.root(),
+                        copy.order().root(),
                         "the server wrote " + Units.count(written, "row") + " of " + copy.name() + ", the spool has "
                                 + Units.count(spooled));
             }
@@ -195,27 +215,30 @@ public final class RowDump implements Dumper {
     private void collect() {
         ListMultimap<TableName, Slice> spooled = spooling.await();
         spooling = new Spooling(place);
-        for (Planned copy : planned) {
-            pieces.putAll(copy.name(), Listing.of(place, copy.order(), copy.earlier(), spooled.get(copy.name())));
+        for (PlannedCopy copy : planned) {
+            List<Slice> slices = spooled.get(copy.name());
+            // Keys are known by their chunks' names, which a list would hide.
+            pieces.putAll(
+                    copy.name(),
+                    copy.kind() == ChunkKind.KEYS ? slices : Listing.of(place, copy.order(), copy.earlier(), slices));
         }
     }
 
     /** Starting a program costs more than copying a small table. Nothing can stop the server while it writes a plain file, so the most that it could write is reserved first. */
-    private List<Planned> copyToFiles(List<Planned> page) {
-        List<Planned> plain = page.stream()
+    private List<PlannedCopy> copyToFiles(List<PlannedCopy> page) {
+        List<PlannedCopy> plain = page.stream()
                 .filter(copy -> copy.source().bytes() < place.smallTableBytes()
                         && (copy.query() == null
-                                || (copy.filter() == null
-                                        && copy.source().reader().isDirect(session))))
+                                || (copy.isWhole() && copy.source().reader().isDirect(session))))
                 .toList();
         Map<TableName, Long> mostBytes =
-                new HashMap<>(Fingerprints.mostTextBytes(session, Lists.transform(plain, Planned::source)));
+                new HashMap<>(Fingerprints.mostTextBytes(session, Lists.transform(plain, PlannedCopy::source)));
         plain.forEach(copy -> Optional.ofNullable(copy.order().mostTextBytes())
                 .ifPresent(bytes -> mostBytes.put(copy.name(), bytes)));
-        List<Planned> small = plain.stream()
+        List<PlannedCopy> small = plain.stream()
                 .filter(copy -> mostBytes.containsKey(copy.name()))
                 .toList();
-        List<Planned> allowed = small.isEmpty()
+        List<PlannedCopy> allowed = small.isEmpty()
                 ? small
                 : small.subList(
                         0,
@@ -224,43 +247,20 @@ public final class RowDump implements Dumper {
                                                 small, copy -> pipesOf(copy).get(0)),
                                         Lists.transform(small, copy -> requireNonNull(mostBytes.get(copy.name())))))
                                 .files());
-        run(
-                allowed,
-                Planned::query,
-                copy -> CopySql.file(pipesOf(copy).get(0).file(place.agents().spool())));
+        counted.putAll(CopyOut.run(
+                session,
+                allowed.stream()
+                        .map(copy -> copy.statement(
+                                copy.query(),
+                                CopySql.file(
+                                        pipesOf(copy).get(0).file(place.agents().spool()))))
+                        .toList()));
         return allowed;
     }
 
-    private void copyToPipe(Planned copy) {
-        String program = CopySql.program(Pipe.writer(Pipe.path(
-                place.agents().spool(),
-                job.id(),
-                copy.stream(),
-                copy.onSegment() ? CopySql.SEGMENT : "" + Topology.COORDINATOR)));
-        Consumer<String> from = rows -> run(List.of(copy), each -> rows, each -> program);
-        String query = copy.query();
-        if (query == null) {
-            run(List.of(copy), Planned::query, each -> program);
-        } else if (copy.onSegment()) {
-            new IndexLock(session, place.sessions()).during(copy.root(), copy.source(), () -> from.accept(query));
-        } else {
-            copy.source().reader().stream(session, query, from);
-        }
-    }
-
-    private void run(
-            List<Planned> copies, Function<Planned, @Nullable String> query, Function<Planned, String> target) {
-        counted.putAll(CopyOut.run(
-                session,
-                copies.stream()
-                        .map(copy -> new CopyOut(
-                                copy.root(), copy.source(), query.apply(copy), target.apply(copy), copy.scope()))
-                        .toList()));
-    }
-
-    private List<Pipe> pipesOf(Planned copy) {
-        return (copy.onSegment() ? IntStream.range(0, topology.segments()) : IntStream.of(Topology.COORDINATOR))
-                .mapToObj(segment -> new Pipe(job.id(), copy.stream(), segment))
+    private List<Pipe> pipesOf(PlannedCopy copy) {
+        return copy.streams().stream()
+                .flatMap(stream -> copy.segments(topology).mapToObj(segment -> new Pipe(job.id(), stream, segment)))
                 .toList();
     }
 }

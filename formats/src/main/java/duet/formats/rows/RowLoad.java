@@ -119,6 +119,7 @@ public final class RowLoad implements Loader {
                         && !onSegments(filling)
                         && !filling.table().storage().isStaged()
                         && !filling.isOpen()
+                        && !filling.format().binary()
                         && filling.rawBytes() < place.smallTableBytes())
                 .toList();
         List<String> files = feeding.unpack(small);
@@ -154,7 +155,7 @@ public final class RowLoad implements Loader {
     }
 
     private static CopyIn copy(Filling filling, TableName target) {
-        return new CopyIn(target, filling.table().columns(), filling.freeze());
+        return new CopyIn(target, filling.table().columns(), filling.format().binary(), filling.freeze());
     }
 
     private void requireRows(Filling filling, long counted) {

@@ -25,4 +25,8 @@ public record Column(
     public Column skeleton() {
         return new Column(name, type, false, null, generation, computed, options, false);
     }
+
+    public Column nullable() {
+        return new Column(name, type, false, defaultValue, generation, computed, options, inherited);
+    }
 }

@@ -29,7 +29,10 @@ public record Feature(
         COLUMN_STATISTICS,
         COLUMN_OPTIONS,
         DEFAULT,
+        /** Its definition is empty, or NO INHERIT. */
         NOT_NULL,
+        /** One way in which a column's NOT NULL constraint is not the usual one, such as its name. */
+        NOT_NULL_TRAIT,
         CHECK,
         /** A primary key, a unique constraint or an exclusion constraint. */
         KEY,
@@ -39,6 +42,8 @@ public record Feature(
         INDEX_STATISTICS,
         CLUSTER,
         REPLICA_IDENTITY,
+        /** A partitioned table's new partitions are heaps, whatever the session's default. */
+        HEAP_PARTITIONS,
         STATISTICS,
         TRIGGER,
         TRIGGER_STATE,

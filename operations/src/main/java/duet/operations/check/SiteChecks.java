@@ -10,11 +10,11 @@ import duet.sites.SchemaCarrier;
 import duet.sites.Site;
 import duet.transport.Job;
 import duet.transport.host.SpoolCalls;
+import duet.warehouse.ResourceGroup;
 import duet.warehouse.ServerFacts;
 import duet.warehouse.Topologies;
 import java.util.List;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 
@@ -42,14 +42,14 @@ record SiteChecks(ArchiveLocations archives, Site site, Checks checks) {
                 site.sessions().run(Topologies::requireAllUp);
                 return "none is down";
             });
+            checks.run("resources", site.name(), () -> site.sessions().call(ResourceGroup::check));
         }
         return allowed;
     }
 
     /** Returns whether every host has an agent. */
     boolean tryHosts() {
-        Set<String> hosts =
-                new TreeSet<>(site.sessions().call(Topologies::possibleHosts).values());
+        Set<String> hosts = site.possibleHosts();
         AtomicBoolean all = new AtomicBoolean(true);
         SideBySide.run(hosts, host -> {
             if (!tryHost(host)) {

@@ -6,22 +6,18 @@ import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import duet.model.Problem;
 import duet.sites.Site;
+import duet.warehouse.Collations;
 import duet.warehouse.ServerFacts;
 import duet.warehouse.Session;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
 
 /** Compares two sites in what Duet does not copy. */
 record SiteDifferences(Site one, Site other) {
     void addTo(Checks checks) {
         String subject = one.name() + " and " + other.name();
-        checks.run(
-                "version",
-                subject,
-                "Run the same engine and major version in both",
-                () -> same(session ->
-                        Map.of("the server", session.server().dialect().describe())));
         checks.run(
                 "encoding",
                 subject,
@@ -37,6 +33,15 @@ record SiteDifferences(Site one, Site other) {
                 subject,
                 "Copies work as it is, but ETL may behave differently after a failover. Set them alike",
                 () -> same(ServerFacts::settings));
+        checks.run(
+                Preflight.SETTINGS,
+                "of collations in " + subject,
+                "Text may sort and compare differently after a failover, and a key or a partition may refuse the primary's rows. Use the same locales and libraries in both",
+                () -> {
+                    Set<String> used = new TreeSet<>(one.sessions().call(Collations::inUse));
+                    used.addAll(other.sessions().call(Collations::inUse));
+                    return same(session -> Collations.describe(session, used));
+                });
     }
 
     private String same(Function<Session, Map<String, String>> facts) {

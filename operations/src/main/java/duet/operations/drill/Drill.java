@@ -1,22 +1,32 @@
 package duet.operations.drill;
 
+import static java.util.stream.Collectors.toMap;
+
+import com.google.common.collect.Comparators;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
+import duet.alerts.Conditions;
 import duet.archive.host.Archive;
 import duet.config.Config;
 import duet.model.Problem;
 import duet.model.TableName;
 import duet.model.Units;
 import duet.operations.check.Checks;
+import duet.operations.check.Releases;
 import duet.operations.check.Routes;
+import duet.sites.DatabaseCensus;
 import duet.sites.Roles;
 import duet.sites.Site;
 import duet.sites.compare.Comparison;
 import duet.sites.compare.Finding;
+import duet.state.Alert;
+import duet.state.AlertRecords;
 import duet.state.Leadership;
 import duet.state.Reports;
 import duet.state.StateDatabase;
 import duet.state.StateOwner;
+import duet.state.Status;
 import duet.warehouse.Located;
 import duet.warehouse.UserTables;
 import duet.warehouse.site.Kinship;
@@ -27,15 +37,22 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Proves that a failover would work, and changes no user data. */
 public final class Drill {
+
+    /** What means that a failover would lose more than it should. */
+    private static final Set<Alert.Kind> IN_THE_WAY =
+            EnumSet.of(Alert.Kind.STUCK, Alert.Kind.FAILED, Alert.Kind.HELD, Alert.Kind.LAG, Alert.Kind.RUN);
 
     private final Config config;
     private final Roles roles;
@@ -52,6 +69,13 @@ public final class Drill {
     public DrillReport run() {
         Instant startedAt = Instant.now();
         checks.run("controller", "duet run", this::requireController);
+        checks.run("backlog", "duet status", this::requireNothingStuck);
+        if (!config.isFurther()) {
+            checks.run(
+                    "databases",
+                    roles.primary().name(),
+                    () -> new DatabaseCensus(config).judge(roles.primary().name()));
+        }
         for (Site former : roles.former()) {
             checks.run("site", former.name(), () -> {
                 throw Problem.FAILED.error("it is a former primary. Run: duet rejoin " + former.name());
@@ -66,6 +90,9 @@ public final class Drill {
                     .forEach(
                             to -> checks.run("routes", from.name() + " to " + to.name(), () -> Routes.probe(from, to)));
         }
+        roles.standbys()
+                .forEach(standby ->
+                        checks.run("version", standby.name(), new Releases(roles.primary(), standby)::judge));
         roles.standbys().forEach(standby -> checks.run("coverage", standby.name(), () -> examine(standby)));
         config.archives().names().forEach(archive -> checks.run("archive", archive, () -> restoreSample(archive)));
         return new DrillReport(
@@ -86,6 +113,19 @@ public final class Drill {
                 throw Problem.FAILED.error("no controller is running");
             }
             return "running";
+        }
+    }
+
+    private String requireNothingStuck() {
+        try (StateDatabase state = StateOwner.open(config, "duet drill")) {
+            Status status = new Reports(state).status(config);
+            List<Alert> wrong = Conditions.wrongWith(status, new AlertRecords(state).ofTasks(), Instant.now()).stream()
+                    .filter(alert -> IN_THE_WAY.contains(alert.kind()))
+                    .toList();
+            if (!wrong.isEmpty()) {
+                throw Problem.FAILED.error(Units.some(Lists.transform(wrong, Alert::toString)));
+            }
+            return "nothing has failed, is held or paused, or is past its lag target";
         }
     }
 
@@ -112,7 +152,8 @@ public final class Drill {
                 findings.size() - atRisk.size(),
                 atRisk,
                 note.requests().size(),
-                note.polledAt()));
+                note.polledAt(),
+                oldestAtRisk(atRisk, note)));
         for (TableName table : sample(tablesOf(findings, Finding.Kind.SAME))) {
             checks.run("rows", table + " on " + standby.name(), () -> compareRows(standby, table));
         }
@@ -123,6 +164,17 @@ public final class Drill {
         }
         return Units.count(findings.size() - atRisk.size()) + " of " + Units.count(findings.size(), "table")
                 + " current";
+    }
+
+    /** Of a change that the controller has not seen, all that is known is that it came after the table's snapshot. */
+    private static @Nullable Instant oldestAtRisk(List<DrillReport.AtRisk> tables, Outstanding note) {
+        Map<TableName, Instant> known = note.requests().stream()
+                .collect(toMap(Outstanding.Owed::table, Outstanding.Owed::enqueuedAt, Comparators::min));
+        return tables.stream()
+                .flatMap(table -> Stream.ofNullable(
+                        known.containsKey(table.table()) ? known.get(table.table()) : table.snapshotAt()))
+                .min(Comparator.naturalOrder())
+                .orElse(null);
     }
 
     /** Of the primary's tables that hold rows of their own. On a standby, where there is one, to spare the primary. */

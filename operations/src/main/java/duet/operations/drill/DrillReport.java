@@ -28,9 +28,16 @@ public record DrillReport(
      * @param current the tables that have not changed on the primary since it got them
      * @param atRisk the others, whose changes a failover would lose
      * @param heardAt the time of the last poll that it was told of
+     * @param atRiskSince that of the oldest data at risk
      */
     public record Coverage(
-            String site, int tables, int current, List<AtRisk> atRisk, int pendingRequests, Instant heardAt) {}
+            String site,
+            int tables,
+            int current,
+            List<AtRisk> atRisk,
+            int pendingRequests,
+            Instant heardAt,
+            @Nullable Instant atRiskSince) {}
 
     /**
      * A table that a failover would not find as the primary has it.

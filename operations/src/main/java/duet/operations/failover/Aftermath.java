@@ -33,7 +33,7 @@ final class Aftermath {
             Site primary,
             Promotion promotion,
             List<SiteRecord> followers,
-            List<String> earlierFailures,
+            Shortfalls earlier,
             Consumer<String> say) {
         Roles roles = new Roles(primary, promotion.epoch(), List.of());
         List<Attempt<Boolean>> steps = new ArrayList<>();
@@ -44,11 +44,10 @@ final class Aftermath {
                 "the publications", FOLLOWING, () -> primary.sessions().call(Publications::takeUp));
         publications.value().orElse(List.of()).forEach(say);
         publications.failure().ifPresent(why -> say.accept("Left to the controller: " + why));
-        List<String> failures = new ArrayList<>(earlierFailures);
+        List<String> failures = List.of();
         if (!promotion.finished()) {
-            new Hooks(config.failover(), promotion.kind(), promotion.formerPrimary(), primary.name(), promotion.epoch())
-                    .promoted()
-                    .ifPresent(failures::add);
+            failures = earlier.after(new Hooks(
+                    config.failover(), promotion.kind(), promotion.formerPrimary(), primary.name(), promotion.epoch()));
             if (failures.isEmpty()) {
                 primary.sessions().run(promotion::markFinished);
             }

@@ -2,8 +2,10 @@ package duet.operations.failover;
 
 import static java.util.Comparator.comparing;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import duet.config.Config;
 import duet.model.DuetException;
+import duet.operations.check.Releases;
 import duet.sites.Attempt;
 import duet.sites.Census;
 import duet.sites.Site;
@@ -14,6 +16,8 @@ import duet.state.StateOwner;
 import duet.warehouse.site.SiteRecord;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -45,6 +49,7 @@ record Candidacy(SiteRecord target, List<SiteRecord> others, long epoch) {
         long epoch = others.stream().mapToLong(SiteRecord::epoch).reduce(own.epoch(), Math::max);
         return new Candidacy(own, others, Math.max(epoch, remembered.value().orElse(0L)));
     }
+
     /** Whether the target is the primary, and nobody knows of a later one. */
     boolean targetLeads() {
         return target.role() == SiteRecord.Role.PRIMARY && target.epoch() == epoch;
@@ -55,6 +60,19 @@ record Candidacy(SiteRecord target, List<SiteRecord> others, long epoch) {
         return others.stream()
                 .filter(site -> !site.canFollow(target.name()))
                 .sorted(comparing(SiteRecord::ledEpoch).reversed())
+                .toList();
+    }
+
+    /** Warns of each site that answers with an older release than the target's, and returns the warnings. */
+    @CanIgnoreReturnValue
+    List<String> sayClosedWays(Sites sites, Consumer<String> say) {
+        return others.stream()
+                .map(other -> new Releases(sites.get(target.name()), sites.get(other.name())))
+                .map(releases ->
+                        new Attempt<>("site " + releases.standby().name(), Census.PATIENCE, () -> releases.warn(say)))
+                .toList()
+                .stream()
+                .flatMap(asked -> asked.value().orElse(Optional.empty()).stream())
                 .toList();
     }
 

@@ -1,6 +1,9 @@
 package duet.operations.failover;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import duet.config.Config;
 import duet.model.DuetException;
 import duet.model.Problem;
@@ -13,10 +16,12 @@ import duet.sites.Site;
 import duet.sites.compare.Comparison;
 import duet.sites.compare.Finding;
 import duet.sites.compare.Repairs;
+import duet.state.Backlog;
 import duet.state.Reports;
 import duet.state.Requests;
 import duet.state.StateDatabase;
 import duet.state.Status;
+import duet.warehouse.Located;
 import duet.warehouse.Session;
 import duet.warehouse.schema.Renames;
 import duet.warehouse.schema.SchemaReport;
@@ -44,6 +49,7 @@ final class CatchUp {
     private final Site standby;
     private final String run;
     private final Requests requests;
+    private final Backlog backlog;
     private final Reports reports;
     private final Comparison comparison;
     private final Set<String> access = Collections.synchronizedSet(new LinkedHashSet<>());
@@ -61,6 +67,7 @@ final class CatchUp {
         this.standby = standby;
         this.run = run;
         requests = new Requests(state);
+        backlog = new Backlog(state);
         reports = new Reports(state);
         comparison = Comparison.ofFingerprints(this.roles);
     }
@@ -118,6 +125,21 @@ final class CatchUp {
             throw Problem.FAILED.error(Units.some(failures));
         }
         findings.stream().filter(Finding::needsCopy).forEach(finding -> copied.add(finding.table()));
+    }
+
+    /** Throws if one that needed a copy has failed or is held, and is still there. Stopping the writers would not help it. */
+    void requireNoneStuck(List<Finding> findings) {
+        Map<TableName, String> stuck = Maps.filterKeys(
+                backlog.stuckFor(standby.name()),
+                findings.stream().filter(Finding::needsCopy).map(Finding::table).collect(toSet())::contains);
+        Set<TableName> present = roles.primary()
+                .sessions()
+                .call(session -> Located.find(session, stuck.keySet()))
+                .keySet();
+        if (!present.isEmpty()) {
+            throw Problem.FAILED.error("no writer was stopped, since site " + standby.name() + " cannot get "
+                    + Units.some(present) + ": " + stuck.get(present.iterator().next()));
+        }
     }
 
     /** The tables that Duet brought to the standby, and that the primary has dropped since. Throws if that looks like a disaster. */

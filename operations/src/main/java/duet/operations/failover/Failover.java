@@ -5,10 +5,13 @@ import static java.util.Comparator.comparing;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyOrder;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import duet.config.Config;
 import duet.model.Json;
 import duet.model.Problem;
+import duet.model.Run;
 import duet.model.TableName;
 import duet.model.Units;
 import duet.sites.Attempt;
@@ -27,21 +30,23 @@ import duet.warehouse.site.Kinship;
 import duet.warehouse.site.LedgerEntry;
 import duet.warehouse.site.Outstanding;
 import duet.warehouse.site.Promotion;
+import duet.warehouse.site.PublishedRuns;
 import duet.warehouse.site.RequestQueue;
 import duet.warehouse.site.SequenceMargin;
 import duet.warehouse.site.SiteRecord;
+import duet.warehouse.site.WithheldLogins;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.BinaryOperator;
+import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Promotes a site whose primary is gone. Only that site has to answer. */
 public final class Failover {
@@ -54,15 +59,21 @@ public final class Failover {
     private final Site target;
     private final Consumer<String> say;
     private final Candidacy candidacy;
+    private final @Nullable SetBack setBack;
 
     /**
      * How it went.
      *
      * @param promotion empty in a preview
+     * @param setBack set if a restore point was asked for
      * @param failures hooks that failed, and that the same command runs again
      */
     @JsonPropertyOrder({"promoted", "fenced"})
-    public record Outcome(@JsonIgnore Optional<Promotion> promotion, LossReport loss, List<String> failures) {
+    public record Outcome(
+            @JsonIgnore Optional<Promotion> promotion,
+            LossReport loss,
+            @Nullable SetBack setBack,
+            List<String> failures) {
         @JsonProperty
         public boolean promoted() {
             return promotion.isPresent();
@@ -77,12 +88,15 @@ public final class Failover {
     /** What the other sites that answer can add to the target's own knowledge. */
     private record Hearsay(List<Outstanding.Owed> queued, Map<String, Map<TableName, LedgerEntry>> ledgers) {}
 
-    public Failover(Config config, Sites sites, Site target, Consumer<String> say) {
+    /** With a {@code point}, the site is taken back to that, and no version that has arrived is loaded. */
+    public Failover(Config config, Sites sites, Site target, @Nullable String point, Consumer<String> say) {
         this.config = config;
         this.sites = sites;
         this.target = target;
         this.say = say;
         candidacy = Candidacy.of(config, sites, target);
+        setBack = point == null ? null : SetBack.plan(config, target, point);
+        candidacy.sayClosedWays(sites, say);
         if (candidacy.target().role() == SiteRecord.Role.FENCED) {
             say.accept("Site " + target.name()
                     + " is a former primary that never rejoined. It has nothing of what was written on site "
@@ -100,24 +114,31 @@ public final class Failover {
         if (isPromoted()) {
             return outcome(recorded(), List.of());
         }
-        Attempt<List<LedgerEntry>> arrived = new Attempt<>(
-                "the spool", LISTING, () -> now ? List.of() : new ArrivedVersions(target).entries(LISTING));
+        Attempt<ArrivedVersions> listing = new Attempt<>("site " + target.name(), LISTING, () -> {
+            ArrivedVersions arrived = new ArrivedVersions(config, target);
+            if (loads(now)) {
+                arrived.preview(LISTING);
+            }
+            return arrived;
+        });
         Hearsay hearsay = listen();
-        arrived.failure().ifPresent(why -> say.accept("Cannot tell which versions have arrived: " + why));
+        ArrivedVersions arrived = listing.value().orElseGet(() -> new ArrivedVersions(config, target));
+        Stream.concat(listing.failure().stream(), arrived.failures().stream())
+                .forEach(why -> say.accept("Cannot tell of all versions that have arrived: " + why));
         LastAccess access = lastAccess(now, true);
-        if (!now) {
-            access.add(accessOfArrived());
-        }
         return new Outcome(
                 Optional.empty(),
-                target.sessions()
-                        .call(session ->
-                                report(session, hearsay, arrived.value().orElse(List.of()), access)),
+                target.sessions().call(session -> report(session, hearsay, arrived, access)),
+                setBack,
                 List.of());
     }
 
+    private boolean loads(boolean now) {
+        return !now && setBack == null && !config.failover().applyFor().isZero();
+    }
+
     /** With {@code now}, versions that have arrived are not loaded. */
-    public Outcome run(boolean now) {
+    public Outcome run(boolean now, Lockstep all) {
         List<String> failures = new ArrayList<>();
         Promotion promotion;
         if (isPromoted()) {
@@ -135,20 +156,34 @@ public final class Failover {
             LastAccess access = lastAccess(now, false);
             boolean fenced = fenceRivals(oldPrimary(), candidacy.epoch() + 1);
             Hearsay hearsay = listen();
+            // The one fence hook may end the old site, and must come before any database is promoted.
+            all.meet();
             hooks(oldPrimary(), candidacy.epoch() + 1).fence().ifPresent(failures::add);
-            Duration applyFor = config.failover().applyFor();
-            if (!now && !applyFor.isZero()) {
-                access.add(accessOfArrived());
-                new ArrivedVersions(target).apply(applyFor).forEach(why -> say.accept("Not loaded: " + why));
+            all.meet();
+            ArrivedVersions arrived = new ArrivedVersions(config, target);
+            if (loads(now)) {
+                arrived.load(config.failover().applyFor());
+                arrived.failures().forEach(why -> say.accept("Not loaded: " + why));
             }
             promotion = target.sessions()
                     .call(session -> Promotion.make(
                             session,
                             target.name(),
-                            before -> promotion(session, before, report(session, hearsay, List.of(), access), fenced)));
+                            before -> promotion(session, before, report(session, hearsay, arrived, access), fenced)));
         }
+        // A further database is finished before the others are, and the home database tells when all is over.
+        if (setBack != null && !(promotion.finished() && config.isFurther())) {
+            if (promotion.finished()) {
+                throw Problem.USAGE.error(
+                        "this failover is over, and its site may have been written to since. To go back to a restore point now, run: duet archive restore --all --point");
+            }
+            // Before the hook sends anybody here.
+            setBack.run(config, target);
+        }
+        Shortfalls shortfalls = all.awaitOthers(target).withHooks(failures);
         return outcome(
-                promotion, Aftermath.complete(config, sites, target, promotion, candidacy.followers(), failures, say));
+                promotion,
+                Aftermath.complete(config, sites, target, promotion, candidacy.followers(), shortfalls, say));
     }
 
     private LastAccess lastAccess(boolean now, boolean dryRun) {
@@ -178,13 +213,6 @@ public final class Failover {
                 .toList();
     }
 
-    private List<String> accessOfArrived() {
-        Attempt<List<String>> access =
-                new Attempt<>("site " + target.name(), LISTING, () -> new ArrivedVersions(target).access(LISTING));
-        access.failure().ifPresent(why -> say.accept("Cannot tell which grants the arrived versions change: " + why));
-        return access.value().orElse(List.of());
-    }
-
     private Promotion promotion(Session session, SiteRecord before, LossReport loss, boolean fenced) {
         if (before.epoch() != candidacy.target().epoch()) {
             throw Problem.REFUSED.error(before.describe() + " by now. Another promotion came first");
@@ -203,6 +231,7 @@ public final class Failover {
         }
         // If it was a primary before, the state has written off the requests in its queue.
         RequestQueue.renumber(session, loss.epoch());
+        WithheldLogins.give(session);
         return new Promotion(
                 loss.epoch(),
                 Promotion.Kind.FAILOVER,
@@ -247,15 +276,17 @@ public final class Failover {
                 () -> sites.get(site.name()).sessions().call(question));
     }
 
-    private LossReport report(Session session, Hearsay hearsay, List<LedgerEntry> toBeLoaded, LastAccess access) {
-        Map<TableName, LedgerEntry> ledger = new HashMap<>(Kinship.ledgerOf(session));
-        toBeLoaded.forEach(
-                entry -> ledger.merge(entry.table(), entry, BinaryOperator.maxBy(comparing(LedgerEntry::version))));
+    private LossReport report(Session session, Hearsay hearsay, ArrivedVersions arrived, LastAccess access) {
+        Map<TableName, LedgerEntry> ledger = LossReport.with(Kinship.ledgerOf(session), arrived.entries().stream());
+        access.add(arrived.access());
         Outstanding note = Outstanding.read(session);
         List<LossReport.Stale> stale = LossReport.stale(
                 Stream.concat(note.requests().stream(), hearsay.queued().stream())
                         .toList(),
                 ledger);
+        Set<UUID> published = Sets.union(
+                arrived.runs(),
+                PublishedRuns.among(session, Lists.transform(note.watch().runs(), Run::id)));
         List<LossReport.Newer> newer = new ArrayList<>();
         hearsay.ledgers()
                 .forEach((site, theirs) -> new TreeMap<>(theirs).forEach((table, entry) -> {
@@ -277,9 +308,14 @@ public final class Failover {
                         .sorted()
                         .toList(),
                 newer,
-                access.changes(),
+                access.changes(session),
                 access.departed(session),
-                access.readers());
+                access.readers(),
+                note.watch().lookedAt(),
+                note.watch().runs().stream()
+                        .filter(run -> !published.contains(run.id()))
+                        .toList(),
+                arrived.fetched());
     }
 
     /** The site with the latest claim, of those that answer or that one of them follows. */
@@ -308,7 +344,7 @@ public final class Failover {
                 .orElseThrow(() -> Problem.USAGE.error("site " + target.name() + " is the primary already"));
     }
 
-    private static Outcome outcome(Promotion promotion, List<String> failures) {
-        return new Outcome(Optional.of(promotion), Json.read(promotion.report(), LossReport.class), failures);
+    private Outcome outcome(Promotion promotion, List<String> failures) {
+        return new Outcome(Optional.of(promotion), Json.read(promotion.report(), LossReport.class), setBack, failures);
     }
 }

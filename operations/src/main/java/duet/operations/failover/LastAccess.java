@@ -9,6 +9,7 @@ import duet.warehouse.Session;
 import duet.warehouse.schema.SchemaReport;
 import duet.warehouse.shape.Audience;
 import duet.warehouse.site.Carried;
+import duet.warehouse.site.WithheldLogins;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,6 +21,7 @@ import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** What a failover has to say about who can read what on the site that it promotes. */
 final class LastAccess {
@@ -47,8 +49,15 @@ final class LastAccess {
         changes.addAll(more);
     }
 
-    List<String> changes() {
-        return List.copyOf(changes);
+    List<String> changes(Session target) {
+        return Stream.concat(
+                        changes.stream(),
+                        WithheldLogins.of(target).stream()
+                                .filter(role -> syncs.isEmpty())
+                                .map(
+                                        role -> role
+                                                + ": can log in and has its grants, as the archive had it when this site was seeded"))
+                .toList();
     }
 
     /** A dry run has recorded nothing of what it found. */

@@ -2,12 +2,17 @@ package duet.operations.failover;
 
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.base.Joiner;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
 import duet.config.Config;
+import duet.model.Json;
+import duet.model.Manifest;
 import duet.model.Problem;
 import duet.model.TableName;
 import duet.model.Units;
 import duet.model.VersionId;
+import duet.operations.check.Releases;
 import duet.operations.restore.Rescue;
 import duet.sites.Roles;
 import duet.sites.SchemaCarrier;
@@ -24,10 +29,13 @@ import duet.warehouse.schema.SyncOptions;
 import duet.warehouse.site.Kinship;
 import duet.warehouse.site.LedgerEntry;
 import duet.warehouse.site.Outstanding;
+import duet.warehouse.site.Promotion;
+import duet.warehouse.site.RequestQueue;
 import duet.warehouse.site.SiteRecord;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -94,6 +102,7 @@ public final class Rejoin {
     }
 
     public Plan plan() {
+        new Releases(roles.primary(), site).warn(say);
         SiteRecord record = site.record();
         boolean follows = Following.follows(record, roles);
         Map<TableName, LedgerEntry> received = roles.primary().sessions().call(Kinship::ledgerOf);
@@ -125,12 +134,7 @@ public final class Rejoin {
                                 && !safe.contains(finding.table())
                                 && present.contains(finding.table())),
                 tables(findings, finding -> finding.kind() == Finding.Kind.ONLY_ON_STANDBY),
-                site.sessions().call(Outstanding::queuedRoots).stream()
-                        .filter(request -> present.contains(request.table())
-                                ? !safe.contains(request.table())
-                                : !request.isMetBy(received.get(request.table())))
-                        .map(request -> new Stranded(request.table(), request.run(), request.enqueuedAt()))
-                        .toList(),
+                stranded(received, Sets.intersection(present, safe)),
                 AccessPreview.of(
                         config.drops(),
                         roles,
@@ -140,6 +144,23 @@ public final class Rejoin {
                                 .filter(finding -> toCopy.contains(finding.table()))
                                 .toList()),
                 takeBackRenames(tables(findings, finding -> finding.kind() == Finding.Kind.MISSING), true));
+    }
+
+    /** Its queue also has requests that had arrived, and that nobody had pruned yet. */
+    private List<Stranded> stranded(Map<TableName, LedgerEntry> received, Set<TableName> unchanged) {
+        // A request can commit after a snapshot that is later than itself. The failover knew of those.
+        Set<List<?>> reported =
+                roles.primary().sessions().call(session -> Promotion.find(session, roles.epoch())).stream()
+                        .filter(promotion -> !promotion.planned())
+                        .flatMap(promotion -> Json.read(promotion.report(), LossReport.class).stale().stream())
+                        .<List<?>>flatMap(table -> table.runs().stream().map(run -> List.of(table.table(), run)))
+                        .collect(toSet());
+        return site.sessions().call(Outstanding::queuedRoots).stream()
+                .filter(request -> !unchanged.contains(request.table()) && !RequestQueue.isUnattended(request.run()))
+                .filter(request -> !request.isMetBy(received.get(request.table()))
+                        || reported.contains(Arrays.asList(request.table(), request.run())))
+                .map(request -> new Stranded(request.table(), request.run(), request.enqueuedAt()))
+                .toList();
     }
 
     /** Returns once the site holds the primary's tables. */
@@ -202,12 +223,12 @@ public final class Rejoin {
     }
 
     private void archive(List<TableName> tables, List<Saved> saved) {
-        Rescue.file(config.archives(), site, tables, List.of())
-                .forEach(version -> saved.add(new Saved(
-                        version.names().get(0),
-                        version.version(),
-                        version.source().snapshotAt(),
-                        version.rows())));
+        List<Manifest> versions = Rescue.file(config.archives(), site, tables, List.of());
+        versions.forEach(version -> saved.add(new Saved(
+                version.names().get(0), version.version(), version.source().snapshotAt(), version.rows())));
+        // At once, since what follows may fail and a second run would not archive them again.
+        say.accept("Archived " + Joiner.on(", ").join(tables) + ". Restore with --at "
+                + versions.get(0).source().snapshotAt());
     }
 
     private static List<TableName> tables(List<Finding> findings, Predicate<Finding> test) {

@@ -10,6 +10,7 @@ import duet.config.Config;
 import duet.model.DuetException;
 import duet.model.Json;
 import duet.model.Problem;
+import duet.model.Run;
 import duet.model.TableName;
 import duet.model.Threads;
 import duet.model.Units;
@@ -20,6 +21,7 @@ import duet.sites.Sites;
 import duet.sites.compare.Finding;
 import duet.sites.roles.Handover;
 import duet.state.Debts;
+import duet.state.Runs;
 import duet.state.StateDatabase;
 import duet.warehouse.UserTables;
 import duet.warehouse.schema.SchemaReport;
@@ -55,6 +57,7 @@ public final class Switchover {
      * @param leftBehind the primary's tables that the configured patterns keep from the new one
      * @param toRename the tables that the primary has renamed, with their new names
      * @param access the changes of roles, owners, grants and policies
+     * @param closedWays a warning for each site whose release is older than the new primary's
      */
     public record Plan(
             String oldPrimary,
@@ -63,12 +66,14 @@ public final class Switchover {
             List<TableName> toDrop,
             List<TableName> leftBehind,
             Map<TableName, TableName> toRename,
-            List<String> access) {}
+            List<String> access,
+            List<String> closedWays) {}
 
     /**
      * What was done.
      *
      * @param failures hooks that failed, and that the same command runs again
+     * @param closedWays as in the plan
      */
     public record Outcome(
             String oldPrimary,
@@ -77,8 +82,10 @@ public final class Switchover {
             List<TableName> copied,
             double stoppedSeconds,
             List<String> failures,
-            List<String> access) {
+            List<String> access,
+            List<String> closedWays) {
         public Outcome {
+            closedWays = requireNonNullElse(closedWays, List.of());
             access = requireNonNullElse(access, List.of());
         }
     }
@@ -118,7 +125,8 @@ public final class Switchover {
                 catchUp.dropped(findings),
                 List.copyOf(Sets.difference(roles.primary().sessions().call(UserTables::list), taken)),
                 renames,
-                AccessPreview.of(config.drops(), roles, target, SyncOptions.Occasion.HANDOVER, toCopy));
+                AccessPreview.of(config.drops(), roles, target, SyncOptions.Occasion.HANDOVER, toCopy),
+                candidacy.sayClosedWays(sites, say));
     }
 
     private static List<Finding> withoutRenamed(List<Finding> findings, Map<TableName, TableName> renames) {
@@ -129,7 +137,7 @@ public final class Switchover {
     }
 
     /** Catches up for {@code timeout} at most, and then keeps the writers stopped for {@code longestStop} at most. */
-    public Outcome run(Duration timeout, Duration longestStop) {
+    public Outcome run(Duration timeout, Duration longestStop, Lockstep all) {
         Roles roles = roles();
         Site old = roles.primary();
 
@@ -142,20 +150,17 @@ public final class Switchover {
         }));
         Stopwatch stopped = Stopwatch.createUnstarted();
         boolean held = Handover.hold(old, handover -> {
+            requireNoOpenRun();
             say.accept("Catching up while the writers run.");
             Instant deadline = Instant.now().plus(timeout);
             catchUp.awaitController(deadline);
-            catchUp.syncSchema(SyncOptions.Occasion.ROUTINE);
-            List<Finding> findings = catchUp.compare();
-            // It refuses a mass drop before anybody is stopped.
-            catchUp.dropped(findings);
-            catchUp.copy(
-                    withoutRenamed(findings, catchUp.renames(findings)).stream()
-                            .filter(finding -> finding.kind() != Finding.Kind.UNCHECKED)
-                            .toList(),
-                    deadline,
-                    false);
-            catchUp.drain(deadline);
+            catchUp(catchUp, deadline);
+            all.meetUnlessOneFailed();
+            if (!all.isAlone()) {
+                // It may have waited long for the slowest.
+                catchUp(catchUp, deadline);
+            }
+            all.meetUnlessOneFailed();
             writersStopped.set(true);
             try {
                 say.accept("Stopping the writers on site " + old.name() + ".");
@@ -169,6 +174,7 @@ public final class Switchover {
                                     ? Problem.FAILED.error(why)
                                     : CatchUp.timedOut("the last changes, with the writers stopped");
                         });
+                all.meetUnlessOneFailed();
                 handover.demote(target.name());
             } catch (RuntimeException e) {
                 reopen(old, SiteRecord.Role.PRIMARY);
@@ -181,18 +187,45 @@ public final class Switchover {
             throw Problem.BUSY.error("another switchover is under way on site " + old.name());
         }
         Promotion promotion = promote(old, roles.epoch(), catchUp.copied(), catchUp.access(), stopped);
-        return complete(promotion);
+        return complete(promotion, all);
+    }
+
+    private void catchUp(CatchUp catchUp, Instant deadline) {
+        catchUp.syncSchema(SyncOptions.Occasion.ROUTINE);
+        List<Finding> findings = catchUp.compare(); // It refuses a mass drop before anybody is stopped.
+        catchUp.dropped(findings);
+        catchUp.copy(
+                withoutRenamed(findings, catchUp.renames(findings)).stream()
+                        .filter(finding -> finding.kind() != Finding.Kind.UNCHECKED)
+                        .toList(),
+                deadline,
+                false);
+        requireNoOpenRun();
+        catchUp.drain(deadline);
+        catchUp.requireNoneStuck(findings);
+    }
+
+    /** With the writers stopped, nobody could close it. */
+    private void requireNoOpenRun() {
+        for (Run run : new Runs(state).all()) {
+            if (run.closedAt() == null) {
+                throw Problem.REFUSED.error(run + " is open, and site " + target.name()
+                        + " shows nothing of it. Wait for its close, or run duet.close_run as a superuser");
+            }
+        }
     }
 
     /** Takes up where an interrupted run has left off. */
-    public Outcome finish() {
-        return complete(demoted()
-                .map(old ->
-                        promote(sites.get(old.name()), old.epoch(), List.of(), List.of(), Stopwatch.createUnstarted()))
-                .or(() -> target.sessions()
-                        .call(session -> Promotion.find(session, candidacy.epoch()))
-                        .filter(Promotion::planned))
-                .orElseThrow(() -> Problem.USAGE.error("site " + target.name() + " is the primary already")));
+    public Outcome finish(Lockstep all) {
+        return complete(
+                demoted()
+                        .map(old -> promote(
+                                sites.get(old.name()), old.epoch(), List.of(), List.of(), Stopwatch.createUnstarted()))
+                        .or(() -> target.sessions()
+                                .call(session -> Promotion.find(session, candidacy.epoch()))
+                                .filter(Promotion::planned))
+                        .orElseThrow(() -> Problem.USAGE.error("site " + target.name() + " is the primary already")),
+                all);
     }
 
     private void copyTheRest(CatchUp catchUp, Instant deadline) {
@@ -261,7 +294,8 @@ public final class Switchover {
                                 copied,
                                 stopped.elapsed().toMillis() / 1000.0,
                                 List.of(),
-                                access);
+                                access,
+                                List.of());
                         return new Promotion(
                                 epoch + 1,
                                 Promotion.Kind.SWITCHOVER,
@@ -300,7 +334,7 @@ public final class Switchover {
                 .ifPresent(why -> say.accept("Could not let the writers back in: " + why));
     }
 
-    private Outcome complete(Promotion promotion) {
+    private Outcome complete(Promotion promotion, Lockstep all) {
         Outcome done = Json.read(promotion.report(), Outcome.class);
         return new Outcome(
                 done.oldPrimary(),
@@ -314,9 +348,10 @@ public final class Switchover {
                         target,
                         promotion,
                         Candidacy.of(config, sites, target).followers(),
-                        List.of(),
+                        all.awaitOthers(target),
                         say),
-                done.access());
+                done.access(),
+                candidacy.sayClosedWays(sites, say));
     }
 
     private Optional<SiteRecord> demoted() {

@@ -7,6 +7,7 @@ import com.google.common.collect.Maps;
 import duet.config.Config;
 import duet.model.InstallationId;
 import duet.model.Problem;
+import duet.model.Shell;
 import duet.sites.Belongings;
 import duet.sites.Census;
 import duet.sites.Roles;
@@ -16,7 +17,10 @@ import duet.sites.Standing;
 import duet.state.Migrations;
 import duet.state.StateDatabase;
 import duet.state.StateOwner;
+import duet.state.Timelines;
 import duet.warehouse.Session;
+import duet.warehouse.UserTables;
+import duet.warehouse.site.FurtherDatabases;
 import duet.warehouse.site.Ledger;
 import duet.warehouse.site.SiteOwner;
 import duet.warehouse.site.SiteRecord;
@@ -37,6 +41,7 @@ public final class Installer {
     private final Sites sites;
     private final Others others;
     private final Census census;
+    private final Home home;
     private final long epoch;
     private final @Nullable String primary;
 
@@ -51,13 +56,14 @@ public final class Installer {
         this.sites = sites;
         this.others = others;
         census = Census.ofAll(sites.all());
+        home = Home.of(config);
         List<SiteRecord> installed = standings().map(Standing::record).toList();
         epoch = installed.isEmpty() ? 1 : installed.get(0).epoch();
         primary = installed.stream()
                 .filter(site -> site.role() == SiteRecord.Role.PRIMARY)
                 .findFirst()
                 .map(SiteRecord::name)
-                .orElse(epoch > 1 ? null : config.firstPrimary());
+                .orElse(epoch > 1 ? null : home.primary());
     }
 
     /** The SQL that {@link #install} would run, each script under a comment that says where. It asks no host. */
@@ -71,6 +77,10 @@ public final class Installer {
     }
 
     public void install(Consumer<String> report) {
+        if (config.isFurther() && home.id() == null) {
+            throw Problem.USAGE.error("Duet is not yet installed in database "
+                    + config.home().database() + ", which comes first. Run: duet init");
+        }
         Belongings belongings = belongings();
         InstallationId identity = identify(belongings::spools, belongings::archives);
         Map<Site, String> plan = plan(identity);
@@ -84,22 +94,42 @@ public final class Installer {
         report.accept("state database: " + (Migrations.apply(config.stateDatabase()) > 0 ? "migrated" : "up to date"));
         try (StateDatabase state = new StateDatabase(config.stateDatabase(), "duet init", null)) {
             StateOwner.claim(state, identity);
+            if (others == Others.ADOPT) {
+                new Timelines(state).acceptAny(config.sites().keySet());
+            }
         }
         continueVersionNumbers(sites.roles());
         belongings.give(identity, report);
+        if (config.isFurther()) {
+            tellHome();
+        }
+    }
+
+    private void tellHome() {
+        try (Sites ofHome = new Sites(config.home(), "duet init")) {
+            ofHome.all()
+                    .forEach(site -> site.sessions().run(session -> FurtherDatabases.add(session, config.database())));
+            new Belongings(config.home(), List.of(), ofHome.roles().primary())
+                    .noteDatabases(List.of(config.database()));
+        }
     }
 
     /** The sites' own id or, where they have none, the one that they had or a new one. Throws if something is another's. */
     private InstallationId identify(
             Supplier<List<Belongings.Place>> spools, Supplier<List<Belongings.Place>> archives) {
         InstallationId known = new InstallationId(
-                owners().findFirst().map(SiteOwner::installation).orElse(null), config.databases());
+                home.id() != null
+                        ? home.id()
+                        : owners().findFirst().map(SiteOwner::installation).orElse(null),
+                config.databases());
+        requireFitForHome(known);
         Optional<InstallationId> ofState = StateOwner.find(config);
         ofState.ifPresent(owner -> StateOwner.require(census, known, owner));
         List<Belongings.Place> places = new ArrayList<>();
         if (others == Others.REFUSE) {
             census.records();
             requireFittingPrimary();
+            requireNoEmptyPrimary();
             places.addAll(spools.get());
             // Before an agent starts in one of them.
             places.forEach(place -> known.require(place.owner(), place.name()));
@@ -121,6 +151,26 @@ public final class Installer {
         return identity;
     }
 
+    private void requireFitForHome(InstallationId known) {
+        if (census.isBlank() && !home.formerPrimaries().isEmpty()) {
+            throw Problem.USAGE.error(
+                    "no database can be added while a former primary may have rows of its own. First run: duet rejoin "
+                            + home.formerPrimaries().get(0));
+        }
+        if (home.id() != null && others == Others.REFUSE) {
+            for (Site site : sites.all()) {
+                if (!site.name().equals(primary) && census.standing(site).isEmpty() && hasTables(site)) {
+                    throw Problem.USAGE.error("site " + site.name() + " has a database " + config.database()
+                            + " with tables of its own. To have the primary's overwrite them, run: duet init --adopt --database "
+                            + Shell.quote(config.database()));
+                }
+            }
+            owners().forEach(owner -> known.require(
+                    new InstallationId(owner.installation(), List.of(owner.database())),
+                    "database " + config.database()));
+        }
+    }
+
     /** The standbys would lose their tables to those of another database. */
     private void requireFittingPrimary() {
         if (primary != null && census.standing(sites.get(primary)).isEmpty()) {
@@ -139,8 +189,24 @@ public final class Installer {
         }
     }
 
+    /** Its standbys may hold the only copy, and would take their tables for dropped. */
+    private void requireNoEmptyPrimary() {
+        if (primary != null && census.standing(sites.get(primary)).isEmpty() && !hasTables(sites.get(primary))) {
+            census.installed().stream().filter(Installer::hasTables).findFirst().ifPresent(standby -> {
+                throw Problem.USAGE.error("database " + config.database() + " of site " + primary
+                        + " is empty, and site " + standby.name()
+                        + " has its tables. To keep them, run: duet failover --to " + standby.name()
+                        + ". To start from the empty one, run: duet init --adopt");
+            });
+        }
+    }
+
+    private static boolean hasTables(Site site) {
+        return !site.sessions().call(UserTables::list).isEmpty();
+    }
+
     private Belongings belongings() {
-        return new Belongings(config, sites.all(), sites.get(requireNonNullElse(primary, config.firstPrimary())));
+        return new Belongings(config, sites.all(), sites.get(requireNonNullElse(primary, home.primary())));
     }
 
     private Stream<Standing> standings() {

@@ -12,6 +12,7 @@ import duet.sites.Site;
 import java.util.List;
 import java.util.function.LongConsumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Restores from one archive to one site. It needs neither another site nor the state database. */
 public final class ArchiveRestore {
@@ -30,7 +31,7 @@ public final class ArchiveRestore {
     public Archived copy(TableName table, TableName as) {
         requireOwnArchive();
         RestorePlan plan = plan(RestoreOrder.copyOf(table, as));
-        for (String reason : run(plan, bytes -> {}).failed().values()) {
+        for (String reason : run(plan, null, bytes -> {}).failed().values()) {
             throw Problem.FAILED.error(reason);
         }
         return plan.steps().get(0).target();
@@ -60,8 +61,8 @@ public final class ArchiveRestore {
                 .toList();
     }
 
-    /** Tells {@code progress} how many of the plan's bytes are done. A table that fails does not stop the others. */
-    public RestoreOutcome run(RestorePlan plan, LongConsumer progress) {
-        return new RestoreRun(archives, archive, site, plan, progress).run();
+    /** Tells {@code progress} how many of the plan's bytes are done. A table that fails does not stop the others. A seed needs its access. */
+    public RestoreOutcome run(RestorePlan plan, @Nullable SeedAccess seed, LongConsumer progress) {
+        return new RestoreRun(archives, archive, site, plan, seed, progress).run();
     }
 }

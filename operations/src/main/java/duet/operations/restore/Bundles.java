@@ -61,9 +61,17 @@ final class Bundles {
                             List.of(),
                             tables,
                             List.of(),
-                            whole.tables().containsAll(tables) ? whole.views() : List.of(),
+                            together.stream().noneMatch(table -> isCopy(table.table(), whole))
+                                    ? whole.views()
+                                    : List.of(),
+                            List.of(),
                             List.of());
                 })
                 .toList();
+    }
+
+    private static boolean isCopy(TableDump table, Manifest version) {
+        return version.tables().stream()
+                .noneMatch(own -> own.name().equals(table.name()) && own.parts().equals(table.parts()));
     }
 }

@@ -9,10 +9,9 @@ import duet.archive.Archived;
 import duet.archive.Moment;
 import duet.archive.host.Archive;
 import duet.archive.host.ArchiveLayout;
+import duet.formats.Formats;
 import duet.formats.Workplace;
-import duet.formats.files.FileExport;
 import duet.model.Chunk;
-import duet.model.Format;
 import duet.model.Json;
 import duet.model.Part;
 import duet.model.Piece;
@@ -64,7 +63,7 @@ public final class Export {
             List<String> columns,
             String encoding) {}
 
-    /** The site is asked for only if a part was archived as files. */
+    /** The site is asked for only if a part was not archived as plain text. */
     public Export(String name, Archive archive, Supplier<Site> site, Path into) {
         this.name = name;
         this.archive = archive;
@@ -104,9 +103,7 @@ public final class Export {
             Path draft = Files.createTempFile(Files.createDirectories(into), "duet", ".part");
             try {
                 try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(draft), 1 << 16)) {
-                    long rows = part.format() instanceof Format.CopyText
-                            ? unpack(part, out)
-                            : convert(table, relation, part, out);
+                    long rows = part.format().joinsToText() ? unpack(part, out) : convert(table, relation, part, out);
                     if (rows != part.rows()) {
                         throw Problem.DAMAGED.error(
                                 table.name(),
@@ -158,7 +155,7 @@ public final class Export {
             return Workplace.open(server.sessions(), job, server.agents(), server.smallTableBytes(), place -> {
                 RestorePlanner.requireEncoding(place.session(), table);
                 try {
-                    return FileExport.write(place, name, relation, part, out);
+                    return Formats.export(place, name, relation, part, out);
                 } catch (IOException e) {
                     throw new UncheckedIOException(e);
                 }

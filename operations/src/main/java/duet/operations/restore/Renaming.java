@@ -29,6 +29,8 @@ final class Renaming {
             Feature.Kind.COLUMN_COMPRESSION,
             Feature.Kind.COLUMN_STATISTICS,
             Feature.Kind.COLUMN_OPTIONS,
+            Feature.Kind.NOT_NULL,
+            Feature.Kind.NOT_NULL_TRAIT,
             Feature.Kind.CHECK,
             Feature.Kind.ROW_SECURITY,
             Feature.Kind.FORCED_ROW_SECURITY,
@@ -97,6 +99,8 @@ final class Renaming {
                 kind == Relation.Kind.TABLE ? null : old.source());
         List<Feature> features = relation.features().stream()
                 .filter(feature -> KEPT.contains(feature.kind()) || INDEXES.contains(feature.kind()))
+                // It says only that the original has a parent.
+                .filter(feature -> feature.kind() != Feature.Kind.NOT_NULL_TRAIT || !feature.inherited())
                 .map(feature -> new Feature(
                         feature.kind(),
                         INDEXES.contains(feature.kind())

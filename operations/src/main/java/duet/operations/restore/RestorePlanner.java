@@ -6,6 +6,7 @@ import com.google.common.collect.Streams;
 import duet.archive.Archived;
 import duet.archive.Moment;
 import duet.archive.host.Archive;
+import duet.archive.host.RestorePoint;
 import duet.model.Problem;
 import duet.model.TableDump;
 import duet.model.TableName;
@@ -62,6 +63,7 @@ final class RestorePlanner {
                     + ", so an interrupted restore starts over. After duet init it would resume.");
         }
         Moment moment = Moment.of(archive, order.at(), order.point());
+        moment.point().flatMap(RestorePoint::caveat).ifPresent(notes::add);
         List<Archived> chosen = choose(moment);
         if (order.as() != null && chosen.stream().anyMatch(table -> table.name().equals(TableName.LARGE_OBJECTS))) {
             throw Problem.USAGE.error("large objects cannot be restored under another name");
@@ -87,11 +89,7 @@ final class RestorePlanner {
                     table -> (order.schema() == null || table.schema().equals(order.schema()))
                             && (!order.seed() || site.config().tables().matches(table)));
         }
-        List<Archived> chosen = new ArrayList<>();
-        for (TableName table : new TreeSet<>(order.tables())) {
-            chosen.add(moment.table(table));
-        }
-        return chosen;
+        return new Partitions(site, moment, order, notes::add).choose();
     }
 
     private Optional<SchemaImage> schemaOf(Moment moment) throws IOException {

@@ -39,6 +39,7 @@ import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** Carries out one plan. */
 final class RestoreRun {
@@ -49,6 +50,7 @@ final class RestoreRun {
     private final ArchiveLocations archives;
     private final Site site;
     private final RestorePlan plan;
+    private final @Nullable SeedAccess seed;
     private final LongConsumer progress;
     private final Reload reload;
     private final Journal journal;
@@ -60,7 +62,14 @@ final class RestoreRun {
     private final Set<String> access = new LinkedHashSet<>();
     private long bytes;
 
-    RestoreRun(ArchiveLocations archives, String archive, Site site, RestorePlan plan, LongConsumer progress) {
+    RestoreRun(
+            ArchiveLocations archives,
+            String archive,
+            Site site,
+            RestorePlan plan,
+            @Nullable SeedAccess seed,
+            LongConsumer progress) {
+        this.seed = seed;
         this.archives = archives;
         this.site = site;
         this.plan = plan;
@@ -122,6 +131,9 @@ final class RestoreRun {
     private List<SchemaReport.Failure> applySchema() {
         SchemaReport report = restoreSchema(site, plan, reload::fence, false);
         access.addAll(report.access());
+        if (seed != null) {
+            seed.align();
+        }
         return report.failed();
     }
 
@@ -134,18 +146,19 @@ final class RestoreRun {
             return site.sessions()
                     .call(session -> SchemaSync.run(
                             plan.schema().get(),
-                            new SchemaSite(session, programs),
+                            new SchemaSite(session, programs, site.isHome()),
                             fence,
                             plan.seed() ? SyncOptions.Occasion.SEED : SyncOptions.Occasion.ROUTINE,
                             dryRun));
         }
     }
 
-    private void load(List<Archived> bundle, boolean resumable) {
+    private void load(List<Archived> archived, boolean resumable) {
         Stopwatch waited = Stopwatch.createStarted();
         int outages = 0;
         while (true) {
             try {
+                List<Archived> bundle = seed == null ? archived : seed.vouchedFor(archived);
                 AccessChanges changes = AccessChanges.of(site, bundle, plan.isCopy(), false);
                 Restored loaded = attempt(bundle, resumable);
                 if (plan.seed()) {
@@ -165,7 +178,7 @@ final class RestoreRun {
                         throw Problem.UNAVAILABLE.error(e.getMessage() + " Run the same command again to resume.", e);
                     }
                 } else if (e.problem() != Problem.BUSY || waited.elapsed().compareTo(LOCK_PATIENCE) > 0) {
-                    bundle.forEach(table -> failed.put(table.name(), e));
+                    archived.forEach(table -> failed.put(table.name(), e));
                     return;
                 }
                 Threads.sleep(PAUSE);
@@ -187,9 +200,14 @@ final class RestoreRun {
                                     job,
                                     versions,
                                     plan.site().isPresent() ? journal.earlier() : Map.of(),
-                                    replaced::requireUnchanged,
+                                    session -> {
+                                        replaced.requireUnchanged(session);
+                                        Partitions.requireAsPlanned(session, versions);
+                                    },
                                     entries -> {
-                                        if (resumable) {
+                                        if (resumable
+                                                && bundle.stream()
+                                                        .noneMatch(table -> Partitions.isPartial(table.table()))) {
                                             // Should the commit fail, the fingerprints will not match.
                                             journal.add(entries.get());
                                         }

@@ -8,7 +8,7 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import duet.config.TablePatterns;
-import duet.model.Json;
+import duet.model.Evidence;
 import duet.model.TableName;
 import duet.model.Threads;
 import duet.model.Units;
@@ -122,7 +122,8 @@ public final class Comparison {
 
     private List<Finding> compare(List<TableName> tables) {
         List<Finding> findings = new ArrayList<>();
-        Inspector primary = new Inspector(roles.primary(), hashRows, Map.of(), tables, guard);
+        Inspector primary = new Inspector(
+                roles.primary(), hashRows ? Inspector.Depth.ROWS : Inspector.Depth.GLANCE, Map.of(), tables, guard);
         Map<TableName, Shape> shapes = Maps.transformValues(primary.inspected(), Inspector.Inspected::shape);
         Map<TableName, String> stamps =
                 Map.copyOf(Maps.transformValues(primary.inspected(), Inspector.Inspected::stamp));
@@ -133,7 +134,7 @@ public final class Comparison {
                     table -> sameAt.contains(new Settled(site.name(), table, stamps.getOrDefault(table, "")));
             Inspector standby = new Inspector(
                     site,
-                    hashRows,
+                    hashRows ? Inspector.Depth.ROWS : Inspector.Depth.FINGERPRINTS,
                     shapes,
                     taken.stream().filter(settled.negate()).toList(),
                     session -> {});
@@ -209,7 +210,7 @@ public final class Comparison {
                 && (copy.agrees() || !SchemaSync.hasSetAsideSomethingOf(copy.shape()))
                 && (ledger.shape().equals(Kinship.UNKNOWN_SHAPE)
                         ? copy.agrees()
-                        : ledger.shape().equals(Json.digest(source.shape().definition())))
+                        : ledger.shape().equals(Evidence.digestOf(source.shape())))
                 && same(source.fingerprints(), ledger, LedgerEntry.Loaded::source);
     }
 

@@ -25,6 +25,11 @@ public record Finding(TableName table, String standby, Kind kind, String detail)
         }
     }
 
+    /** Whether the standby lacks what it should have, which a change on the primary does not explain. */
+    public boolean isDamage() {
+        return kind == Kind.DIFFERS || kind == Kind.MISSING;
+    }
+
     public boolean needsCopy() {
         return kind != Kind.SAME && kind != Kind.ONLY_ON_STANDBY;
     }

@@ -12,6 +12,7 @@ import duet.model.TableName;
 import duet.model.Threads;
 import duet.model.shape.Shape;
 import duet.sites.Site;
+import duet.warehouse.Courtesy;
 import duet.warehouse.Located;
 import duet.warehouse.Session;
 import duet.warehouse.change.CatalogRows;
@@ -38,10 +39,18 @@ final class Inspector {
 
     private final Site site;
     private final Consumer<Session> beforeLocking;
-    private final boolean hashRows;
+    private final Depth depth;
     private final Map<TableName, Shape> wanted;
     private final Map<TableName, Inspected> inspected = new HashMap<>();
     private final Map<TableName, String> unreadable = new HashMap<>();
+
+    /** How closely it looks. */
+    enum Depth {
+        /** At the primary's fingerprints, giving way to ETL. */
+        GLANCE,
+        FINGERPRINTS,
+        ROWS
+    }
 
     /**
      * One table.
@@ -66,13 +75,13 @@ final class Inspector {
     /** A standby is inspected with the primary's shapes as {@code wanted}. */
     Inspector(
             Site site,
-            boolean hashRows,
+            Depth depth,
             Map<TableName, Shape> wanted,
             List<TableName> tables,
             Consumer<Session> beforeLocking) {
         this.site = site;
         this.beforeLocking = beforeLocking;
-        this.hashRows = hashRows;
+        this.depth = depth;
         this.wanted = wanted;
         inspect(tables, TRIES);
     }
@@ -87,7 +96,11 @@ final class Inspector {
 
     private void inspect(List<TableName> tables, int tries) {
         try {
-            if (tables.isEmpty() || site.sessions().call(session -> inspectTogether(session, tables))) {
+            if (tables.isEmpty()
+                    || site.sessions()
+                            .call(session -> depth == Depth.GLANCE
+                                    ? Courtesy.during(site.sessions(), session, () -> inspectTogether(session, tables))
+                                    : inspectTogether(session, tables))) {
                 return;
             }
         } catch (DuetException e) {
@@ -109,11 +122,11 @@ final class Inspector {
     /** False if they are too large to hold each other's locks. */
     private boolean inspectTogether(Session session, List<TableName> tables) {
         beforeLocking.accept(session);
-        Snapshot snapshot = Snapshot.take(
-                session,
-                Maps.filterEntries(
-                        Located.find(session, tables),
-                        entry -> entry.getKey().equals(entry.getValue().root())));
+        boolean hashRows = depth == Depth.ROWS;
+        Map<TableName, Located> roots = Maps.filterEntries(
+                Located.find(session, tables),
+                entry -> entry.getKey().equals(entry.getValue().root()));
+        Snapshot snapshot = depth == Depth.GLANCE ? Snapshot.glance(session, roots) : Snapshot.take(session, roots);
         boolean fits = tables.size() == 1 || snapshot.bytes() <= Backup.BATCH_BYTES;
         if (fits) {
             session.allowTimeFor(snapshot.bytes());

@@ -19,10 +19,7 @@ public final class Repairs {
         Map<TableName, Boolean> inFull = new TreeMap<>();
         findings.stream()
                 .filter(Finding::needsCopy)
-                .forEach(finding -> inFull.merge(
-                        finding.table(),
-                        finding.kind() == Finding.Kind.DIFFERS || finding.kind() == Finding.Kind.MISSING,
-                        Boolean::logicalOr));
+                .forEach(finding -> inFull.merge(finding.table(), finding.isDamage(), Boolean::logicalOr));
         return primary.sessions()
                 .call(session -> Stream.of(true, false)
                         .flatMap(full -> RequestQueue.add(

@@ -2,6 +2,7 @@ package duet.transport.host;
 
 import com.google.common.collect.Iterables;
 import duet.model.Chunk;
+import duet.model.DuetException;
 import duet.model.Problem;
 import duet.model.Threads;
 import duet.transport.rpc.Call;
@@ -30,7 +31,6 @@ public final class ChunkSender {
     /** A job may end before its sender has heard that all arrived. The connection is still worth keeping. */
     private static final Duration LINGER = Duration.ofSeconds(2);
 
-    private final Spool spool;
     private final Jobs jobs;
     private final Supplier<Peer> controller;
     private final Map<List<Hop>, Deque<SshConnection>> idle = new ConcurrentHashMap<>();
@@ -43,23 +43,30 @@ public final class ChunkSender {
             List<Chunk> chunks,
             @Nullable Pace pace) implements Call.Order {}
 
-    public ChunkSender(Spool spool, Jobs jobs, Supplier<Peer> controller) {
-        this.spool = spool;
+    public ChunkSender(Jobs jobs, Supplier<Peer> controller) {
         this.jobs = jobs;
         this.controller = controller;
     }
 
-    public void serve(Handlers handlers) {
-        handlers.obey(Push.class, this::push);
+    /** The spools of all databases share the connections. */
+    public void serve(Handlers handlers, Spool spool) {
+        handlers.obey(Push.class, order -> push(order, spool));
     }
 
-    private void push(Push order) throws IOException {
+    private void push(Push order, Spool spool) throws IOException {
         // Found any later, a missing chunk would look like a broken link to the receiver.
         for (Chunk chunk : order.chunks()) {
             spool.open(chunk).close();
         }
         Deque<SshConnection> pool = idle.computeIfAbsent(order.route(), route -> new ConcurrentLinkedDeque<>());
         SshConnection connection = take(pool, order.route());
+        try {
+            jobs.requireAlive(order.pipe().job());
+        } catch (DuetException e) {
+            // Another host has failed the job meanwhile. Its next attempt need not queue for this login again.
+            pool.push(connection);
+            throw e;
+        }
         AtomicBoolean written = new AtomicBoolean();
         AtomicBoolean sent = new AtomicBoolean();
         jobs.hold(
@@ -74,7 +81,7 @@ public final class ChunkSender {
                             }
                         }));
         try {
-            send(order, connection, written);
+            send(order, spool, connection, written);
             sent.set(true);
             pool.push(connection);
         } catch (IOException e) {
@@ -94,7 +101,7 @@ public final class ChunkSender {
         return SshConnection.open(route, new BorrowedCredentials(controller));
     }
 
-    private void send(Push order, SshConnection connection, AtomicBoolean written) throws IOException {
+    private void send(Push order, Spool spool, SshConnection connection, AtomicBoolean written) throws IOException {
         Pipe pipe = order.pipe();
         String path = Pipe.path(order.spool(), pipe.job(), pipe.number(), String.valueOf(pipe.segment()));
         try (RemoteCommand cat = connection.start(Pipe.writer(path))) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.io.MoreFiles;
 import duet.model.Chunk;
+import duet.model.DatabaseNames;
 import duet.model.DuetException;
 import duet.model.Folder;
 import duet.model.JobId;
@@ -40,17 +41,31 @@ public final class Spool {
     private static final String MANIFEST = ".json";
 
     private final SpoolSettings settings;
+    private final Path top;
     private final Path root;
     private final FileStore disk;
-    private final AtomicLong used = new AtomicLong();
-    private final AtomicLong reserved = new AtomicLong();
+    private final AtomicLong used;
+    private final AtomicLong reserved;
 
     /** Each host has a folder of its own, in case hosts share a file system. */
     public Spool(SpoolSettings settings, String host) throws IOException {
         this.settings = settings;
-        root = privateFolder(Path.of(settings.path(), "host-" + host.replaceAll("[^\\w.-]", "_")));
+        used = new AtomicLong();
+        reserved = new AtomicLong();
+        top = privateFolder(Path.of(settings.path(), "host-" + host.replaceAll("[^\\w.-]", "_")));
+        root = top;
         disk = Files.getFileStore(root);
         recount();
+    }
+
+    /** A further database's part of the host's spool. All parts share the quota. */
+    public Spool(Spool whole, String database) throws IOException {
+        settings = whole.settings;
+        top = whole.top;
+        disk = whole.disk;
+        used = whole.used;
+        reserved = whole.reserved;
+        root = privateFolder(top.resolve(DatabaseNames.folder(database)));
     }
 
     static Path privateFolder(Path folder) throws IOException {
@@ -60,7 +75,7 @@ public final class Spool {
 
     /** A folder of this host's for files that are no chunks. Their room must be reserved. */
     public Path beside(String purpose) throws IOException {
-        return privateFolder(root.resolveSibling(purpose + "-" + root.getFileName()));
+        return privateFolder(top.resolveSibling(purpose + "-" + top.getFileName()));
     }
 
     /** Writes a chunk, which appears under its name only if the content was written without an error. */
@@ -176,7 +191,7 @@ public final class Spool {
     /** Corrects the count for files that somebody else added or removed. */
     void recount() {
         long total = 0;
-        for (File file : com.google.common.io.Files.fileTraverser().depthFirstPreOrder(root.toFile())) {
+        for (File file : com.google.common.io.Files.fileTraverser().depthFirstPreOrder(top.toFile())) {
             total += file.isFile() ? file.length() : 0;
         }
         used.set(total);

@@ -68,8 +68,13 @@ public final class Peer implements AutoCloseable {
     }
 
     public <R> CompletableFuture<R> start(Call<R> call) {
+        return start(call, "");
+    }
+
+    /** On behalf of a further database. */
+    public <R> CompletableFuture<R> start(Call<R> call, String database) {
         long id = lastId.incrementAndGet();
-        Frame frame = new Frame(Frame.Kind.CALL, id, call.getClass().getSimpleName(), Json.write(call));
+        Frame frame = new Frame(Frame.Kind.CALL, id, Handlers.nameOf(call, database), Json.write(call));
         CompletableFuture<String> reply = new CompletableFuture<>();
         awaited.put(id, reply);
         outbox.add(frame);

@@ -2,6 +2,7 @@ package duet.transport.ssh;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Stopwatch;
 import com.google.common.base.Throwables;
 import com.jcraft.jsch.ChannelExec;
 import com.jcraft.jsch.Identity;
@@ -14,6 +15,7 @@ import com.jcraft.jsch.SocketFactory;
 import duet.model.DuetException;
 import duet.model.Problem;
 import duet.model.Shell;
+import duet.model.Threads;
 import duet.transport.rpc.Watchdog;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -25,6 +27,8 @@ import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,6 +36,11 @@ import org.slf4j.LoggerFactory;
 public final class SshConnection implements AutoCloseable {
     static final int LOGIN_MILLIS = 15_000;
     private static final int KEEP_ALIVE_MILLIS = 10_000;
+    private static final Pattern TURNED_AWAY =
+            Pattern.compile("closed by foreign host|Connection reset|Broken pipe|invalid server's version string");
+    private static final Duration CROWD_PATIENCE = Duration.ofSeconds(20);
+    private static final long FIRST_PAUSE_MILLIS = 200;
+    private static final long LONGEST_PAUSE_MILLIS = 3000;
     private static final Logger LOG = LoggerFactory.getLogger(SshConnection.class);
 
     private final Socket socket = new Socket();
@@ -39,9 +48,25 @@ public final class SshConnection implements AutoCloseable {
 
     private SshConnection() {}
 
+    /** By default sshd hangs up on some of the logins past ten, which are then tried again. */
     public static SshConnection open(List<Hop> route, Credentials credentials) {
         KnownHosts knownHosts = credentials.knownHosts();
         List<Identity> identities = credentials.identities();
+        Stopwatch watch = Stopwatch.createStarted();
+        for (long most = FIRST_PAUSE_MILLIS; ; most = Math.min(2 * most, LONGEST_PAUSE_MILLIS)) {
+            try {
+                return open(route, knownHosts, identities);
+            } catch (DuetException e) {
+                if (!TURNED_AWAY.matcher(e.getMessage()).find()
+                        || watch.elapsed().compareTo(CROWD_PATIENCE) > 0) {
+                    throw e;
+                }
+                Threads.sleep(Duration.ofMillis(ThreadLocalRandom.current().nextLong(most / 4, most)));
+            }
+        }
+    }
+
+    private static SshConnection open(List<Hop> route, KnownHosts knownHosts, List<Identity> identities) {
         SshConnection connection = new SshConnection();
         for (Hop hop : route) {
             // Only the first hop has a socket, and so a time-out, of its own.

@@ -46,9 +46,9 @@ public record Fingerprint(
                                 : new Counters(Long.parseLong(pieces.group(4)), Long.parseLong(pieces.group(5)))));
     }
 
-    /** Whether both are of the same append-optimized files with the same columns, though perhaps with other rows. */
+    /** Whether both are of the same files with the same columns, though perhaps with other rows. */
     public boolean sharesFilesWith(Fingerprint other) {
-        return counters != null && files.equals(other.files) && context.equals(other.context);
+        return files.equals(other.files) && context.equals(other.context);
     }
 
     /** Whether the files have shrunk since, with no statement counted. */

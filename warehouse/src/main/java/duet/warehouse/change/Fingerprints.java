@@ -58,6 +58,9 @@ public final class Fingerprints {
             select part, segment, sum(('x' || substr(md5(fact), 1, 15))::bit(60)::bigint)::text, sum(stored)
             from (%s) t group by part, segment""";
 
+    // Summed once, since a sum for each table would take a process for each on every segment.
+    private static final String MODIFICATIONS = "select part, sum(modcount) from (%s) t group by part";
+
     private final Session session;
     private final List<Physical> tables;
     private final SetMultimap<Integer, String> rows = TreeMultimap.create();
@@ -140,7 +143,7 @@ public final class Fingerprints {
     }
 
     /** A crash empties an unlogged table without a trace, and a replicated heap does not show its xmin. */
-    private static boolean hidesChanges(Physical table) {
+    public static boolean hidesChanges(Physical table) {
         return table.unlogged()
                 || table.table().storage() == Storage.MATERIALIZED_VIEW
                 || (table.appendOptimized() == null
@@ -198,7 +201,12 @@ public final class Fingerprints {
             rows.put(row.getInt(1), row.getInt(2) + ":" + row.getString(3));
             stored.merge(row.getInt(1), row.getLong(4), Long::sum);
         });
-        collect(Reader.DIRECT, parts, this::modifications, "%s", row -> writes.put(row.getInt(1), row.getLong(2)));
+        collect(
+                Reader.DIRECT,
+                parts,
+                this::modifications,
+                MODIFICATIONS,
+                row -> writes.put(row.getInt(1), row.getLong(2)));
     }
 
     /** No scan reads a file that is empty, or that awaits its drop (state 2). */
@@ -216,7 +224,7 @@ public final class Fingerprints {
 
     private String modifications(int part) {
         String files = requireNonNull(tables.get(part).appendOptimized()).segmentFiles();
-        return "select " + part + ", sum(modcount) from "
+        return "select " + part + " as part, modcount from "
                 + session.sql(Phrase.MODIFICATION_COUNTS, files, Sql.literal(files));
     }
 

@@ -12,6 +12,7 @@ import duet.model.Problem;
 import duet.model.TableName;
 import duet.model.shape.Storage;
 import duet.model.shape.StoredTable;
+import duet.warehouse.Cells;
 import duet.warehouse.Session;
 import duet.warehouse.code.Reader;
 import duet.warehouse.code.Readers;
@@ -51,7 +52,7 @@ public record Physical(
         long toastBytes) {
     private static final String QUERY = """
             select n.nspname, c.relname, c.oid, c.relpersistence = 'u' as unlogged, (select %s) as history, %s as helpers, %s,
-                   array(select concat_ws(':', attnum, atttypid, atttypmod) from pg_attribute
+                   array(select concat_ws(':', attnum, atttypid, atttypmod%s) from pg_attribute a
                          where attrelid = c.oid and attnum > 0 and not attisdropped order by attnum) as columns
             from pg_class c join pg_namespace n on n.oid = c.relnamespace where c.relname = any (?::name[]) and n.nspname::text = any (?::text[])""";
     private static final int COLUMNS_PER_QUERY = 100_000;
@@ -120,7 +121,8 @@ public record Physical(
                 QUERY.formatted(
                         session.sql(Phrase.HISTORY),
                         session.sql(Phrase.APPEND_OPTIMIZED_HELPERS),
-                        Readers.columns(session)),
+                        Readers.columns(session),
+                        session.sql(Phrase.COLUMN_REWRITE)),
                 row -> {
                     StoredTable table = wanted.get(new TableName(row.getString(1), row.getString(2)));
                     if (table != null) {
@@ -141,9 +143,9 @@ public record Physical(
         long oid = row.getLong("oid");
         boolean unlogged = row.getBoolean("unlogged");
         String history = row.getString("history");
-        List<String> helpers = Session.texts(row, "helpers");
+        List<String> helpers = Cells.texts(row, "helpers");
         Readers.Facts facts = Readers.Facts.of(row);
-        StoredColumns columns = StoredColumns.of(Session.texts(row, "columns"));
+        StoredColumns columns = StoredColumns.of(Cells.texts(row, "columns"));
         return files -> new Physical(
                 table,
                 oid,

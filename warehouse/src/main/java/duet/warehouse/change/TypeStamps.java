@@ -7,6 +7,7 @@ import com.google.common.graph.Traverser;
 import duet.model.Json;
 import duet.warehouse.Session;
 import duet.warehouse.dialect.Phrase;
+import duet.warehouse.shape.SqlText;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -50,7 +51,7 @@ public final class TypeStamps {
     public @Nullable String makeUpOf(Physical table) {
         List<String> makeUp = closure(table.types())
                 .filter(type -> type >= FIRST_USER_OID)
-                .map(type -> describe(type).makeUp())
+                .map(type -> SqlText.comparable(describe(type).makeUp()))
                 .filter(text -> !text.isEmpty())
                 .toList();
         return makeUp.isEmpty() ? null : Json.digest(makeUp).substring(0, 16);

@@ -6,6 +6,7 @@ import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import duet.warehouse.SearchPath;
 import duet.warehouse.Session;
+import duet.warehouse.dialect.Capability;
 import duet.warehouse.shape.Restraints;
 import java.util.Collection;
 import java.util.HashMap;
@@ -23,6 +24,10 @@ import org.jspecify.annotations.Nullable;
  * too many places to list, from COPY to the parsing of a constant, so this sees every statement of a writing transaction.
  */
 public final class Confinement implements Session.Guard {
+    /** An escort has a subtransaction, which no parallel operation may start. */
+    private static final String NO_WORKERS =
+            "select pg_catalog.set_config(name, '0', true) from pg_catalog.pg_settings where name operator(pg_catalog.~) '^max_parallel_(maintenance_workers|workers_per_gather)$'::pg_catalog.text";
+
     private static final String PATH = "set search_path [^;]*+|";
     private static final Pattern HARMLESS =
             all("(begin|set|reset|savepoint|release|rollback|select|lock|update|do(?! E?')|drop|comment|grant|revoke"
@@ -129,6 +134,7 @@ public final class Confinement implements Session.Guard {
         if (escorts.isEmpty()) {
             return statement.get();
         }
+        session.execute(NO_WORKERS);
         session.runUsersCode(
                 String.join(";\n", Iterables.concat(common.begin(), Lists.transform(escorts, Escort::begin))),
                 false,
@@ -146,7 +152,9 @@ public final class Confinement implements Session.Guard {
         if (!MOVES_ROWS.matcher(code).matches()) {
             reach = reach.throughChecks();
         }
-        if (code.startsWith("REFRESH")) {
+        // Greenplum plans a new materialized view's query even for no data.
+        if (code.startsWith("REFRESH")
+                || (session.has(Capability.SEGMENTS) && code.contains("CREATE MATERIALIZED VIEW"))) {
             reach = reach.throughViews();
         }
         return reach;

@@ -3,6 +3,7 @@ package duet.warehouse.code;
 import static java.util.Objects.requireNonNull;
 
 import duet.model.Sql;
+import duet.warehouse.Cells;
 import duet.warehouse.SearchPath;
 import duet.warehouse.Session;
 import duet.warehouse.shape.Operators;
@@ -89,7 +90,7 @@ record Escort(String begin, String end) {
                                 + Sql.literal(body(
                                         Sql.literal(schema + ", " + path.value()),
                                         copy,
-                                        Session.texts(row, "modes"),
+                                        Cells.texts(row, "modes"),
                                         row.getBoolean("proretset")))),
                 "do "
                         + Sql.literal("begin if (select strpos(prosrc, " + Sql.literal(MARK)

@@ -8,6 +8,7 @@ import com.google.common.base.Strings;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import duet.model.TableName;
+import duet.warehouse.Cells;
 import duet.warehouse.SearchPath;
 import duet.warehouse.Session;
 import duet.warehouse.dialect.Phrase;
@@ -49,7 +50,7 @@ public final class Readers {
             return new Facts(
                     row.getString("writer"),
                     row.getString("owner"),
-                    Session.texts(row, "code"),
+                    Cells.texts(row, "code"),
                     Strings.nullToEmpty(row.getString("trees")));
         }
     }

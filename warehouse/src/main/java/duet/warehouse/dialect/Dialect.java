@@ -57,8 +57,19 @@ public final class Dialect {
 
     /** The engine and its major version, for people. */
     public String describe() {
-        String fork = major < 12 ? "GREENPLUM_6" : major < 14 ? "GREENPLUM_7" : "CLOUDBERRY";
-        return (greenplum ? fork : "POSTGRESQL") + " of PostgreSQL " + major;
+        if (!greenplum) {
+            return "PostgreSQL " + major;
+        }
+        return major < 12 ? "Greenplum 6" : major < 14 ? "Greenplum 7" : "Cloudberry on PostgreSQL " + major;
+    }
+
+    public boolean printsLike(Dialect other) {
+        return greenplum == other.greenplum && major == other.major;
+    }
+
+    /** Whether both are PostgreSQL, and this is an earlier major version. */
+    public boolean precedes(Dialect other) {
+        return !greenplum && !other.greenplum && major < other.major;
     }
 
     boolean isAmong(Servers servers) {
@@ -67,11 +78,16 @@ public final class Dialect {
             case GREENPLUM -> greenplum;
             case GREENPLUM_6 -> major < 12;
             case USUAL_GREENPLUM_6 -> major < 12 && usualProcessor;
+            case GREENPLUM_7 -> greenplum && major >= 12 && major < 14;
+            case CLOUDBERRY -> greenplum && major >= 14;
+            case GREENPLUM_SINCE_7 -> greenplum && major >= 12;
             case SINCE_12 -> major >= 12;
             case SINCE_13 -> major >= 13;
             case SINCE_14 -> major >= 14;
             case SINCE_15 -> major >= 15;
+            case SINCE_16 -> major >= 16;
             case SINCE_17 -> major >= 17;
+            case SINCE_18 -> major >= 18;
         };
     }
 }

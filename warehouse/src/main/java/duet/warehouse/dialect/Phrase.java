@@ -1,7 +1,10 @@
 package duet.warehouse.dialect;
 
+import static duet.warehouse.dialect.Servers.CLOUDBERRY;
 import static duet.warehouse.dialect.Servers.GREENPLUM;
 import static duet.warehouse.dialect.Servers.GREENPLUM_6;
+import static duet.warehouse.dialect.Servers.GREENPLUM_SINCE_7;
+import static duet.warehouse.dialect.Servers.POSTGRESQL;
 import static duet.warehouse.dialect.Servers.SINCE_12;
 import static duet.warehouse.dialect.Servers.SINCE_13;
 import static duet.warehouse.dialect.Servers.SINCE_14;
@@ -23,6 +26,7 @@ public enum Phrase {
     ON_STORAGE_NODES(GREENPLUM, "gp_dist_random('%s')", "%s"),
     /** The end of a select list, which sends the query to every segment. */
     REACH_SEGMENTS(GREENPLUM, ", count(*) from gp_dist_random('gp_id')"),
+    /** Of the row l of pg_locks. A segment's process can have the pid of any session, since it runs on another host. */
     IS_COORDINATORS_LOCK(GREENPLUM, "l.gp_segment_id = -1", "true"),
     /** Takes a part's number and aggregates with their FROM. Grouping by a constant would cost a hash look-up for each row. */
     SUMS_BY_SEGMENT(
@@ -58,6 +62,27 @@ public enum Phrase {
             from regexp_matches(pg_read_file('postgresql.conf') || pg_read_file('postgresql.auto.conf'),
                 '^ *(timezone|datestyle)[ =]+''?([^''#]*)', 'gin') line""",
             "select lower(name), setting from pg_file_settings where lower(name) in ('timezone', 'datestyle') order by seqno"),
+    /** The limits that a new resource group must name. */
+    SMALL_RESOURCE_GROUP(GREENPLUM_6, "cpu_rate_limit = 10, memory_limit = 10", "cpu_max_percent = 20"),
+    /** The numbers and names of a resource group's limits. Where releases have renamed one, the grammar tells which name holds. */
+    GROUP_LIMITS(GREENPLUM_6, """
+            values (1, 'concurrency'), (2, 'cpu_rate_limit'), (3, 'memory_limit'), (4, 'memory_shared_quota'),
+                (5, 'memory_spill_ratio'), (6, 'memory_auditor'), (7, 'cpuset')""", """
+            select distinct on (number) * from (values (1, 'concurrency'), (2, 'cpu_max_percent'), (2, 'cpu_hard_quota_limit'),
+                (3, 'cpu_weight'), (3, 'cpu_soft_priority'), (4, 'cpuset'), (5, 'memory_quota'), (5, 'memory_limit'),
+                (6, 'min_cost'), (7, 'io_limit')) names (number, name)
+            where name in (select word from pg_get_keywords()) order by number, name desc"""),
+    /** Who may set which parameter: its name, the privilege, the grantee, and whether it may be passed on. */
+    PARAMETER_PRIVILEGES(SINCE_15, """
+            select quote_ident(parname), privilege_type, case grantee when 0 then 'PUBLIC' else quote_ident(pg_get_userbyid(grantee)) end,
+                bool_or(is_grantable)
+            from pg_parameter_acl, aclexplode(paracl) where grantee <> 10 group by 1, 2, 3 order by 1, 2, 3"""),
+    /** Has a row if roles have password profiles. */
+    PROFILES(CLOUDBERRY, "select from pg_class where oid = to_regclass('pg_catalog.pg_profile')"),
+    /** The catalogs of further kinds of objects that pg_dump leaves out, as far as this release has them. */
+    FURTHER_CATALOGS(
+            CLOUDBERRY,
+            "select relname from pg_class where relnamespace = 11 and relname in ('pg_task', 'pg_tag', 'gp_storage_server') order by 1"),
     IS_CLIENT(SINCE_12, "backend_type = 'client backend'", "true"),
     BYPASSES_ROW_SECURITY(SINCE_12, "rolbypassrls", "false"),
     NO_BYPASS(SINCE_12, " nobypassrls"),
@@ -66,6 +91,10 @@ public enum Phrase {
 
     // Storage
     FILE_NAME(GREENPLUM, "concat_ws(':', gp_segment_id, relfilenode)", "relfilenode"),
+    /** One more argument about the row a of pg_attribute. It moves when that column alone is written to new files. */
+    COLUMN_REWRITE(
+            GREENPLUM_SINCE_7,
+            ", (select e.xmin from pg_attribute_encoding e where (e.attrelid, e.attnum) = (a.attrelid, a.attnum))"),
     /** The relations that list an append-optimized table's files and its deleted rows. */
     APPEND_OPTIMIZED_HELPERS(
             GREENPLUM,
@@ -80,6 +109,38 @@ public enum Phrase {
     FORGET_ROW_COUNTS(GREENPLUM_6, """
             do $$ begin if exists (select from pg_appendonly where relid = '%1$d') then
                 perform gp_toolkit.__gp_remove_ao_entry_from_cache('%1$d');
+            end if; end $$"""),
+    /**
+     * For each node that stores rows: its snapshot, and the transaction before which it has frozen the table with this OID. That
+     * is left out where the snapshot alone tells what a query sees.
+     */
+    SNAPSHOTS(
+            GREENPLUM,
+            "select duet.local_snapshot()::text, duet.xid_number(relfrozenxid) from gp_dist_random('pg_class') where oid = '%d' order by gp_segment_id",
+            "select txid_current_snapshot()::text, null::int"),
+    /** Lets a hash table of some 500,000 entries stay in memory, until the transaction ends. */
+    ROOM_FOR_HASHES(POSTGRESQL, "set local work_mem = '64MB'"),
+
+    /** Of the row i of pg_index: how many of its columns are its key. */
+    KEY_COLUMNS(SINCE_12, "i.indnkeyatts", "i.indnatts"),
+    /** What the server demands of the rows of the partition with this OID, beyond its checks. */
+    PARTITION_CONSTRAINT(SINCE_12, "pg_get_partition_constraintdef(%s)", "null"),
+    /** What a relation is, if it is of a kind that Duet does not copy. Older releases lack these columns. */
+    UNCOPIED_KIND(CLOUDBERRY, """
+            case when c.relkind = 'd' then 'a directory table' when c.relkind <> 'm' then null
+                when (to_jsonb(c) ->> 'relisdynamic')::boolean then 'a dynamic table'
+                when (to_jsonb(c) ->> 'relisivm')::boolean then 'an incremental materialized view' end""", "null"),
+    /** Of a row of pg_trigger, and with its AND. Those that maintain an incremental view are not marked as internal, and hold its OID. */
+    MAINTAINS_NO_VIEW(CLOUDBERRY, "and tgname !~ '^IVM_trigger_'"),
+    /**
+     * Says of the materialized view with this OID that its rows need not be what its query gives. The server would otherwise skip
+     * its next REFRESH, and answer queries from it.
+     */
+    EXPIRE_VIEW(CLOUDBERRY, """
+            do $$ begin if to_regclass('pg_catalog.gp_matview_aux') is not null then
+                set local allow_system_table_mods = on;
+                update pg_catalog.gp_matview_aux set datastatus = 'e' where mvoid = '%d';
+                set local allow_system_table_mods = off;
             end if; end $$"""),
     USING_ACCESS_METHOD(SINCE_12, " USING %s"),
     OVERRIDING_IDENTITIES(SINCE_12, " overriding system value"),

@@ -55,6 +55,13 @@ public final class PinnedSettings {
                     .put(Servers.SINCE_17, "transaction_timeout = 0")
                     .build();
 
+    /** Greenplum 7 and Cloudberry have gained these from release to release. */
+    private static final String WHERE_KNOWN = """
+            select pg_catalog.set_config(name, value, false) from (values
+                ('gp_enable_refresh_fast_path', 'off'), ('enable_answer_query_using_materialized_views', 'off'),
+                ('enable_parallel', 'off'), ('gp_enable_statement_trigger', 'on')) wanted (name, value)
+            where pg_catalog.current_setting(name, true) is not null""";
+
     private PinnedSettings() {}
 
     public static String forSession(Dialect dialect) {
@@ -65,7 +72,8 @@ public final class PinnedSettings {
                 settings.add(setting);
             }
         });
-        return settings.stream().map(setting -> "set " + setting).collect(joining("; "));
+        return settings.stream().map(setting -> "set " + setting).collect(joining("; "))
+                + (dialect.isAmong(Servers.GREENPLUM_SINCE_7) ? "; " + WHERE_KNOWN : "");
     }
 
     /**

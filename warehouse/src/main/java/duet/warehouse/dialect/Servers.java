@@ -7,9 +7,14 @@ enum Servers {
     GREENPLUM_6,
     /** Those on a 64-bit, little-endian processor. */
     USUAL_GREENPLUM_6,
+    GREENPLUM_7,
+    CLOUDBERRY,
+    GREENPLUM_SINCE_7,
     SINCE_12,
     SINCE_13,
     SINCE_14,
     SINCE_15,
-    SINCE_17
+    SINCE_16,
+    SINCE_17,
+    SINCE_18
 }

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param scope which rows it reads, and where it writes them
  */
 public record CopyOut(
-        TableName root, Physical source, @Nullable String query, String place, Scope scope) {
+        TableName root, Physical source, @Nullable String query, String place, Scope scope, boolean binary) {
     /** The ways of a COPY. */
     public enum Scope {
         THROUGH_COORDINATOR,
@@ -72,7 +72,8 @@ public record CopyOut(
     private String sql(Session session) {
         StoredTable table = source.table();
         return "copy " + (query == null ? CopySql.withColumns(table.name(), table.columns()) : "(" + query + ")")
-                + " to " + CopySql.options(session.server(), place) + (scope == Scope.ON_SEGMENTS ? " on segment" : "");
+                + " to " + CopySql.options(session.server(), place) + (binary ? " binary" : "")
+                + (scope == Scope.ON_SEGMENTS ? " on segment" : "");
     }
 
     /** Locks stop neither a schema's rename nor, as it cannot be locked, a materialized view's refresh. */

@@ -8,6 +8,7 @@ import com.google.common.collect.Maps;
 import duet.model.Sql;
 import duet.model.TableName;
 import duet.model.files.FileLayout;
+import duet.warehouse.Cells;
 import duet.warehouse.Session;
 import duet.warehouse.change.Physical;
 import duet.warehouse.dialect.Capability;
@@ -102,7 +103,7 @@ public final class FileLayouts {
                 TYPES,
                 row -> {
                     SortedMap<Long, String> labels = new TreeMap<>();
-                    Lists.partition(Session.texts(row, "labels"), 2)
+                    Lists.partition(Cells.texts(row, "labels"), 2)
                             .forEach(pair -> labels.put(Long.valueOf(pair.get(0)), pair.get(1)));
                     types.put(
                             row.getLong(1),
@@ -123,7 +124,7 @@ public final class FileLayouts {
     }
 
     private Verdict judge(Physical table, ResultSet row) throws SQLException {
-        List<String> dropped = Session.texts(row, "dropped");
+        List<String> dropped = Cells.texts(row, "dropped");
         if (!row.getBoolean(5)) {
             return new Unfit("its files have no checksums");
         }

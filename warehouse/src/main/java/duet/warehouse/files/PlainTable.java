@@ -9,23 +9,20 @@ import duet.model.files.FileLayout;
 import duet.model.shape.Column;
 import duet.model.shape.Relation;
 import duet.model.shape.Structure;
-import duet.warehouse.CopySql;
 import duet.warehouse.Session;
-import java.io.IOException;
-import java.io.OutputStream;
+import duet.warehouse.TemporaryTables;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
 
 /** A temporary table that takes another's values, and has none of its types or constraints. */
 public final class PlainTable {
-    private static final AtomicLong MADE = new AtomicLong();
+
     private static final String COMPRESSED =
             "with (appendonly = true, compresstype = zlib, compresslevel = 1) on commit drop distributed randomly";
 
     private final Session session;
     private final Relation original;
     private final FileLayout layout;
-    private final TableName name = freeName("duet_plain");
+    private final TableName name = TemporaryTables.freeName("duet_plain");
 
     /** For all of a table's rows. Call it in a transaction. */
     public PlainTable(Session session, Relation original, FileLayout layout) {
@@ -40,11 +37,6 @@ public final class PlainTable {
         session.execute(original.columns().stream()
                 .map(column -> Sql.identifier(column.name()) + " " + layout.plainType(column))
                 .collect(joining(", ", "create table " + name.sql() + " (", ") " + clauses)));
-    }
-
-    /** Temporary tables go at the commit. A DROP before that could fail a whole load for a catalog's lock. */
-    static TableName freeName(String stem) {
-        return new TableName("pg_temp", stem + "_" + MADE.incrementAndGet());
     }
 
     /** It, as a load needs to know it. */
@@ -79,10 +71,5 @@ public final class PlainTable {
                 original.columns().stream()
                         .map(column -> Blueprint.valueOf(column, layout, label -> Sql.literal(label.getValue())))
                         .collect(joining(", ", "select ", " from " + name.sql())));
-    }
-
-    /** Writes its rows as COPY text, and returns their number. */
-    public long copyOut(OutputStream to) throws IOException {
-        return session.copyOut("copy " + name.sql() + " to " + CopySql.options(session.server(), "stdout"), to);
     }
 }

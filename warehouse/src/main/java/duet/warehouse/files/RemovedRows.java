@@ -10,6 +10,7 @@ import duet.model.shape.Column;
 import duet.model.shape.Relation;
 import duet.warehouse.SearchPath;
 import duet.warehouse.Session;
+import duet.warehouse.TemporaryTables;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -55,7 +56,7 @@ public final class RemovedRows {
         TableName removed = new PlainTable(session, table, layout, "on commit drop distributed replicated")
                 .relation()
                 .name();
-        String found = PlainTable.freeName("duet_found").sql();
+        String found = TemporaryTables.freeName("duet_found").sql();
         session.execute(
                 "create table " + found
                         + " (segment int, place tid, line text collate \"C\", times bigint) on commit drop distributed randomly");

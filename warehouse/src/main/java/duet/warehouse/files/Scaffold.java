@@ -9,6 +9,7 @@ import duet.model.Problem;
 import duet.model.files.FilePlace;
 import duet.model.files.StoredFile;
 import duet.warehouse.Session;
+import duet.warehouse.TemporaryTables;
 import duet.warehouse.dialect.Phrase;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -42,7 +43,7 @@ public final class Scaffold {
 
     private final Session session;
     private final Blueprint blueprint;
-    private final String table = PlainTable.freeName("duet_files").sql();
+    private final String table = TemporaryTables.freeName("duet_files").sql();
     private final Map<Integer, FilePlace> places;
 
     /** Files, under the numbers and on the segments that they are linked at, whose rows go into one table. */

@@ -13,10 +13,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The ways in which the server reads COPY text into a table. Each returns the number of rows that it read. */
-public record CopyIn(TableName target, List<String> columns, boolean freeze) {
+/** The ways in which the server reads COPY data into a table. Each returns the number of rows that it read. */
+public record CopyIn(TableName target, List<String> columns, boolean binary, boolean freeze) {
     /** Where a command of {@link #redistributing} gets the segment's number. */
     public static final String SEGMENT_VARIABLE = "$GP_SEGMENT_ID";
+
+    /** Chunks have none, so that they can be joined in any number. */
+    private static final String BINARY_HEADER = "printf 'PGCOPY\\n\\377\\r\\n" + "\\0".repeat(9) + "' && ";
 
     /** Each from its file, as far as there are files, with few round trips. */
     public static List<Long> fromFiles(Session session, List<CopyIn> copies, List<String> files) {
@@ -26,7 +29,7 @@ public record CopyIn(TableName target, List<String> columns, boolean freeze) {
     }
 
     public long fromProgram(Session session, SearchPath path, String command) {
-        return path.execute(session, sql(session, CopySql.program(command)));
+        return path.execute(session, sql(session, CopySql.program((binary ? BINARY_HEADER : "") + command)));
     }
 
     /** Each segment keeps the rows that its own program prints. */
@@ -58,6 +61,6 @@ public record CopyIn(TableName target, List<String> columns, boolean freeze) {
 
     private String sql(Session session, String place) {
         return "copy " + CopySql.withColumns(target, columns) + " from " + CopySql.options(session.server(), place)
-                + (freeze ? " freeze" : "");
+                + (binary ? " binary" : "") + (freeze ? " freeze" : "");
     }
 }

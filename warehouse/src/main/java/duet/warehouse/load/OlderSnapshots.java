@@ -32,8 +32,8 @@ public final class OlderSnapshots {
             where datname = current_database() and pid <> pg_backend_pid() and usename is not null
               and not (usename = session_user and application_name like 'duet%')""";
     private static final String WAITS_FOR_THIS_LOAD = """
-            pid in (select pid from pg_locks where not granted and relation in (
-                select relation from pg_locks where pid = pg_backend_pid() and mode = 'AccessExclusiveLock'))""";
+            pid in (select pid from pg_locks l where %1$s and not granted and relation in (
+                select relation from pg_locks l where %1$s and pid = pg_backend_pid() and mode = 'AccessExclusiveLock'))""";
 
     private final Session session;
     private final SessionPool sessions;
@@ -71,7 +71,7 @@ public final class OlderSnapshots {
         if (session.has(Capability.SEGMENTS)) {
             SegmentGate.keepShut(sessions, session, () -> commitAndSweep(PATIENCE));
         } else {
-            session.execute("select pg_cancel_backend(pid) " + users() + " and " + WAITS_FOR_THIS_LOAD);
+            session.execute("select pg_cancel_backend(pid) " + users() + " and " + waitsForThisLoad());
             commitAndSweep(Duration.ZERO);
         }
     }
@@ -86,7 +86,7 @@ public final class OlderSnapshots {
             lookAgain();
             List<Blocker> holders = session.list(
                     "select pid, usename, application_name " + users() + " and backend_xmin is not null and not "
-                            + WAITS_FOR_THIS_LOAD + " order by xact_start",
+                            + waitsForThisLoad() + " order by xact_start",
                     row -> new Blocker(table, row.getLong(1), row.getString(2), Strings.nullToEmpty(row.getString(3))));
             if (holders.isEmpty()) {
                 return;
@@ -137,5 +137,9 @@ public final class OlderSnapshots {
 
     private String users() {
         return USERS + " and " + session.sql(Phrase.IS_CLIENT);
+    }
+
+    private String waitsForThisLoad() {
+        return WAITS_FOR_THIS_LOAD.formatted(session.sql(Phrase.IS_COORDINATORS_LOCK));
     }
 }

@@ -4,6 +4,7 @@ import com.google.common.base.Strings;
 import duet.model.Sql;
 import duet.warehouse.Session;
 import duet.warehouse.Unreadable;
+import duet.warehouse.dialect.Capability;
 import duet.warehouse.shape.Operators;
 import java.util.HashMap;
 import java.util.List;
@@ -29,6 +30,14 @@ final class Amendments {
                        ' HANDLER ', lanplcallfoid::regproc, ' INLINE ' || nullif(laninline, 0)::regproc, ' VALIDATOR ' || nullif(lanvalidator, 0)::regproc)
             from pg_language where lanispl""";
 
+    // pg_dump leaves it to the search path to find a protocol's functions.
+    private static final String PROTOCOLS = """
+            select 'PROTOCOL ' || quote_ident(ptcname),
+                concat('CREATE ', case when ptctrusted then 'TRUSTED ' end, 'PROTOCOL ', quote_ident(ptcname), ' (', (
+                    select string_agg(format('%s = %I.%I', task, nspname, proname), ', ' order by task)
+                    from unnest(array['readfunc', 'writefunc', 'validatorfunc'], array[ptcreadfn, ptcwritefn, ptcvalidatorfn]) f (task, id)
+                    join pg_proc p on p.oid = id join pg_namespace n on n.oid = pronamespace), ')')
+            from pg_extprotocol""";
     private static final String IN_THE_CATALOG = """
             select format('pg_catalog.%I(%s)', proname, pg_get_function_identity_arguments(p.oid)), proname, pg_get_functiondef(p.oid), pg_get_userbyid(proowner)
             from pg_proc p where p.oid >= 16384 and pronamespace = 11 and prosrc <> 'aggregate_dummy' and pg_get_function_result(p.oid) is not null
@@ -36,11 +45,11 @@ final class Amendments {
             order by p.oid""";
 
     private final Map<String, String> marks;
-    private final Map<String, String> languages;
+    private final Map<String, String> rewritten;
 
     Amendments(Session site) {
         marks = byName(site, MARKS);
-        languages = byName(site, LANGUAGES);
+        rewritten = byName(site, LANGUAGES + (site.has(Capability.SEGMENTS) ? " union all " + PROTOCOLS : ""));
     }
 
     /** pg_dump passes over the functions that users have put into pg_catalog, as old implicit casts' usually are. */
@@ -62,8 +71,8 @@ final class Amendments {
     Definition apply(Definition definition) {
         String name = Strings.nullToEmpty(definition.sqlName());
         String first = definition.statements().get(0);
-        if (languages.containsKey(name)) {
-            return definition.withFirst(languages.get(name));
+        if (rewritten.containsKey(name)) {
+            return definition.withFirst(rewritten.get(name));
         }
         return marks.containsKey(name) ? definition.withFirst(first + " " + marks.get(name)) : definition;
     }

@@ -32,9 +32,18 @@ enum Catalog {
     }
 
     List<Fact> facts(Session site) {
+        return read(site, query);
+    }
+
+    /** Those of a query that is not kept in an archive under a name of its own. */
+    static List<Fact> factsOf(Session site, String file) {
+        return read(site, load(file));
+    }
+
+    private static List<Fact> read(Session site, String query) {
         return Attempts.read(() -> Unreadable.list(
                 site,
-                query,
+                render(site, query),
                 5,
                 row -> new Fact(
                         row.getString(1),
@@ -46,13 +55,17 @@ enum Catalog {
 
     /** Changes whenever a role does, or the owner or privileges of something that is no relation. */
     static String accessStamp(Session site) {
-        return site.one(load("access-stamp.sql"), row -> row.getString(1));
+        return site.one(render(site, load("access-stamp.sql")), row -> row.getString(1));
     }
 
     /** Everything on a site that a fact can have as its subject. */
     static Set<String> subjects(Session site) {
-        return new HashSet<>(Attempts.read(
-                () -> Unreadable.list(site, load("objects.sql", "subjects.sql"), 1, row -> row.getString(1))));
+        return new HashSet<>(Attempts.read(() ->
+                Unreadable.list(site, render(site, load("objects.sql", "subjects.sql")), 1, row -> row.getString(1))));
+    }
+
+    private static String render(Session site, String query) {
+        return site.server().dialect().render(query);
     }
 
     private static String load(String... files) {

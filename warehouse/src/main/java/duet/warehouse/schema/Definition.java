@@ -59,6 +59,7 @@ record Definition(
                 .map(entry -> of(entry, privileges))
                 .map(amendments::apply)
                 .forEach(definition -> definitions.put(definition.object(), definition));
+        CloudberryObjects.read(site.session()).forEach(object -> definitions.put(object.object(), object));
         return definitions;
     }
 

@@ -1,5 +1,6 @@
 package duet.warehouse.schema;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Iterables;
@@ -28,6 +29,7 @@ import java.util.stream.Stream;
  * views and functions by this sync, tables by their next load. Then the old object is dropped.
  */
 final class DefinitionSync {
+    private static final String ADD_LABELS = "add labels";
     private static final String SET_ASIDE = "_duet_old_";
     static final Pattern SET_ASIDE_SUFFIX = Pattern.compile(SET_ASIDE + "\\p{XDigit}{6}");
     // With the suffix it stays within 63 bytes.
@@ -37,12 +39,14 @@ final class DefinitionSync {
     private final StandbyWriter writer;
     private final Map<String, Definition> wanted;
     private final Map<String, String> extensionVersions;
+    private final Echoes echoes;
     private Collection<Definition> spare = List.of();
 
     DefinitionSync(SchemaSource primary, SchemaSite standby, StandbyWriter writer) {
         this.standby = standby;
         this.writer = writer;
         this.wanted = primary.definitions();
+        this.echoes = new Echoes(primary, standby.session(), writer);
         this.extensionVersions = primary.extensionVersions();
     }
 
@@ -51,7 +55,7 @@ final class DefinitionSync {
         List<Change> changes = new ArrayList<>();
         for (Definition definition : wanted.values()) {
             Definition old = present.remove(definition.object());
-            if (old != null && old.essence().equals(definition.essence())) {
+            if (old != null && echoes.agree(old, definition)) {
                 continue;
             }
             if (Unreadable.marks(standby.session(), definition.statements())) {
@@ -67,7 +71,13 @@ final class DefinitionSync {
             }
         }
         spare = present.values();
-        writer.apply(changes);
+        List<Change> done = writer.applyEach(changes);
+        echoes.listen(
+                done.stream()
+                        .filter(change -> !change.action().equals(ADD_LABELS))
+                        .map(change -> requireNonNull(wanted.get(change.object())))
+                        .toList(),
+                () -> Definition.readAll(standby));
     }
 
     /** Drops what was set aside and is no longer needed, and what the primary has dropped. What was made here is kept. */
@@ -106,7 +116,7 @@ final class DefinitionSync {
 
     /** Logical replication must not run from both sites, and a login trigger could keep Duet out. */
     private static boolean mustBeMadeByHand(Definition definition) {
-        return definition.type().matches("PUBLICATION.*|SUBSCRIPTION.*")
+        return definition.type().matches("PUBLICATION.*|SUBSCRIPTION.*|" + CloudberryObjects.TYPE)
                 || (definition.type().equals("EVENT TRIGGER")
                         && definition.words().get(5).equals("login"));
     }
@@ -128,7 +138,7 @@ final class DefinitionSync {
         if (!alterations.isEmpty() && definition.words().contains("ENUM")) {
             // One by one, because Greenplum 6 adds a label only outside a transaction.
             return alterations.stream()
-                    .map(sql -> change(definition, "add labels", List.of(List.of(sql))))
+                    .map(sql -> change(definition, ADD_LABELS, List.of(List.of(sql))))
                     .toList();
         }
         List<List<String>> ways = new ArrayList<>();

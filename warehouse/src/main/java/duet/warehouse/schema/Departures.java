@@ -37,6 +37,10 @@ final class Departures {
         held = true;
     }
 
+    SyncOptions.Occasion occasion() {
+        return options.occasion();
+    }
+
     boolean isHeld() {
         return held;
     }

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Splits the output of pg_dump or pg_dumpall into statements, grouped under the comments that head them. */
+/** Splits the output of pg_dump into statements, grouped under the comments that head them. */
 final class DumpScript {
     private static final Pattern HEADING =
             Pattern.compile("-- Name: (.*); Type: ([A-Z ]+); Schema: (.*); Owner: .*", Pattern.DOTALL);

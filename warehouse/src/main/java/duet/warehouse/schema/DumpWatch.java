@@ -8,6 +8,7 @@ import duet.model.Problem;
 import duet.model.Threads;
 import duet.warehouse.Session;
 import duet.warehouse.dialect.Capability;
+import duet.warehouse.dialect.Phrase;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -24,7 +25,8 @@ final class DumpWatch {
     // Well below the second after which the server looks for deadlocks.
     private static final Duration INTERVAL = Duration.ofMillis(100);
     private static final String WAITING = "select pid from pg_stat_activity where waiting and application_name = ?";
-    private static final String HOLDING = "select 1 from pg_locks where pid = ? and granted and relation >= 16384";
+    private static final String HOLDING =
+            "select 1 from pg_locks l where %s and pid = ? and granted and relation >= 16384";
 
     private DumpWatch() {}
 
@@ -51,7 +53,8 @@ final class DumpWatch {
     private static boolean cancelIfInTheWay(Session site) {
         boolean cancelled = false;
         for (int pid : site.list(WAITING, row -> row.getInt(1), APPLICATION_NAME)) {
-            if (!site.list(HOLDING, row -> true, pid).isEmpty()) {
+            if (!site.list(HOLDING.formatted(site.sql(Phrase.IS_COORDINATORS_LOCK)), row -> true, pid)
+                    .isEmpty()) {
                 cancelled |= site.one("select pg_cancel_backend(?)", row -> row.getBoolean(1), pid);
             }
         }

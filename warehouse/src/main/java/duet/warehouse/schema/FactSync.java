@@ -6,6 +6,7 @@ import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import duet.warehouse.Session;
 import duet.warehouse.Unreadable;
+import duet.warehouse.dialect.Capability;
 import duet.warehouse.shape.Restraints;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -15,14 +16,18 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Makes the standby's facts equal to the primary's, for the objects that both sites have. */
 final class FactSync {
+    private static final Pattern MEMBERSHIP_OPTIONS = Pattern.compile(" with admin (true|false), inherit ");
+
     private final SchemaSource primary;
     private final Session standby;
     private final StandbyWriter writer;
     private final OwnLogin ownLogin;
+    private final BuiltInFunctions builtIns;
     private final String database;
     private final Set<String> departed = new HashSet<>();
 
@@ -31,6 +36,7 @@ final class FactSync {
         this.standby = standby;
         this.writer = writer;
         this.ownLogin = OwnLogin.of(standby);
+        this.builtIns = new BuiltInFunctions(primary, standby);
         this.database = standby.one("select 'database ' || quote_ident(current_database())", row -> row.getString(1));
     }
 
@@ -40,7 +46,13 @@ final class FactSync {
     }
 
     void run(Catalog query) {
-        run(primary.facts(query), query.facts(standby));
+        Runnable round = () -> run(builtIns.fitted(primary.facts(query)), query.facts(standby));
+        if (query == Catalog.ROLES) {
+            // A membership that was passed on needs its grantor's, and goes with it.
+            writer.untilSettled(round);
+        } else {
+            round.run();
+        }
     }
 
     void run(List<Fact> wantedFacts, List<Fact> presentFacts) {
@@ -49,7 +61,7 @@ final class FactSync {
         Supplier<Set<String>> shared =
                 Suppliers.memoize(() -> Sets.intersection(primary.subjects(), Catalog.subjects(standby)));
         // A dry run has not created the roles.
-        Predicate<Fact> carried = fact -> fact.subject().isEmpty()
+        Predicate<Fact> carried = fact -> (fact.subject().isEmpty() && !builtIns.isOfOneRelease(fact))
                 || departed.contains(fact.subject())
                 || shared.get().contains(fact.subject())
                 || (writer.isDryRun() && fact.subject().startsWith("role ") && wanted.containsKey(fact.key()));
@@ -80,10 +92,18 @@ final class FactSync {
             Fact old = present.get(fact.key());
             boolean agreed =
                     old != null && (fact.aspect().isEmpty() || old.set().equals(fact.set()));
+            Stream<String> undo = Stream.ofNullable(old == null ? null : old.unset());
             if (!agreed && Unreadable.marks(standby, List.of(fact.set()))) {
                 writer.refuse(fact.object(), Unreadable.TEXT);
+            } else if (!agreed && isBeyondTheStandby(fact)) {
+                // The plain membership would give more than the primary's does.
+                if (old != null) {
+                    changes.add(change(old, "remove " + old.aspect(), undo));
+                }
+                writer.refuse(
+                        fact.object(),
+                        "its " + fact.aspect() + " needs PostgreSQL 16, and is left out. Upgrade " + standby.label());
             } else if (!agreed && carried.test(fact)) {
-                Stream<String> undo = Stream.ofNullable(old == null ? null : old.unset());
                 changes.add(change(
                         fact,
                         fact.aspect().isEmpty() ? "create" : "set " + fact.aspect(),
@@ -91,6 +111,12 @@ final class FactSync {
             }
         }
         return changes;
+    }
+
+    private boolean isBeyondTheStandby(Fact fact) {
+        return fact.aspect().startsWith("membership of ")
+                && MEMBERSHIP_OPTIONS.matcher(fact.set()).find()
+                && !standby.has(Capability.MEMBERSHIP_OPTIONS);
     }
 
     private Map<List<String>, Fact> byKey(List<Fact> facts) {

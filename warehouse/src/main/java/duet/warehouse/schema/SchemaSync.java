@@ -105,7 +105,7 @@ public final class SchemaSync {
             Runnable ofRelations) {
         FactSync facts = new FactSync(primary, standby.session(), writer);
         RoleSync roles = new RoleSync(primary, standby, writer, facts, departures);
-        writer.asAccess(roles::run);
+        writer.asAccess(() -> roles.run(departures.occasion()));
         if (whole) {
             facts.run(Catalog.SCHEMAS);
         }
@@ -120,6 +120,9 @@ public final class SchemaSync {
             facts.run(Catalog.OWNERS_AND_COMMENTS);
             writer.untilSettled(() -> facts.run(Catalog.PRIVILEGES));
             roles.dropDeparted();
+            if (primary instanceof LiveSchema) {
+                roles.admitWithheld();
+            }
         });
         if (whole) {
             primary.knownPublications().ifPresent(wanted -> PublicationSync.run(wanted, standby.session(), writer));

@@ -100,6 +100,6 @@ final class SqlTokens {
     }
 
     static DuetException cutShort() {
-        return Problem.FAILED.error("the output of pg_dump or pg_dumpall ends in the middle of a statement");
+        return Problem.FAILED.error("the output of pg_dump ends in the middle of a statement");
     }
 }

@@ -74,6 +74,14 @@ final class StandbyWriter {
         }
     }
 
+    /** Returns those that have changed the standby. */
+    List<Change> applyEach(List<Change> changes) {
+        apply(changes);
+        return changes.stream()
+                .filter(change -> !dryRun && !failed.containsKey(change.object()))
+                .toList();
+    }
+
     boolean isDryRun() {
         return dryRun;
     }

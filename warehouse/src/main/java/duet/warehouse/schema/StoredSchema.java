@@ -72,7 +72,7 @@ record StoredSchema(
 
     @Override
     public List<Fact> globals() {
-        return roles;
+        return Globals.current(roles);
     }
 
     @Override

@@ -8,6 +8,7 @@ import com.google.common.collect.Maps;
 import duet.model.Json;
 import duet.model.TableName;
 import duet.model.shape.Grant;
+import duet.warehouse.Cells;
 import duet.warehouse.Session;
 import duet.warehouse.Unreadable;
 import duet.warehouse.UserTables;
@@ -75,7 +76,7 @@ public final class AccessRows {
                 STAMPS.formatted(session.sql(Phrase.SECURITY_STAMP)),
                 row -> stamps.put(row.getString(1), row.getString(2)));
         session.forEach(COLUMNS, row -> {
-            List<Grant> grants = Acl.grants(row.getString(3), Session.texts(row, "acl"));
+            List<Grant> grants = Acl.grants(row.getString(3), Cells.texts(row, "acl"));
             ofColumns.putAll(row.getLong(1), grants);
             stamps.merge(
                     row.getString(2),
@@ -103,6 +104,7 @@ public final class AccessRows {
                                 .splitToStream(acl)
                                 .map(Strings::emptyToNull)
                                 .toList()));
+        OwnersMaintenance.imply(session, row.getString(6), grants);
         grants.addAll(ofColumns.get(row.getLong(3)));
         return new Row(
                 new TableName(row.getString(1), row.getString(2)),

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import duet.model.TableName;
 import duet.model.shape.Relation;
+import duet.warehouse.Cells;
 import duet.warehouse.Located;
 import duet.warehouse.Session;
 import java.util.Collection;
@@ -54,7 +55,7 @@ public final class Audience {
                     Set<String> roles =
                             readers.computeIfAbsent(requireNonNull(names.get(row.getLong(1))), name -> new TreeSet<>());
                     Optional.ofNullable(row.getString(2)).ifPresent(roles::add);
-                    Acl.grants(null, Session.texts(row, "acl")).stream()
+                    Acl.grants(null, Cells.texts(row, "acl")).stream()
                             .filter(grant -> grant.privileges().contains("SELECT"))
                             .forEach(grant -> roles.add(requireNonNullElse(grant.grantee(), PUBLIC)));
                 },

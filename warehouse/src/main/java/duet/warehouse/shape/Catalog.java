@@ -6,6 +6,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import duet.model.Sql;
 import duet.model.TableName;
 import duet.model.shape.Relation;
+import duet.warehouse.Cells;
 import duet.warehouse.Session;
 import duet.warehouse.dialect.Capability;
 import java.sql.ResultSet;
@@ -89,7 +90,7 @@ final class Catalog {
     }
 
     static Optional<TableName> name(ResultSet row, String column) throws SQLException {
-        List<String> parts = Session.texts(row, column);
+        List<String> parts = Cells.texts(row, column);
         return parts.isEmpty() ? Optional.empty() : Optional.of(new TableName(parts.get(0), parts.get(1)));
     }
 }

@@ -162,9 +162,7 @@ final class ClassicPartitions {
         }
         if (isRandom(partition) && !isRandom(root)) {
             // Only gpexpand leaves a leaf like this, and no other statement can.
-            statements.add(
-                    standby.patch("update gp_distribution_policy set distkey = '', distclass = '' where localoid = "
-                            + Catalog.oidOf(created) + "; " + CreateSql.touch(created)));
+            statements.add(ExpandingLeaves.forgetKey(standby, created));
         }
         if (!created.equals(partition.name())) {
             statements.add("ALTER TABLE " + created.sql() + " SET SCHEMA "

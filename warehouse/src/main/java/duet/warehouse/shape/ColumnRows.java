@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Interner;
 import com.google.common.collect.Interners;
 import duet.model.shape.Column;
+import duet.warehouse.Cells;
 import duet.warehouse.Session;
 import duet.warehouse.dialect.Phrase;
 import java.sql.ResultSet;
@@ -83,7 +84,7 @@ final class ColumnRows {
                 computed != null,
                 row.getString("options"),
                 row.getBoolean("inherited") && !draft.isPartition())));
-        draft.grants.addAll(Acl.grants(name, Session.texts(row, "acl")));
-        draft.addFeatures(name, Session.texts(row, "features"), false, null);
+        draft.grants.addAll(Acl.grants(name, Cells.texts(row, "acl")));
+        draft.addFeatures(name, Cells.texts(row, "features"), false, null);
     }
 }

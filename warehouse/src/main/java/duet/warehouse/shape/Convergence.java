@@ -12,6 +12,7 @@ import duet.model.TableName;
 import duet.model.shape.Feature;
 import duet.model.shape.Relation;
 import duet.model.shape.Shape;
+import duet.warehouse.dialect.Capability;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -148,11 +150,12 @@ final class Convergence {
                     .filter(feature -> !feature.inherited() || sql.canDetach(feature))
                     .forEach(feature -> script.add(member.root(), sql.remove(feature)));
             diff.renamed().forEach((from, to) -> script.add(member.root(), sql.rename(from, to.name())));
-            for (Feature feature : links.take(member.root(), wanted, diff.missing())) {
+            List<Feature> missing = links.take(member.root(), wanted, diff.missing());
+            for (Feature feature : diff.isEmpty() ? missing : afterNotNulls(script, member, missing)) {
                 if (!diff.lacksOnlyValidation(feature)) {
                     (feature.kind() == Feature.Kind.FUNCTION ? functions : script).add(member.root(), sql.add(feature));
                 }
-                if (feature.kind() == Feature.Kind.CHECK && !FeatureDiff.isNotValid(feature)) {
+                if (feature.kind() == Feature.Kind.CHECK && FeatureDiff.isProven(feature)) {
                     validChecks.add("(" + Catalog.oidOf(wanted.name()) + "::oid, " + Sql.literal(feature.name()) + ")");
                 }
             }
@@ -164,6 +167,18 @@ final class Convergence {
                 some.run(standby, this::reportOrThrow);
             }
         }
+    }
+
+    /** Where they are constraints they come first: a key needs them valid, and a check may need the name of one. Returns the rest. */
+    private List<Feature> afterNotNulls(Script script, Member member, List<Feature> missing) {
+        if (!standby.has(Capability.NOT_NULL_CONSTRAINTS)) {
+            return missing;
+        }
+        Predicate<Feature> isNotNull = feature -> feature.kind() == Feature.Kind.NOT_NULL;
+        FeatureSql sql = new FeatureSql(standby, member.relation());
+        missing.stream().filter(isNotNull).forEach(feature -> script.add(member.root(), sql.add(feature)));
+        script.add(member.root(), NotNulls.settle(standby, member.relation()));
+        return missing.stream().filter(isNotNull.negate()).toList();
     }
 
     private void reportOrThrow(Script.Step step, DuetException reason) {

@@ -22,6 +22,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The statements that create a relation, empty and without the features that are better added after its rows. */
 final class CreateSql {
+    /** Some releases of Cloudberry pass over a foreign table's DISTRIBUTED clause. */
+    private static final String CHECK_POLICY = """
+            begin if not exists (select from gp_distribution_policy where localoid = %s) then
+                raise feature_not_supported using message = 'this server cannot create a writable external table with its distribution policy as a foreign table';
+            end if; end""";
+
     private static final String TOAST = "toast.";
 
     private final Standby standby;
@@ -51,6 +57,9 @@ final class CreateSql {
                         : List.of(resolving(relation, create(relation, relation.name()))));
         statements.addAll(beforeRows(relation));
         Structure structure = relation.structure();
+        if (relation.kind() == Relation.Kind.FOREIGN_TABLE && structure.distribution() != null) {
+            statements.add("do " + Sql.literal(CHECK_POLICY.formatted(Catalog.oidOf(relation.name()))));
+        }
         if (structure.partitionOf() != null) {
             statements.add("ALTER TABLE " + structure.partitionOf().sql() + " ATTACH PARTITION "
                     + relation.name().sql() + " " + structure.bound());

@@ -180,8 +180,10 @@ final class Demolition {
                 .forEach(plan -> unlinked.add(plan.name()));
         // A child's own check may be its parent's as well.
         removals.stream()
-                .filter(removal ->
-                        removal.feature().inherited() || removal.feature().kind() == Feature.Kind.CHECK)
+                .filter(removal -> removal.feature().inherited()
+                        || removal.feature().kind() == Feature.Kind.CHECK
+                        || (removal.feature().kind() == Feature.Kind.NOT_NULL
+                                && standby.has(Capability.NOT_NULL_CONSTRAINTS)))
                 .forEach(removal -> unlinked.add(removal.relation().name()));
         Stream.concat(
                         bystanders.stream().map(Shape::root),

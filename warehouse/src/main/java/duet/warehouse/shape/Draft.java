@@ -33,7 +33,7 @@ final class Draft {
     /** How many columns it has, or has had. */
     int width;
 
-    private final String owner;
+    final String owner;
     private final boolean customPrivileges;
 
     Draft(long oid, TableName name, Relation.Kind kind, Structure structure, String owner, boolean customPrivileges) {

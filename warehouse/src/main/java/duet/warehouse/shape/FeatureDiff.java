@@ -54,7 +54,12 @@ record FeatureDiff(List<Feature> surplus, Map<Feature, Feature> renamed, List<Fe
         };
     }
 
-    static boolean isNotValid(Feature constraint) {
+    /** Whether the primary has tested all rows against it. */
+    static boolean isProven(Feature constraint) {
+        return !isNotValid(constraint) && !constraint.definition().endsWith(" NOT ENFORCED");
+    }
+
+    private static boolean isNotValid(Feature constraint) {
         return constraint.definition().endsWith(NOT_VALID);
     }
 
@@ -89,7 +94,7 @@ record FeatureDiff(List<Feature> surplus, Map<Feature, Feature> renamed, List<Fe
 
     private static boolean alike(Feature one, Feature other) {
         return one.kind() == other.kind()
-                && one.definition().equals(other.definition())
+                && SqlText.comparable(one.definition()).equals(SqlText.comparable(other.definition()))
                 && Objects.equals(one.target(), other.target());
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
+import duet.warehouse.Cells;
 import duet.warehouse.Session;
 import duet.warehouse.dialect.Capability;
 import duet.warehouse.dialect.Phrase;
@@ -54,7 +55,7 @@ final class FeatureRows {
                 array['TRIGGER', case when not t.tgisinternal and not %1$s then pg_get_triggerdef(t.oid) || %4$s end,
                       'TRIGGER_STATE', %2$s, 'TRIGGER_COMMENT', %3$s]
             from pg_trigger t
-            where t.tgrelid = any (?::oid[]) and (not t.tgisinternal or %1$s and t.tgconstrindid = 0)
+            where t.tgrelid = any (?::oid[]) and (not t.tgisinternal or %1$s and t.tgconstrindid = 0) %5$s
             """;
     private static final String RULES = """
             select w.ev_class, w.rulename::text, false, null,
@@ -119,6 +120,12 @@ final class FeatureRows {
                        where own.classid = used.classid and own.objid = used.objid and (own.refobjid = relation and own.deptype = 'a') is true) > 0) > 0
             """.formatted(Operators.markOf("concat(p.proargdefaults, row_to_json(p) ->> 'prosqlbody')"));
 
+    // Any other access method is part of a table's structure.
+    private static final String HEAP_PARTITIONS = """
+            select oid, '', false, null, array['HEAP_PARTITIONS', '']
+            from pg_class where oid = any (?::oid[]) and relkind = 'p' and relam = (select oid from pg_am where amname = 'heap')
+            """;
+
     private FeatureRows() {}
 
     static void readLater(Session session, Map<Long, Draft> drafts) {
@@ -145,7 +152,8 @@ final class FeatureRows {
                         session.sql(Phrase.IS_CLONE),
                         STATE.formatted("t.tgenabled"),
                         Catalog.commentOn("pg_trigger", "t.oid", "0"),
-                        Operators.markOf("t.tgqual")),
+                        Operators.markOf("t.tgqual"),
+                        session.sql(Phrase.MAINTAINS_NO_VIEW)),
                 "rules",
                 RULES,
                 "functions",
@@ -154,6 +162,10 @@ final class FeatureRows {
                 .values());
         if (drafts.stream().anyMatch(draft -> draft.kind.isSequence())) {
             parts.add(SEQUENCE_OWNERS);
+        }
+        if (session.has(Capability.OPTIONAL_PARTITION_METHOD)
+                && drafts.stream().anyMatch(draft -> draft.structure.partitionKey() != null)) {
+            parts.add(HEAP_PARTITIONS);
         }
         if (session.has(Capability.ROW_SECURITY)) {
             parts.add(POLICIES);
@@ -168,7 +180,7 @@ final class FeatureRows {
     }
 
     private static void add(Draft draft, ResultSet row) throws SQLException {
-        List<String> pairs = new ArrayList<>(Session.texts(row, "features"));
+        List<String> pairs = new ArrayList<>(Cells.texts(row, "features"));
 
         if (pairs.get(0).equals("INDEX")) {
             pairs.set(1, withoutNames(pairs.get(1)));

@@ -52,13 +52,17 @@ final class FeatureSql {
             case COLUMN_STATISTICS -> column + " SET STATISTICS " + definition;
             case COLUMN_OPTIONS -> column + " SET (" + definition + ")";
             case DEFAULT -> column + " SET DEFAULT " + SqlText.faithful(definition);
-            case NOT_NULL -> isBound() ? setNotNull(feature, true) : column + " SET NOT NULL";
+            case NOT_NULL ->
+                standby.has(Capability.NOT_NULL_CONSTRAINTS)
+                        ? NotNulls.addition(relation, feature)
+                        : isBound() ? setNotNull(feature, true) : column + " SET NOT NULL";
+            case NOT_NULL_TRAIT -> "";
             case SECURITY_LABELS, COLUMN_SECURITY_LABELS ->
                 standby.patch("insert into pg_seclabel select " + labelled(feature) + ", * from (values " + definition
                         + ") labels");
             case CHECK ->
                 "ALTER TABLE " + table + " ADD CONSTRAINT " + name + " " + SqlText.faithful(definition)
-                        + (FeatureDiff.isNotValid(feature) ? "" : " NOT VALID");
+                        + (FeatureDiff.isProven(feature) ? " NOT VALID" : "");
             case KEY, FOREIGN_KEY ->
                 "ALTER TABLE " + table + " ADD CONSTRAINT " + name + " " + SqlText.faithful(definition);
             case INDEX -> createIndex(name, SqlText.faithful(definition));
@@ -66,6 +70,7 @@ final class FeatureSql {
             case INDEX_TABLESPACE -> alterIndex(feature) + "SET TABLESPACE " + definition;
             case INDEX_STATISTICS -> alterIndex(feature) + definition;
             case CLUSTER -> alter + "CLUSTER ON " + name;
+            case HEAP_PARTITIONS -> alter + "SET ACCESS METHOD heap";
             case REPLICA_IDENTITY -> alter + "REPLICA IDENTITY " + definition;
             // After a rename on the primary, the name may still be taken by the table that had it before.
             case STATISTICS -> remove(feature) + "; " + SqlText.faithful(definition);
@@ -96,14 +101,17 @@ final class FeatureSql {
         String name = Sql.identifier(feature.name());
         String column = alter + "ALTER COLUMN " + name;
         return switch (feature.kind()) {
-            case SEQUENCE_OPTIONS, FUNCTION, UNPOPULATED -> "";
+            case SEQUENCE_OPTIONS, FUNCTION, NOT_NULL_TRAIT, UNPOPULATED -> "";
             case EXTENSION -> "ALTER EXTENSION " + feature.definition() + " DROP " + object();
             case COLUMN_STORAGE -> resetStorage(feature, column);
             case COLUMN_COMPRESSION -> column + " SET COMPRESSION DEFAULT";
             case COLUMN_STATISTICS -> column + " SET STATISTICS -1";
             case COLUMN_OPTIONS -> column + " RESET (" + withoutValues(feature.definition()) + ")";
             case DEFAULT -> onItsOwn(column + " DROP DEFAULT");
-            case NOT_NULL -> isBound() ? setNotNull(feature, false) : column + " DROP NOT NULL";
+            case NOT_NULL ->
+                isBound()
+                        ? setNotNull(feature, false)
+                        : NotNulls.reclaim(standby, relation, feature) + column + " DROP NOT NULL";
             case SECURITY_LABELS, COLUMN_SECURITY_LABELS ->
                 standby.patch(
                         "delete from pg_seclabel where (objoid, classoid, objsubid) = (" + labelled(feature) + ")");
@@ -119,6 +127,7 @@ final class FeatureSql {
             case INDEX_STATISTICS ->
                 alterIndex(feature) + feature.definition().replaceAll("STATISTICS \\d+", "STATISTICS -1");
             case CLUSTER -> alter + "SET WITHOUT CLUSTER";
+            case HEAP_PARTITIONS -> alter + "SET ACCESS METHOD DEFAULT";
             case REPLICA_IDENTITY -> alter + "REPLICA IDENTITY DEFAULT";
             case STATISTICS -> "DROP STATISTICS IF EXISTS " + feature.name();
             case TRIGGER, RULE, POLICY -> "DROP " + feature.kind() + " IF EXISTS " + name + " ON " + table;

@@ -22,7 +22,7 @@ final class Inheritance {
         return local.parents().equals(wanted.parents())
                 && (wanted.parents().isEmpty()
                         || (inheritedColumns(local).equals(inheritedColumns(wanted))
-                                && inheritedChecks(local).equals(inheritedChecks(wanted))));
+                                && inheritedConstraints(local).equals(inheritedConstraints(wanted))));
     }
 
     static List<String> unlink(Relation child) {
@@ -47,6 +47,7 @@ final class Inheritance {
                 + " and attnum > 0 and not attisdropped;"
                 + " update pg_constraint set conislocal = coninhcount = 0 or conname <> all ("
                 + names(inheritedChecks(wanted)) + ") where conrelid = " + child + " and contype = 'c'"));
+        statements.add(NotNulls.settle(standby, wanted));
         standby.attempt(String.join(";\n", statements))
                 .or(() -> stillDiffers(standby, wanted))
                 .ifPresent(reason -> report.skipped(wanted.name(), "what it inherits", wanted.parents(), reason));
@@ -80,9 +81,16 @@ final class Inheritance {
                 .toList();
     }
 
-    private static List<String> inheritedChecks(Relation relation) {
+    private static List<String> inheritedConstraints(Relation relation) {
         return relation.features().stream()
                 .filter(Feature::inherited)
+                .map(Feature::name)
+                .toList();
+    }
+
+    private static List<String> inheritedChecks(Relation relation) {
+        return relation.features().stream()
+                .filter(feature -> feature.inherited() && feature.kind() == Feature.Kind.CHECK)
                 .map(Feature::name)
                 .toList();
     }

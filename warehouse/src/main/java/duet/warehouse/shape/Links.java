@@ -86,7 +86,7 @@ final class Links {
     private boolean wouldCheckRows(Link link) {
         return standby.has(Capability.ENFORCED_FOREIGN_KEYS)
                 && !link.relation().isPartitioned()
-                && !FeatureDiff.isNotValid(link.feature());
+                && FeatureDiff.isProven(link.feature());
     }
 
     /** The primary has checked the rows. Here the other table may be a version behind or ahead. */

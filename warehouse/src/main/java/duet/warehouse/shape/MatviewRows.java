@@ -4,6 +4,7 @@ import duet.model.TableName;
 import duet.model.shape.Relation;
 import duet.warehouse.SearchPath;
 import duet.warehouse.Session;
+import duet.warehouse.dialect.Capability;
 import duet.warehouse.dialect.Phrase;
 import java.util.List;
 import java.util.function.Consumer;
@@ -47,5 +48,9 @@ final class MatviewRows {
                         .apply("REFRESH MATERIALIZED VIEW " + view.sql())
                 + "; " + swap
                 + "DROP VIEW pg_temp.duet_matview_query; DROP TABLE " + table.sql());
+        if (session.has(Capability.SEGMENTS)) {
+            long oid = session.one("select " + Catalog.oidOf(view) + "::oid", row -> row.getLong(1));
+            session.execute(session.sql(Phrase.EXPIRE_VIEW, oid));
+        }
     }
 }

@@ -8,6 +8,7 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.SetMultimap;
 import com.google.common.collect.Sets;
+import com.google.common.collect.Streams;
 import duet.model.TableName;
 import duet.model.shape.Column;
 import duet.model.shape.Feature;
@@ -19,6 +20,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -57,6 +59,38 @@ public final class PresentAccess {
                         shape,
                         wanted -> withAccessOf(local.getOrDefault(wanted.name(), local.get(shape.name())), wanted)))
                 .toList();
+    }
+
+    /** The same, closed if the site has dropped the table, or has given wider rights on one that has {@code succeeded} it. */
+    public List<Shape> keptOrClosed(Predicate<TableName> succeeded) {
+        return Streams.zip(
+                        shapes.stream(),
+                        kept().stream(),
+                        (old, kept) -> !local.containsKey(old.name())
+                                        || (succeeded.test(old.name())
+                                                && Access.of(kept.root()).exceeds(Access.of(old.root())))
+                                ? closed(kept)
+                                : kept)
+                .toList();
+    }
+
+    /** Only its owner can use it. */
+    public static Shape closed(Shape shape) {
+        return map(
+                shape, relation -> Access.of(relation).keeping(grant -> false).onto(relation));
+    }
+
+    /** For each relation, the statements that undo {@link #closed}. */
+    public static Stream<String> reopening(Shape shape) {
+        return shape.relations().stream()
+                .map(relation -> String.join(
+                        "; ",
+                        Privileges.grantAll(
+                                Privileges.object(
+                                        relation.name(), relation.kind().isSequence()),
+                                relation.owner(),
+                                relation.grants())))
+                .filter(statements -> !statements.isEmpty());
     }
 
     /** The same for archived versions, in which a role that has gone gets nothing. */

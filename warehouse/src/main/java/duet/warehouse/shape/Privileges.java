@@ -31,7 +31,7 @@ final class Privileges {
         if (local.agreesWith(wanted)) {
             return List.of();
         }
-        String object = (sequence ? "SEQUENCE " : "TABLE ") + name.sql();
+        String object = object(name, sequence);
         boolean anyGrants = !local.hasGrantsOf(wanted) || !local.grants().isEmpty();
         List<String> statements = new ArrayList<>();
         if (anyGrants) {
@@ -46,6 +46,10 @@ final class Privileges {
         }
         statements.addAll(grantAll(object, wanted.owner(), wanted.grants()));
         return statements;
+    }
+
+    static String object(TableName name, boolean sequence) {
+        return (sequence ? "SEQUENCE " : "TABLE ") + name.sql();
     }
 
     static String setOwner(TableName relation, String owner) {
@@ -66,13 +70,16 @@ final class Privileges {
     }
 
     static List<String> grantAll(String object, String owner, List<Grant> grants) {
-        return inOrderOfAuthority(owner, grants).stream()
+        Stream<String> listed = inOrderOfAuthority(owner, grants).stream()
                 .map(grant -> as(
                         grant,
                         owner,
                         "GRANT " + privileges(grant) + " ON " + object + " TO " + grantee(grant)
-                                + (grant.grantable() ? " WITH GRANT OPTION" : "")))
-                .toList();
+                                + (grant.grantable() ? " WITH GRANT OPTION" : "")));
+        Stream<String> implied = OwnersMaintenance.isImplied(owner, grants)
+                ? Stream.of("GRANT ALL ON " + object + " TO " + Sql.identifier(owner))
+                : Stream.empty();
+        return Stream.concat(listed, implied).toList();
     }
 
     /** Every role that must exist before a relation can have its owner and grants. */
@@ -84,7 +91,7 @@ final class Privileges {
 
     /** Keeps the order, except that nobody passes on a privilege before receiving it. */
     private static List<Grant> inOrderOfAuthority(String owner, List<Grant> grants) {
-        List<Grant> waiting = new ArrayList<>(grants);
+        List<Grant> waiting = new ArrayList<>(OwnersMaintenance.spelled(grants));
         List<Grant> ordered = new ArrayList<>();
         while (!waiting.isEmpty()) {
             Grant next = waiting.stream()

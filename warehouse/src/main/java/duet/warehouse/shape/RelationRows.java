@@ -8,6 +8,7 @@ import duet.model.shape.Distribution;
 import duet.model.shape.Placement;
 import duet.model.shape.Relation;
 import duet.model.shape.Structure;
+import duet.warehouse.Cells;
 import duet.warehouse.Session;
 import duet.warehouse.dialect.Capability;
 import duet.warehouse.dialect.Phrase;
@@ -56,7 +57,7 @@ final class RelationRows {
                       'UNPOPULATED', case when not c.relispopulated then '' end,
                       'REPLICA_IDENTITY', case when c.relkind in ('r', 'p') then
                           case c.relreplident when 'f' then 'FULL' when 'n' then 'NOTHING' end end] as features,
-                %s, %s as policy
+                %s, %s as policy, %s as uncopied
             from pg_class c
             where c.oid = any (?::oid[])
             """;
@@ -77,7 +78,8 @@ final class RelationRows {
                         ExternalSource.FIELDS,
                         Operators.markOf("select partexprs from pg_partitioned_table where partrelid = c.oid"),
                         Catalog.nameOf("i.inhrelid")),
-                session.sql(Phrase.DISTRIBUTION_POLICY));
+                session.sql(Phrase.DISTRIBUTION_POLICY),
+                session.sql(Phrase.UNCOPIED_KIND));
         return session.list(query, row -> draft(session, row), Catalog.oids(oids));
     }
 
@@ -90,7 +92,7 @@ final class RelationRows {
     private static Draft draft(Session session, ResultSet row) throws SQLException {
         TableName name = Catalog.name(row, "name").orElseThrow();
         Relation.Kind kind = kind(name, row);
-        List<TableName> parents = Lists.partition(Session.texts(row, "parents"), 2).stream()
+        List<TableName> parents = Lists.partition(Cells.texts(row, "parents"), 2).stream()
                 .map(parts -> new TableName(parts.get(0), parts.get(1)))
                 .toList();
         String bound = row.getString("bound");
@@ -98,9 +100,9 @@ final class RelationRows {
                 row.getString("relpersistence").equals("u"),
                 row.getString("of_type"),
                 row.getString("access_method"),
-                Session.texts(row, "options"),
+                Cells.texts(row, "options"),
                 row.getString("tablespace"),
-                session.has(Capability.SEGMENTS) ? distribution(name, kind, Session.texts(row, "policy")) : null,
+                session.has(Capability.SEGMENTS) ? distribution(name, kind, Cells.texts(row, "policy")) : null,
                 row.getString("partition_key"),
                 bound == null ? null : parents.get(0),
                 bound != null && session.has(Capability.CLASSIC_PARTITIONS)
@@ -109,15 +111,15 @@ final class RelationRows {
                 source(kind, row));
         Draft draft = new Draft(
                 row.getLong("oid"), name, kind, structure, row.getString("owner"), row.getBoolean("custom_privileges"));
-        draft.mayHave.addAll(Session.texts(row, "may_have"));
+        draft.mayHave.addAll(Cells.texts(row, "may_have"));
         draft.width = row.getInt("relnatts");
         if (bound == null) {
             draft.parents.addAll(parents);
         }
-        draft.grants.addAll(Acl.grants(null, Session.texts(row, "acl")));
-        draft.addFeatures("", Session.texts(row, "features"), false, null);
-        draft.addFeatures("", Session.texts(row, "security"), false, null);
-        for (String member : Iterables.concat(Session.texts(row, "partitions"), Session.texts(row, "sequences"))) {
+        draft.grants.addAll(Acl.grants(null, Cells.texts(row, "acl")));
+        draft.addFeatures("", Cells.texts(row, "features"), false, null);
+        draft.addFeatures("", Cells.texts(row, "security"), false, null);
+        for (String member : Iterables.concat(Cells.texts(row, "partitions"), Cells.texts(row, "sequences"))) {
             draft.members.add(Long.valueOf(member));
         }
         return draft;
@@ -128,10 +130,13 @@ final class RelationRows {
                 || row.getString("relpersistence").equals("t")) {
             throw Problem.REFUSED.error(name, "temporary tables, catalogs and Duet's own tables are not copied");
         }
+        if (row.getString("uncopied") != null) {
+            throw Problem.REFUSED.error(name, "it is " + row.getString("uncopied") + ", which Duet does not copy");
+        }
         if (row.getBoolean("has_oids")) {
             throw Problem.REFUSED.error(name, "the OIDs of its rows cannot be copied. Use SET WITHOUT OIDS.");
         }
-        List<String> external = Session.texts(row, "external");
+        List<String> external = Cells.texts(row, "external");
         if (!external.isEmpty()) {
             return ExternalSource.of(external).kind();
         }
@@ -150,17 +155,16 @@ final class RelationRows {
 
     private static @Nullable String source(Relation.Kind kind, ResultSet row) throws SQLException {
         if (kind.isExternal()) {
-            return ExternalSource.of(Session.texts(row, "external")).sql();
+            return ExternalSource.of(Cells.texts(row, "external")).sql();
         }
         return row.getString(kind == Relation.Kind.TABLE ? "templates" : "source");
     }
 
     private static @Nullable Distribution distribution(TableName name, Relation.Kind kind, List<String> policy) {
         boolean needsOne = kind == Relation.Kind.TABLE || kind == Relation.Kind.MATERIALIZED_VIEW;
-        // Since Greenplum 7 an external table is a foreign one, and only a writable one has a key.
+        // Since Greenplum 7 an external table is a foreign one, and only a writable one has a policy.
         boolean hasOne = !policy.isEmpty()
-                && (kind == Relation.Kind.WRITABLE_EXTERNAL_TABLE
-                        || String.valueOf(policy.get(3)).contains("("));
+                && (kind == Relation.Kind.WRITABLE_EXTERNAL_TABLE || kind == Relation.Kind.FOREIGN_TABLE);
         if (!needsOne && !hasOne) {
             return null;
         }

@@ -185,7 +185,9 @@ public final class Reshaper {
                         plan.name(),
                         new ClassicPartitions(standby, plan, plan.wanted().relations()).createTree());
             } else {
-                fresh.forEach(table -> script.addAll(plan.name(), sql.statements(table)));
+                fresh.forEach(table -> script.addAll(
+                        plan.name(),
+                        ExpandingLeaves.create(standby, plan.wanted().root(), table)));
             }
         }
         script.run(standby);

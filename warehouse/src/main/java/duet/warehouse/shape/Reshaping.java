@@ -53,8 +53,13 @@ public final class Reshaping {
     }
 
     /** Runs a load of these tables, during which the server takes the primary's rows as they are. */
-    public void withoutRestraints(List<StoredTable> tables, boolean nullsInDomains, Runnable load) {
-        Restraints.liftDuring(standby, tables, nullsInDomains, load);
+    public void withoutRestraints(List<StoredTable> tables, boolean anyValues, Runnable load) {
+        Restraints.liftDuring(standby, wanted, tables, anyValues, load);
+    }
+
+    /** Runs a load of these truncated tables, and builds their indexes afterwards. */
+    public void withLateIndexes(List<TableName> tables, Runnable load) {
+        LateIndexes.buildAfter(standby, tables, load);
     }
 
     /** The stored tables that this transaction has created or emptied, or found unpopulated. Any other still has its old rows. */

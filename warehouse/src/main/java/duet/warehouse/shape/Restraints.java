@@ -5,6 +5,9 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multimaps;
 import duet.model.Sql;
+import duet.model.TableName;
+import duet.model.shape.Relation;
+import duet.model.shape.Shape;
 import duet.model.shape.Storage;
 import duet.model.shape.StoredTable;
 import duet.warehouse.Session;
@@ -14,6 +17,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -56,6 +60,10 @@ public final class Restraints {
             select false, 'pg_constraint set contype = ', '''x''', '''c''', 'oid = ' || oid::text from pg_constraint
             where %s and contypid <> 0 and contype = 'c' and (%s or\s""" + FICKLE + ")";
 
+    private static final String NOT_NULLS = """
+            select false, 'pg_attribute set attnotnull = ', 'false', 'true', format('(attrelid, attnum) = (%s, %s)', attrelid, attnum)
+            from pg_attribute where attrelid = ?::text::regclass and attname = any (?::name[]) and attnotnull""";
+
     private record Restraint(boolean ofRows, String lift, String restore) {
         static Restraint of(ResultSet row) throws SQLException {
             String update = "update " + row.getString(2);
@@ -70,23 +78,30 @@ public final class Restraints {
     /**
      * A version that lacks a table's generated columns leaves them to the server.
      *
-     * @param nulls whether domains are to take NULL too. It makes the loads that share such a domain take turns
+     * @param anyValues whether domains are to take every value, NULL too. It makes the loads that share such a domain take turns
      */
-    static void liftDuring(Standby standby, List<StoredTable> tables, boolean nulls, Runnable load) {
+    static void liftDuring(
+            Standby standby, List<Shape> wanted, List<StoredTable> tables, boolean anyValues, Runnable load) {
         Session session = standby.session();
         List<StoredTable> plain = tables.stream()
                 .filter(table -> table.storage() != Storage.LARGE_OBJECTS)
                 .toList();
-        List<Restraint> restraints = session.list(
+        List<Restraint> restraints = new ArrayList<>(session.list(
                 QUERY.formatted(
                                 FICKLE,
                                 DOMAIN_CHECKS.formatted(
-                                        "contypid = any (array(select id from types))", "not convalidated"))
+                                        "contypid = any (array(select id from types))",
+                                        anyValues ? "true" : "not convalidated"))
                         + session.sql(Phrase.GENERATION_RESTRAINTS) + "\n" + session.sql(Phrase.PUBLICATION_RESTRAINTS),
                 Restraint::of,
                 Lists.transform(plain, table -> table.name().sql()),
                 Lists.transform(plain, table -> table.columns().size()),
-                nulls);
+                anyValues));
+        Set<TableName> loaded = Set.copyOf(Lists.transform(plain, StoredTable::name));
+        wanted.stream()
+                .flatMap(shape -> shape.relations().stream())
+                .filter(relation -> loaded.contains(relation.name()))
+                .forEach(table -> restraints.addAll(unprovenNotNulls(session, table)));
         session.execute(patch(standby, restraints, Restraint::lift));
         load.run();
         session.execute(patch(standby, restraints, Restraint::restore));
@@ -119,6 +134,13 @@ public final class Restraints {
                                 .patch("update pg_constraint set convalidated = true where contypid = "
                                         + Sql.literal(domain) + "::regtype and quote_ident(conname) = "
                                         + Sql.literal(quotedName));
+    }
+
+    private static List<Restraint> unprovenNotNulls(Session session, Relation table) {
+        List<String> columns = NotNulls.unproven(table);
+        return columns.isEmpty()
+                ? List.of()
+                : session.list(NOT_NULLS, Restraint::of, table.name().sql(), columns);
     }
 
     private static String patch(Standby standby, List<Restraint> restraints, Function<Restraint, String> update) {

@@ -2,6 +2,7 @@ package duet.warehouse.shape;
 
 import duet.model.Sql;
 import duet.model.shape.Grant;
+import duet.warehouse.Cells;
 import duet.warehouse.Session;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -57,7 +58,7 @@ record SavedFunction(
                 row.getString("definition"),
                 row.getString("owner"),
                 row.getBoolean("custom_privileges"),
-                Acl.grants(null, Session.texts(row, "acl")),
+                Acl.grants(null, Cells.texts(row, "acl")),
                 row.getString("comment"));
     }
 }

@@ -15,6 +15,7 @@ public final class ShapeComparison {
 
     public boolean agree(Shape local, Shape wanted) {
         return wanted.name().equals(TableName.LARGE_OBJECTS)
-                || Plan.of(standby, wanted, local.relations(), true).agrees();
+                || Plan.of(standby, NotNulls.fitted(standby, wanted), local.relations(), true)
+                        .agrees();
     }
 }

@@ -101,10 +101,12 @@ public final class ShapeReader {
 
     private void readRelations(List<Long> oids) {
         Map<Long, Draft> drafts = Maps.uniqueIndex(RelationRows.read(session, oids), draft -> draft.oid);
+        drafts.values().forEach(draft -> OwnersMaintenance.imply(session, draft.owner, draft.grants));
         FeatureRows.readLater(session, drafts);
         Pages.of(drafts.values(), draft -> draft.width, COLUMNS_PER_QUERY)
                 .forEach(page -> ColumnRows.read(session, Maps.uniqueIndex(page, draft -> draft.oid)));
         session.flush();
+        NotNulls.read(session, drafts);
         Sequences.read(session, drafts.values()).forEach(value -> values.put(value.sequence(), value));
         for (Draft draft : drafts.values()) {
             long rootOid = rootOfMember.getOrDefault(draft.oid, draft.oid);

@@ -2,12 +2,25 @@ package duet.warehouse.shape;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.regex.Pattern;
 
 /** Looks into SQL that a server printed, without being misled by what is in quotes. */
 public final class SqlText {
     private static final String VARCHAR_LIST_END = "::character varying])::text[]";
 
+    private static final Pattern LATE_KEY_WORD = Pattern.compile(
+            "\"(json|json_(?:array|arrayagg|exists|object|objectagg|query|scalar|serialize|table|value)|merge_action|system_user)\"");
+
     private SqlText() {}
+
+    /** For comparing what two releases print: it takes the quotes off the names that only later ones need them for. */
+    public static String comparable(String sql) {
+        if (sql.indexOf('"') < 0) {
+            return sql;
+        }
+        String masked = masked(sql);
+        return LATE_KEY_WORD.matcher(sql).replaceAll(word -> masked.charAt(word.start()) == '"' ? "$1" : "$0");
+    }
 
     /** The same text with all that is between quotes blanked out, so that positions carry over. */
     static String masked(String sql) {

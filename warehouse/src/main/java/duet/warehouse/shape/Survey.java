@@ -34,7 +34,9 @@ final class Survey {
 
     Survey(Standby standby, List<Shape> wanted, Collection<TableName> drops, Report report) {
         this.standby = standby;
-        this.wanted = wanted;
+        wanted.forEach(shape -> NotNulls.requirePossible(standby, shape));
+        this.wanted =
+                wanted.stream().map(shape -> NotNulls.fitted(standby, shape)).toList();
         this.wantedNames = namesIn(wanted);
         Set<TableName> wantedRoots = wanted.stream().map(Shape::name).collect(toSet());
         Set<TableName> roots = Sets.union(wantedRoots, Set.copyOf(drops));

@@ -5,6 +5,7 @@ import com.google.common.collect.Sets;
 import duet.model.TableName;
 import duet.model.shape.Relation;
 import duet.model.shape.Shape;
+import duet.warehouse.Cells;
 import duet.warehouse.Session;
 import java.time.Duration;
 import java.time.Instant;
@@ -27,7 +28,13 @@ public final class Carried {
         SCHEMA,
         DEFINITION,
         VIEW_OR_SEQUENCE,
-        TABLE
+        TABLE,
+        /** See {@link WithheldLogins}. */
+        WITHHELD_LOGIN,
+        /** The statements that give a relation its archived grants. */
+        WITHHELD_GRANTS,
+        /** How this site prints a definition that came from another release. */
+        ECHO
     }
 
     private Carried() {}
@@ -113,7 +120,7 @@ public final class Carried {
     /** Likewise, along with the next statement, of a site that is known to keep it. */
     public static Supplier<Optional<Instant>> accessAsOfLater(Session site) {
         Supplier<List<Instant>> times =
-                site.later("select since from duet.carried where kind = ?", row -> Session.instant(row, 1), ACCESS);
+                site.later("select since from duet.carried where kind = ?", row -> Cells.instant(row, 1), ACCESS);
         return () -> times.get().stream().max(Comparator.naturalOrder());
     }
 

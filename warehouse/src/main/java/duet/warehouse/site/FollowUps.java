@@ -4,6 +4,7 @@ import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import duet.model.Json;
 import duet.model.TableName;
+import duet.warehouse.Cells;
 import duet.warehouse.Session;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -87,7 +88,7 @@ public final class FollowUps {
                 select array_agg(id::text) as ids, item, bool_or(kind = 'VACUUM'), (extract(epoch from now() - min(since)) * 1000)::bigint
                 from duet.follow_ups where kind <> 'REPORT' and id not in (select unnest(?::uuid[])) group by item order by 4 desc limit %d""".formatted(PAGE),
                 row -> new Untended(
-                        Lists.transform(Session.texts(row, "ids"), UUID::fromString),
+                        Lists.transform(Cells.texts(row, "ids"), UUID::fromString),
                         TableName.parse(row.getString(2)),
                         row.getBoolean(3),
                         Duration.ofMillis(row.getLong(4))),

@@ -1,6 +1,7 @@
 package duet.warehouse.site;
 
 import duet.model.TableName;
+import duet.warehouse.Cells;
 import duet.warehouse.Session;
 import java.time.Instant;
 import java.util.List;
@@ -34,7 +35,7 @@ public record Holding(TableName table, long epoch, Instant snapshotAt, Kind kind
                 row -> new Holding(
                         TableName.parse(row.getString(1)),
                         row.getLong(2),
-                        Session.instant(row, 3),
+                        Cells.instant(row, 3),
                         Kind.valueOf(row.getString(4))));
     }
 }

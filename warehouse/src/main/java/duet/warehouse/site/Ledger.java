@@ -4,6 +4,7 @@ import com.google.common.collect.Lists;
 import duet.model.Json;
 import duet.model.TableName;
 import duet.model.VersionId;
+import duet.warehouse.Cells;
 import duet.warehouse.Session;
 import java.time.Instant;
 import java.util.Collection;
@@ -34,7 +35,7 @@ public final class Ledger {
                             new LedgerEntry(
                                     table,
                                     new VersionId(row.getLong(2), row.getLong(3)),
-                                    Session.instant(row, 4),
+                                    Cells.instant(row, 4),
                                     row.getBoolean(5),
                                     row.getLong(6),
                                     row.getString(7),
@@ -62,7 +63,7 @@ public final class Ledger {
         standby.forEach("""
 select table_name, snapshot_at from (
     select distinct on (table_name) * from duet.applied order by table_name, epoch desc, sequence desc, applied_at desc) newest
-where not dropped""", row -> snapshots.put(TableName.parse(row.getString(1)), Session.instant(row, 2)));
+where not dropped""", row -> snapshots.put(TableName.parse(row.getString(1)), Cells.instant(row, 2)));
         return snapshots;
     }
 

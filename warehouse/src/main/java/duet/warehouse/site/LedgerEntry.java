@@ -1,5 +1,6 @@
 package duet.warehouse.site;
 
+import duet.model.Evidence;
 import duet.model.Json;
 import duet.model.Part;
 import duet.model.Piece;
@@ -40,6 +41,16 @@ public record LedgerEntry(
     /** For a name that no longer has its table. */
     public LedgerEntry vacated() {
         return new LedgerEntry(table, version, snapshotAt, true, 0, "", List.of());
+    }
+
+    /** The table as the primary had it. */
+    public Evidence ofSource() {
+        return Evidence.of(shape, parts.stream().map(Loaded::source));
+    }
+
+    /** The table as its load left it here. */
+    public Evidence ofCopy() {
+        return Evidence.of(shape, parts.stream().map(Loaded::local));
     }
 
     public Optional<Long> origin() {

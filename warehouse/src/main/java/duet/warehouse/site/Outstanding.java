@@ -2,8 +2,10 @@ package duet.warehouse.site;
 
 import com.google.common.collect.Lists;
 import duet.model.Json;
+import duet.model.Run;
 import duet.model.TableName;
 import duet.model.VersionId;
+import duet.warehouse.Cells;
 import duet.warehouse.Located;
 import duet.warehouse.Session;
 import java.time.Instant;
@@ -18,9 +20,19 @@ import org.jspecify.annotations.Nullable;
  * @param epoch that of the controller that wrote it, or 0 if none has
  * @param polledAt requests that were committed later are not in it
  */
-public record Outstanding(long epoch, Instant polledAt, List<Owed> requests) {
+public record Outstanding(long epoch, Instant polledAt, List<Owed> requests, Watch watch) {
     /**
-     * The requests of one ETL run for one table.
+     * What the controller knew beside the requests.
+     *
+     * @param lookedAt changes that nobody enqueued are among the requests up to then, if they were looked for
+     * @param runs those that were not published everywhere
+     */
+    public record Watch(@Nullable Instant lookedAt, List<Run> runs) {
+        static final Watch NONE = new Watch(null, List.of());
+    }
+
+    /**
+     * The requests of one ETL run for one table or, without a run, a change that nobody enqueued.
      *
      * @param seenAt when all of them were known to be committed
      * @param version the one that satisfies them, if it was dumped
@@ -38,10 +50,14 @@ public record Outstanding(long epoch, Instant polledAt, List<Owed> requests) {
     }
 
     public static Outstanding read(Session standby) {
+        // A failover may come before the upgrade that adds the last column.
         return standby.one(
-                "select epoch, polled_at, requests from duet.outstanding",
+                "select epoch, polled_at, requests, row_to_json(o) ->> 'watch' from duet.outstanding o",
                 row -> new Outstanding(
-                        row.getLong(1), Session.instant(row, 2), List.of(Json.read(row.getString(3), Owed[].class))));
+                        row.getLong(1),
+                        Cells.instant(row, 2),
+                        List.of(Json.read(row.getString(3), Owed[].class)),
+                        row.getString(4) == null ? Watch.NONE : Json.read(row.getString(4), Watch.class)));
     }
 
     /** All that a site's own queue has for standbys, delivered or not. A leaf's request means its root, which is what ledgers know. */
@@ -66,14 +82,16 @@ public record Outstanding(long epoch, Instant polledAt, List<Owed> requests) {
                 row -> new Owed(
                         TableName.parse(row.getString(1)),
                         row.getString(2),
-                        Session.instant(row, 3),
-                        Session.instant(row, 4),
+                        Cells.instant(row, 3),
+                        Cells.instant(row, 4),
                         null));
     }
 
     /** For a site that stops being the primary, and so lacks nothing up to now. */
     public static void reset(Session site) {
-        site.update("update duet.outstanding set epoch = 0, polled_at = ?, requests = '[]'", SiteClock.now(site));
+        site.update(
+                "update duet.outstanding set epoch = 0, polled_at = ?, requests = '[]', watch = null",
+                SiteClock.now(site));
     }
 
     public static void backdate(Session site, Instant time) {
@@ -83,8 +101,8 @@ public record Outstanding(long epoch, Instant polledAt, List<Owed> requests) {
     /** Writes nothing unless the site is a standby of this epoch. */
     public void write(Session standby) {
         standby.update("""
-                update duet.outstanding set epoch = ?, polled_at = ?, requests = ?
-                where exists (select 1 from duet.site s where s.role = 'standby' and s.epoch = ?)""", epoch, polledAt, Json.write(requests), epoch);
+                update duet.outstanding set epoch = ?, polled_at = ?, requests = ?, watch = ?
+                where exists (select 1 from duet.site s where s.role = 'standby' and s.epoch = ?)""", epoch, polledAt, Json.write(requests), Json.write(watch), epoch);
     }
 
     /** Greenplum has no autovacuum for it. */

@@ -1,5 +1,6 @@
 package duet.warehouse.site;
 
+import duet.warehouse.Cells;
 import duet.warehouse.Session;
 import java.time.Instant;
 import java.util.EnumSet;
@@ -77,7 +78,7 @@ public record Promotion(long epoch, Kind kind, String formerPrimary, String repo
 
     public static Optional<Instant> timeOf(Session site, long epoch) {
         return site
-                .list("select promoted_at from duet.promotions where epoch = ?", row -> Session.instant(row, 1), epoch)
+                .list("select promoted_at from duet.promotions where epoch = ?", row -> Cells.instant(row, 1), epoch)
                 .stream()
                 .findFirst();
     }

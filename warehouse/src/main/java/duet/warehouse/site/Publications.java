@@ -30,9 +30,11 @@ public final class Publications {
                 (2, format('alter publication %%I set (publish = %%L%%s)', pubname,
                            concat_ws(', ', case when pubinsert then 'insert' end, case when pubupdate then 'update' end,
                                      case when pubdelete then 'delete' end, case when pubtruncate then 'truncate' end), %s)),
+                (2, case when row_to_json(p) ->> 'pubgencols' = 's'
+                    then format('alter publication %%I set (publish_generated_columns = stored)', pubname) end),
                 (3, 'comment on publication ' || quote_ident(pubname) || ' is ' || quote_literal(obj_description(p.oid, 'pg_publication'))),
                 (4, format('alter publication %%I owner to %%I', pubname, pg_get_userbyid(pubowner)))) s (place, statement)
-            where statement is not null order by pubname, place""";
+            where statement is not null order by pubname, place, statement""";
     private static final String TABLES = """
             select pubname::text, format('alter publication %%I add table only %%s', pubname, prrelid::regclass) %s
             from pg_publication_rel r join pg_publication p on p.oid = prpubid""";

@@ -2,6 +2,7 @@ package duet.warehouse.site;
 
 import duet.model.Sql;
 import duet.model.TableName;
+import duet.warehouse.Cells;
 import duet.warehouse.Session;
 import duet.warehouse.shape.Relocation;
 import java.time.Duration;
@@ -35,7 +36,7 @@ public final class Quarantine {
                         row -> new Kept(
                                 TableName.parse(row.getString(1)),
                                 row.getString(2),
-                                row.getObject(3) == null ? null : Session.instant(row, 3)),
+                                row.getObject(3) == null ? null : Cells.instant(row, 3)),
                         age.toMillis());
     }
 

@@ -2,6 +2,7 @@ package duet.warehouse.site;
 
 import duet.model.Request;
 import duet.model.TableName;
+import duet.warehouse.Cells;
 import duet.warehouse.Session;
 import duet.warehouse.dialect.Phrase;
 import java.util.ArrayList;
@@ -11,13 +12,16 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The queue in the primary. */
 public final class RequestQueue {
     /** The run of requests for tables that nobody named. They are no sign that ETL has finished with a table. */
     public static final String UNATTENDED = "duet (unattended)";
+
+    /** That of the requests for tables that were seen to have changed. */
+    public static final String WATCHED = UNATTENDED + " watch";
 
     private static final String FOR_ARCHIVE = UNATTENDED + " for archive ";
     private static final int PAGE = 2000;
@@ -36,7 +40,7 @@ public final class RequestQueue {
     }
 
     public static boolean isUnattended(@Nullable String run) {
-        return UNATTENDED.equals(run) || archiveOf(run).isPresent();
+        return run != null && run.startsWith(UNATTENDED);
     }
 
     /** Enqueues each table for one archive alone. */
@@ -57,19 +61,22 @@ public final class RequestQueue {
                 FOR_ARCHIVE));
     }
 
-    /** Changes whenever a request comes or goes, and costs far less than reading them. */
+    /** Changes whenever a request or a signal comes or goes, and costs far less than reading them. */
     public static String digest(Session session) {
-        return session.one("select concat(count(*), ':', sum(uuid_hash(id))) from duet.queue", row -> row.getString(1));
+        return session.one(
+                "select concat(count(*), ':', sum(uuid_hash(id))) from (select id from duet.queue union all select id from duet.signals) known",
+                row -> row.getString(1));
     }
 
-    /** Hands over every committed request, a page at a time, since no order of ids or times would tell which are new. Returns the digest of just these. */
-    public static String read(Session session, Consumer<List<Request>> pages) {
+    /** Hands over every committed request, a page at a time, since no order of ids or times would tell which are new. There is at least one page, and each comes with the signals of the same moment. Returns the digest of just these. */
+    public static String read(Session session, BiConsumer<List<Request>, Signals> pages) {
         session.execute("""
                 begin isolation level repeatable read;
                 declare requests no scroll cursor for
                 select id, array_agg(table_name), bool_and(kind = 'drop'), max(run), coalesce(max(requested_by), ''),
                        max(enqueued_at), max(priority), bool_or(full_copy)
                 from duet.queue group by id order by 6""");
+        Signals signals = Signals.read(session);
         List<Request> page;
         do {
             page = session.list(
@@ -80,10 +87,10 @@ public final class RequestQueue {
                             row.getBoolean(3),
                             row.getString(4),
                             row.getString(5),
-                            Session.instant(row, 6),
+                            Cells.instant(row, 6),
                             row.getInt(7),
                             row.getBoolean(8)));
-            pages.accept(page);
+            pages.accept(page, signals);
         } while (page.size() == PAGE);
         String digest = digest(session);
         session.commit();
@@ -114,13 +121,14 @@ public final class RequestQueue {
         return session.list("select distinct id from duet.queue", row -> row.getObject(1, UUID.class));
     }
 
-    /** Gives every request an id of this epoch's, under which no state has heard of it. */
+    /** Gives every request an id of this epoch's, under which no state has heard of it. Its runs have ended with their epoch. */
     public static void renumber(Session session, long epoch) {
         session.update("update duet.queue set id = md5(id::text || ?)::uuid", Long.toString(epoch));
+        session.execute("delete from duet.signals");
     }
 
     public static void clear(Session session) {
-        session.execute("delete from duet.queue");
+        session.execute("delete from duet.queue; delete from duet.signals");
     }
 
     /** Returns false, at once, while Greenplum has an ETL transaction open on the queue. */
@@ -131,6 +139,7 @@ public final class RequestQueue {
     /** Greenplum has no autovacuum for it. */
     public static void vacuum(Session session) {
         session.unlessBusy(() -> session.execute("vacuum duet.queue"));
+        session.unlessBusy(() -> session.execute("vacuum duet.signals"));
     }
 
     /** Those of the tables that ETL or an operator has enqueued since they were last truncated or replaced. */

@@ -4,6 +4,7 @@ import com.google.common.base.Stopwatch;
 import duet.model.Problem;
 import duet.model.Units;
 import duet.warehouse.Session;
+import duet.warehouse.dialect.Phrase;
 import java.time.Duration;
 import java.util.List;
 
@@ -33,11 +34,13 @@ public final class RoleChange {
             }
             session.rollback();
             // Another change of role is waited for, unless it has stalled.
-            List<Integer> holders =
-                    session.list("""
+            List<Integer> holders = session.list(
+                    """
                     select pid, pg_terminate_backend(pid) from pg_stat_activity where datname = current_database() and pid in (
-                      select pid from pg_locks where relation = 'duet.site'::regclass and granted and mode <> 'AccessShareLock'
-                        and (mode <> 'ExclusiveLock' or ?))""", row -> row.getInt(1), watch.elapsed().compareTo(PATIENCE.dividedBy(2)) > 0);
+                      select pid from pg_locks l where %s and relation = 'duet.site'::regclass and granted and mode <> 'AccessShareLock'
+                        and (mode <> 'ExclusiveLock' or ?))""".formatted(session.sql(Phrase.IS_COORDINATORS_LOCK)),
+                    row -> row.getInt(1),
+                    watch.elapsed().compareTo(PATIENCE.dividedBy(2)) > 0);
             if (watch.elapsed().compareTo(PATIENCE) > 0) {
                 throw Problem.BUSY.error(session.label()
                         + ": duet.site is locked by sessions that would not end, with pid " + Units.some(holders));

@@ -1,6 +1,7 @@
 package duet.warehouse.site;
 
 import duet.model.Deed;
+import duet.warehouse.Cells;
 import duet.warehouse.Session;
 import java.util.List;
 import java.util.UUID;
@@ -29,7 +30,7 @@ public final class SiteAudit {
                         "select distinct on (id) * from duet.audit order by id, result nulls last",
                         row -> new Deed(
                                 row.getObject(1, UUID.class),
-                                Session.instant(row, 2),
+                                Cells.instant(row, 2),
                                 row.getString(3),
                                 row.getString(4),
                                 row.getString(5),

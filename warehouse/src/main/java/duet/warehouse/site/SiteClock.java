@@ -1,5 +1,6 @@
 package duet.warehouse.site;
 
+import duet.warehouse.Cells;
 import duet.warehouse.Session;
 import java.time.Instant;
 
@@ -8,6 +9,6 @@ public final class SiteClock {
     private SiteClock() {}
 
     public static Instant now(Session session) {
-        return session.one("select clock_timestamp()", row -> Session.instant(row, 1));
+        return session.one("select clock_timestamp()", row -> Cells.instant(row, 1));
     }
 }

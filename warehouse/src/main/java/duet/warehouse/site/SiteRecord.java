@@ -42,8 +42,7 @@ public record SiteRecord(
 
     /** Empty if Duet is not installed. */
     public static Optional<SiteRecord> find(Session session, String configuredName) {
-        boolean installed = session.one("select to_regclass('duet.site') is not null", row -> row.getBoolean(1));
-        return installed ? Optional.of(read(session, configuredName)) : Optional.empty();
+        return SiteSchema.isPresent(session) ? Optional.of(read(session, configuredName)) : Optional.empty();
     }
 
     public static SiteRecord read(Session session, String configuredName) {

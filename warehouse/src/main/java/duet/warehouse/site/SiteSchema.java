@@ -16,8 +16,8 @@ public final class SiteSchema {
     private static final String WORD = "[[:space:]]*(\"([^\"]|\"\")+\"|[^[:space:].\"]+)[[:space:]]*";
 
     /** Each brings the schema to the format of its number. A released one never changes. The functions are made anew after them. */
-    private static final List<String> MIGRATIONS =
-            List.of("V1__tables.sql", "V2__records.sql", "V3__installation_and_follow_ups.sql");
+    private static final List<String> MIGRATIONS = List.of(
+            "V1__tables.sql", "V2__records.sql", "V3__installation_and_follow_ups.sql", "V4__runs_and_points.sql");
 
     static final int FORMAT = MIGRATIONS.size();
 
@@ -108,5 +108,9 @@ public final class SiteSchema {
                 .render(TextFiles.resource(SiteSchema.class, resource)
                         .replace("${word of a name}", WORD)
                         .replace("${reserved schemas}", UserTables.RESERVED_SCHEMAS));
+    }
+
+    public static boolean isPresent(Session session) {
+        return session.one("select to_regclass('duet.site') is not null", row -> row.getBoolean(1));
     }
 }

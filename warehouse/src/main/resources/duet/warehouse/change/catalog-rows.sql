@@ -1,11 +1,15 @@
 -- For each of the named relations: its place in the list, what a row describes, and a digest that is the same on both sites.
-select place::int, what, md5(concat(fact, array(
+-- Releases differ in which plain names they quote.
+select place::int, regexp_replace(what, '"([a-z_]+)"', '\1', 'g'), md5(concat(regexp_replace(fact, '"+(json\w*|merge_action|system_user)"+', '\1', 'g'), array(
     select distinct case found[1] when 'opno' then found[2]::oid::regoperator::text else found[2]::oid::regprocedure::text end
     from regexp_matches(tree, ':(opno|funcid) ([0-9]+)', 'g') found where found[2]::bigint >= 16384 order by 1)))
 from unnest(?::text[]::regclass[]) with ordinality wanted (id, place), lateral (
     select 'the storage, owner or grants' as what,
         row(relkind, relpersistence, relreplident, relispopulated, pg_get_userbyid(relowner),
-            array(select unnest(relacl)::text order by 1), array(select unnest(reloptions) order by 1),
+            -- What "all" means depends on the release.
+            array(select case when item = (acldefault('r', relowner))[1] then 'all for the owner' else item::text end
+                  from unnest(relacl) item order by 1),
+            array(select unnest(reloptions) order by 1),
             (select array(select unnest(toast.reloptions) order by 1) from pg_class toast where toast.oid = c.reltoastrelid and toast.reloptions is not null),
             (select spcname from pg_tablespace where oid = reltablespace),
             array(select inhparent::regclass from pg_inherits where inhrelid = id order by inhseqno)
@@ -24,7 +28,9 @@ from unnest(?::text[]::regclass[]) with ordinality wanted (id, place), lateral (
             (select collname from pg_collation where oid = attcollation), array(select unnest(attacl)::text order by 1),
             case when atttypid >= 16384 then array(select enumlabel from pg_enum
                 where enumtypid = any ((select array[t.oid, typelem, typbasetype] from pg_type t where t.oid = atttypid)::oid[]) order by enumsortorder) end
-            ${with generated_columns , attgenerated, attidentity})::text, null
+            ${with generated_columns , attgenerated,
+            -- Only some releases repeat a partitioned table's in its partitions.
+            case when not (select relispartition from pg_class where oid = id) then attidentity end})::text, null
     from pg_attribute where attrelid = id and attnum > 0 and not attisdropped and (select relkind from pg_class where oid = id) <> 'v'
     union all
     select 'the default or generation of ' || (select quote_ident(attname) from pg_attribute where attrelid = id and attnum = adnum),
@@ -32,14 +38,14 @@ from unnest(?::text[]::regclass[]) with ordinality wanted (id, place), lateral (
     from pg_attrdef where adrelid = id
     union all
     select 'constraint ' || quote_ident(conname), pg_get_constraintdef(oid), conbin::text
-    from pg_constraint k where conrelid = id
+    from pg_constraint k where conrelid = id and (contype <> 'n' or connoinherit or not convalidated)
         ${without classic_partitions and id is distinct from (select conrelid from pg_constraint where oid = k.conparentid)}
     union all
     select 'index ' || indexrelid::regclass, pg_get_indexdef(indexrelid), concat(indexprs, indpred)
     from pg_index where indrelid = id and indisvalid
     union all
     select 'trigger ' || quote_ident(tgname), pg_get_triggerdef(oid) || tgenabled::text, tgqual::text
-    from pg_trigger where tgrelid = id and not tgisinternal
+    from pg_trigger t where tgrelid = id and (not tgisinternal or ${is_clone } and tgconstrindid = 0) ${maintains_no_view }
     union all
     -- A query does not always print back as it was written.
     select 'rule ' || quote_ident(rulename), row(ev_type, ev_enabled, is_instead)::text, concat(ev_qual, ev_action)

@@ -36,4 +36,14 @@ with stored (classid, oid, namespace, owner, acl, acl_kind) as (
                 case when s.acl_kind = 'd' then chr(1) else i.identity end as identity
             from pg_identify_object(s.classid, s.oid, 0) i) k
     where k.identity is not null
+    -- Greenplum 6 cannot identify a protocol.
+    ${with segments union all
+    select tableoid, oid, 0, ptcowner, ptcacl, 'E',
+        exists (select 1 from pg_depend d where (d.classid, d.objid) = (p.tableoid, p.oid) and d.deptype = 'e'),
+        'protocol', quote_ident(ptcname), 'protocol ' || quote_ident(ptcname)
+    from pg_extprotocol p}
+), catalogs as (
+    -- The relations that came with the server are copied by no load, so their privileges are carried here.
+    select c.oid, relowner as owner, relacl as acl, format('table %I.%I', nspname, relname) as name
+    from pg_class c join pg_namespace n on n.oid = relnamespace where c.oid < 16384 and relkind in ('r', 'v')
 )

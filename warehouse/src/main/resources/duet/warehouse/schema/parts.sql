@@ -1,6 +1,6 @@
 -- The parts of a definition that can be altered in place.
 , domains as (
-    select o.name, o.identity, t.oid, t.typnotnull, t.typdefaultbin
+    select o.name, o.identity, t.oid, t.typname, t.typnotnull, t.typdefaultbin
     from objects o join pg_type t on (t.tableoid, t.oid) = (o.classid, o.oid)
     where t.typtype = 'd' and not o.supplied
 ), options (classid, oid, options) as (
@@ -11,7 +11,11 @@ select name, name, 'default', format('alter domain %s set default %s', identity,
     format('alter domain %s drop default', identity)
 from domains where typdefaultbin is not null
 union all
-select name, name, 'not null', format('alter domain %s set not null', identity),
+select name, name, 'not null', coalesce((
+        -- Since PostgreSQL 17 it has a name.
+        select format('alter domain %s add constraint %I not null', identity, conname) from pg_constraint
+        where contypid = domains.oid and contype = 'n' and conname <> (typname || '_not_null')::name),
+        format('alter domain %s set not null', identity)),
     format('alter domain %s drop not null', identity)
 from domains where typnotnull
 union all

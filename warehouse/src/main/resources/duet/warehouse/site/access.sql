@@ -8,4 +8,4 @@ grant execute on function duet.storage_of(oid), duet.check_form(duet.queue), due
     duet.request(text[], text, text, int, boolean),
     duet.enqueue(text, text), duet.enqueue_group(text[], text), duet.enqueue_drop(text, text) to public;
 grant insert on duet.queue to public;
-grant select on duet.site, duet.freshness to public;
+grant select on duet.site, duet.freshness, duet.last_run to public;

@@ -1,7 +1,11 @@
 -- SQL has no arithmetic on transaction ids.
-create or replace function duet.xid_number(xid) returns int language internal immutable strict as 'int4up';
-create or replace function duet.xid_hash(xid) returns int language internal immutable strict as 'hashint4';
+create or replace function duet.xid_number(xid) returns int language internal immutable strict ${with parallel_reads parallel safe} as 'int4up';
+create or replace function duet.xid_hash(xid) returns int language internal immutable strict ${with parallel_reads parallel safe} as 'hashint4';
 grant execute on function duet.xid_number(xid), duet.xid_hash(xid) to public;
+
+-- Greenplum would evaluate the stable function itself on the coordinator, and not on each segment.
+create or replace function duet.local_snapshot() returns txid_snapshot language plpgsql volatile
+as 'begin return pg_catalog.txid_current_snapshot(); end';
 
 -- Changes when a table, or any of its partitions, is truncated or replaced.
 create or replace function duet.storage_of(relation oid) returns text language plpgsql stable
@@ -17,8 +21,7 @@ begin
     return concat(relation, ':', files);
 end $$;
 
--- Checks all that needs no table. Whatever passes here, the controller can read.
-create or replace function duet.check_form(request duet.queue) returns duet.queue language plpgsql
+create or replace function duet.require_primary() returns void language plpgsql stable
 set search_path = pg_catalog, pg_temp as $$
 declare
     site record;
@@ -28,6 +31,14 @@ begin
         raise exception 'site % is %: enqueue on the primary', site.name,
             case site.role when 'fenced' then 'fenced' else 'a standby' end using errcode = '25006';
     end if;
+end $$;
+grant execute on function duet.require_primary() to public;
+
+-- Checks all that needs no table. Whatever passes here, the controller can read.
+create or replace function duet.check_form(request duet.queue) returns duet.queue language plpgsql
+set search_path = pg_catalog, pg_temp as $$
+begin
+    perform duet.require_primary();
     if length(request.table_name) > 1000 or length(request.run) > 1000 then
         raise exception 'a table name or a run may have at most 1000 characters' using errcode = '22001';
     end if;
@@ -70,7 +81,7 @@ begin
     select n.nspname, c.relname, c.relkind, c.relowner, c.relpersistence into target
     from pg_class c join pg_namespace n on n.oid = c.relnamespace where c.oid = relation;
     request.table_name := quote_ident(target.nspname) || '.' || quote_ident(target.relname);
-    if target.relpersistence = 't' or target.relkind not in ('r', 'p', 'v', 'm', 'f', 'S')
+    if target.relpersistence = 't' or target.relkind not in ('r', 'p', 'v', 'm', 'f', 'S', 'd')
             or target.nspname ~ ${reserved schemas}
                 and not (relation = 'pg_largeobject'::regclass and request.kind = 'copy') then
         raise exception '% is not a table that Duet replicates', request.table_name using errcode = '42809';
@@ -122,6 +133,63 @@ create or replace function duet.enqueue_drop(table_name text, run text default n
 begin
     return duet.request(array[table_name], run, 'drop', 0, false);
 end $$;
+
+create or replace function duet.signal(signal_kind text, signal_name text) returns void language plpgsql
+set search_path = pg_catalog, pg_temp as $$
+begin
+    if coalesce(length(signal_name), 0) not between 1 and 1000 or signal_name like 'duet %' then
+        raise exception 'a name has 1 to 1000 characters, and does not start with "duet "' using errcode = '22023';
+    end if;
+    if (select count(*) from duet.signals where given_by = session_user) >= 10000 then
+        raise exception 'role % has too many runs and points that are not done', session_user using errcode = '54000';
+    end if;
+    perform convert_to(signal_name || session_user, 'UTF8');
+    insert into duet.signals (kind, name) values (signal_kind, signal_name);
+end $$;
+revoke all on function duet.signal(text, text) from public;
+
+-- A job that is tried again finds its run open, and goes on with it.
+create or replace function duet.open_run(run text) returns void language plpgsql security definer
+set search_path = pg_catalog, pg_temp as $$
+begin
+    perform duet.require_primary();
+    if not exists (select 1 from duet.signals where kind = 'open' and name = run and given_by = session_user
+                   and id not in (select closes from duet.signals where kind = 'close')) then
+        perform duet.signal('open', run);
+    end if;
+end $$;
+
+create or replace function duet.close_run(run text) returns void language plpgsql security definer
+set search_path = pg_catalog, pg_temp as $$
+declare
+    own text[] := array(select rolname::text from pg_roles where pg_has_role(session_user, oid, 'member'));
+begin
+    perform duet.require_primary();
+    insert into duet.signals (kind, name, closes)
+    select 'close', name, id from duet.signals
+    where kind = 'open' and name = run and id not in (select closes from duet.signals where kind = 'close')
+      and (given_by = any (own) or current_user = any (own));
+    if not found then
+        raise exception 'no run % is open that role % may close', quote_nullable(run), session_user using errcode = '42704';
+    end if;
+end $$;
+grant execute on function duet.open_run(text), duet.close_run(text) to public;
+
+-- It reads every table, so only the roles that are granted this may ask for one.
+create or replace function duet.enqueue_point(name text) returns void language plpgsql security definer
+set search_path = pg_catalog, pg_temp as $$
+begin
+    perform duet.require_primary();
+    perform duet.signal('point', name);
+end $$;
+revoke all on function duet.enqueue_point(text) from public;
+
+create or replace function duet.forget_signal(done uuid) returns void language plpgsql as $$
+begin
+    ${exclusively duet.signals}
+    delete from duet.signals where done in (id, closes);
+end $$;
+revoke all on function duet.forget_signal(uuid) from public;
 
 -- Greenplum's DELETE locks the whole table. Waiting for that lock would hold up every enqueue or load behind it.
 create or replace function duet.prune(requests uuid[]) returns void language plpgsql as $$

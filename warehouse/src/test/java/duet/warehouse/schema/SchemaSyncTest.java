@@ -1,12 +1,18 @@
 package duet.warehouse.schema;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Multisets;
+import com.google.common.io.Resources;
 import duet.model.Json;
 import duet.model.Problem;
 import duet.sandbox.Engine;
@@ -14,6 +20,7 @@ import duet.warehouse.Session;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -190,5 +197,106 @@ class SchemaSyncTest {
 
     private static SyncOptions options(boolean dryRun) {
         return new SyncOptions(dryRun, Duration.ofHours(1), SyncOptions.Occasion.ROUTINE, table -> true);
+    }
+
+    @Test
+    void rolesThatAnEarlierReleaseArchivedAreRestoredAndASeedWithholdsTheirLogins() throws IOException {
+        primary.play("odd-roles");
+        SchemaImage image = withRolesOfRelease("0.2.0");
+
+        assertThat(restore(image, SyncOptions.Occasion.SEED).failed()).isEmpty();
+        assertThat(standby.sql("select rolname from pg_roles where rolcanlogin"))
+                .isEqualTo("dba");
+
+        assertThat(restore(image, SyncOptions.Occasion.ROUTINE).applied())
+                .containsExactlyInAnyOrder("role boss: set attributes", "role etl: set attributes");
+        assertThat(restore(image, SyncOptions.Occasion.ROUTINE)).isEqualTo(SchemaReport.EMPTY);
+        assertThat(syncAndCompare()).isEqualTo(SchemaReport.EMPTY);
+    }
+
+    @Test
+    void everyAttributeOfARoleIsReadFromTheCatalog() throws IOException {
+        primary.play("odd-roles");
+        syncAndCompare();
+    }
+
+    @Test
+    void aGrantOnAProtocolFollowsWithAccessAndLetsEtlCreateItsExternalTables() {
+        assumeTrue(engine == Engine.GREENPLUM, "only Greenplum has protocols");
+        primary.sql("""
+                create role etl;
+                create function fetch_rows() returns int language internal stable as 'pg_backend_pid';
+                create trusted protocol feed (readfunc = fetch_rows);
+                """);
+        syncAndCompare();
+        String create =
+                "begin; set role etl; create external table sales (id int) location ('feed://sales') format 'text';"
+                        + " select count(*) from pg_exttable where urilocation = '{feed://sales}'; rollback";
+        SchemaSync sync = new SchemaSync();
+        try (Session from = primary.connect();
+                Session to = standby.connect()) {
+            Runnable carryAccess = () -> sync.access(
+                    new SchemaSite(from, primary::dump),
+                    new SchemaSite(to, standby::dump),
+                    session -> {},
+                    options(false));
+            carryAccess.run();
+            primary.sql("grant select on protocol feed to etl");
+            carryAccess.run();
+            assertThat(standby.sql(create)).isEqualTo("1");
+
+            primary.sql("revoke select on protocol feed from etl");
+            carryAccess.run();
+            assertThatThrownBy(() -> standby.sql(create))
+                    .hasMessageContaining("permission denied for external protocol feed");
+        }
+    }
+
+    @Test
+    void aHardenedCatalogIsAsClosedOnTheStandbyAndOpensAgain() {
+        String open = """
+                select has_table_privilege('clerk', 'pg_stat_activity', 'select'), has_table_privilege('clerk', 'pg_proc', 'select'),
+                    has_column_privilege('clerk', 'pg_proc', 'proname', 'select'), has_table_privilege('clerk', 'pg_statistic', 'select'),
+                    has_table_privilege('clerk', 'information_schema.routines', 'select')""";
+        primary.sql("""
+                create role clerk;
+                revoke select on pg_stat_activity, pg_proc, information_schema.routines from public;
+                grant select (proname) on pg_proc to public; grant select on pg_statistic to clerk""");
+        assertThat(sync(false).failed()).isEmpty();
+        assertThat(standby.sql(open)).isEqualTo("f|f|t|t|f");
+        assertThat(sync(false).applied()).isEmpty();
+
+        primary.sql(
+                "grant select on pg_stat_activity to public; revoke select on pg_proc from public; revoke all on pg_statistic from clerk");
+        assertThat(sync(false).failed()).isEmpty();
+        assertThat(standby.sql(open)).isEqualTo("t|f|f|f|f");
+    }
+
+    /** The primary's schema, with what that release made of the script odd-roles.sql. */
+    private SchemaImage withRolesOfRelease(String release) throws IOException {
+        ObjectMapper json = Json.MAPPER;
+        String file = "odd-roles-" + release + "-" + engine.name().toLowerCase(Locale.ROOT) + ".json";
+        boolean hasParameters = primary.sql("select to_regclass('pg_parameter_acl') is not null")
+                .equals("t");
+        try (Session from = primary.connect()) {
+            ObjectNode image = (ObjectNode)
+                    json.readTree(SchemaImage.read(new SchemaSite(from, primary::dump), (name, failure) -> {})
+                            .toJson()
+                            .value());
+            ArrayNode roles = image.putArray("roles");
+            for (JsonNode fact :
+                    json.readTree(Resources.toString(Resources.getResource(TestSite.class, file), UTF_8))) {
+                if (hasParameters || !fact.get("object").asText().startsWith("parameter ")) {
+                    roles.add(fact);
+                }
+            }
+            return SchemaImage.parse(image.toString());
+        }
+    }
+
+    private SchemaReport restore(SchemaImage image, SyncOptions.Occasion occasion) {
+        try (Session to = standby.connect()) {
+            return SchemaSync.run(image, new SchemaSite(to, standby::dump), session -> {}, occasion, false);
+        }
     }
 }

@@ -6,3 +6,6 @@ alter role etl resource queue none;
 alter role etl nocreateexttable (type = 'readable', protocol = 'gpfdist');
 alter role etl drop deny for day 'Sunday';
 alter role etl deny day 'Monday';
+revoke insert on protocol feed from etl;
+grant select on protocol "Odd feed" to public;
+alter protocol feed owner to temporary_staff;

@@ -9,15 +9,22 @@ import org.jspecify.annotations.Nullable;
  * Where an archive lies in HDFS.
  *
  * @param nameNodes the HTTP addresses of the NameNodes, of which one is active, or of a gateway
- * @param token a delegation token, for a cluster that does not take the user's word
+ * @param user who Duet says it is, to a cluster that takes its word
+ * @param token a delegation token, which serves until it lapses
+ * @param kerberos what gets Duet tokens of its own
  */
 public record HdfsFolder(
         List<URI> nameNodes,
         String path,
-        String user,
-        @Nullable Secret token) {
+        @Nullable String user,
+        @Nullable Secret token,
+        @Nullable Kerberos kerberos) {
     @Override
     public String toString() {
         return "webhdfs://" + nameNodes.get(0).getAuthority() + path;
+    }
+
+    public HdfsFolder under(String folder) {
+        return new HdfsFolder(nameNodes, path + "/" + folder, user, token, kerberos);
     }
 }

@@ -6,6 +6,8 @@ import duet.model.Store;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.NoSuchFileException;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashSet;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -13,23 +15,23 @@ import java.util.function.Consumer;
 
 /** A folder in HDFS, reached through WebHDFS so that hosts need no Hadoop client. */
 public final class HdfsStore implements Store {
-    private final HdfsFolder root;
+    private static final int MOST_RIVALS = 20;
+
     private final WebHdfs hdfs;
 
     public HdfsStore(HdfsFolder root) {
-        this.root = root;
+
         hdfs = new WebHdfs(root);
     }
 
     @Override
     public void put(String key, Content content) throws IOException {
-        String unfinished = Keys.check(key) + "." + JobId.random() + ".part";
+        String unfinished = partOf(Keys.check(key));
         try {
             hdfs.write(unfinished, content);
-            hdfs.call(
-                    "PUT",
-                    unfinished,
-                    "RENAME&renameoptions=OVERWRITE&destination=" + WebHdfs.encode(root.path() + "/" + key));
+            if (!hdfs.rename(unfinished, key) && !(size(unfinished).isPresent() && replaceInSteps(unfinished, key))) {
+                throw new IOException("HDFS would not rename " + unfinished + " to " + key + ", and gave no reason");
+            }
         } catch (IOException | RuntimeException e) {
             try {
                 delete(unfinished);
@@ -48,7 +50,7 @@ public final class HdfsStore implements Store {
     @Override
     public OptionalLong size(String key) throws IOException {
         try {
-            return OptionalLong.of(hdfs.call("GET", Keys.check(key), "GETFILESTATUS")
+            return OptionalLong.of(hdfs.get(Keys.check(key), "GETFILESTATUS")
                     .required("FileStatus")
                     .required("length")
                     .asLong());
@@ -64,10 +66,9 @@ public final class HdfsStore implements Store {
         JsonNode page;
         do {
             try {
-                page = hdfs.call(
-                                "GET",
+                page = hdfs.get(
                                 Keys.check(folder),
-                                "LISTSTATUS_BATCH" + (last.isEmpty() ? "" : "&startafter=" + WebHdfs.encode(last)))
+                                "LISTSTATUS_BATCH" + (last.isEmpty() ? "" : "&startafter=" + HdfsRequest.encode(last)))
                         .required("DirectoryListing");
             } catch (NoSuchFileException e) {
                 return;
@@ -88,9 +89,46 @@ public final class HdfsStore implements Store {
 
     @Override
     public void delete(String key) throws IOException {
-        hdfs.call("DELETE", Keys.check(key), "DELETE");
+        remove(Keys.check(key));
         if (Keys.hasOwnFolder(key)) {
             deleteIfEmpty(key.substring(0, key.lastIndexOf('/')));
+        }
+    }
+
+    private static String partOf(String key) {
+        return key + "." + JobId.random() + ".part";
+    }
+
+    /** For a gateway that renames onto no file. The old one is kept until the new one is in its place. */
+    private boolean replaceInSteps(String unfinished, String key) throws IOException {
+        Deque<String> setAside = new ArrayDeque<>();
+        boolean done = false;
+        try {
+            // Another writer of the same key can get in between the steps.
+            for (int i = 0; !done && i < MOST_RIVALS; i++) {
+                String old = partOf(key);
+                if (hdfs.rename(key, old)) {
+                    setAside.push(old);
+                }
+                done = hdfs.rename(unfinished, key);
+            }
+        } finally {
+            if (!done && !setAside.isEmpty()) {
+                // If even this fails, the file waits under its other name for the next expiry.
+                hdfs.rename(setAside.getFirst(), key);
+            }
+        }
+        if (done) {
+            for (String old : setAside) {
+                remove(old);
+            }
+        }
+        return done;
+    }
+
+    private void remove(String key) throws IOException {
+        if (!hdfs.delete(key) && size(key).isPresent()) {
+            throw new IOException("HDFS would not delete " + key + ", and gave no reason");
         }
     }
 
@@ -107,11 +145,9 @@ public final class HdfsStore implements Store {
 
     private void deleteIfEmpty(String folder) throws IOException {
         try {
-            if (hdfs.call("GET", folder, "GETFILESTATUS")
-                            .at("/FileStatus/childrenNum")
-                            .asInt(1)
-                    == 0) {
-                hdfs.call("DELETE", folder, "DELETE&recursive=false");
+            if (hdfs.get(folder, "GETFILESTATUS").at("/FileStatus/childrenNum").asInt(1) == 0) {
+                // An empty folder that stays does no harm.
+                hdfs.delete(folder);
             }
         } catch (NoSuchFileException alreadyGone) {
             // Somebody else deleted the last file at the same time.

@@ -10,8 +10,8 @@ import java.util.OptionalLong;
 import java.util.function.Consumer;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
+import software.amazon.awssdk.awscore.defaultsmode.DefaultsMode;
 import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
-import software.amazon.awssdk.core.SdkSystemSetting;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
 import software.amazon.awssdk.core.exception.SdkException;
@@ -35,12 +35,16 @@ public final class S3Store implements Store {
 
     public S3Store(Bucket bucket) {
         this.bucket = bucket;
-        // The configuration says everything, so the SDK has no reason to ask a cloud's metadata service.
-        System.setProperty(SdkSystemSetting.AWS_EC2_METADATA_DISABLED.property(), "true");
+        Bucket.AccessKey key = bucket.key();
         S3ClientBuilder builder = S3Client.builder()
                 .region(Region.of(bucket.region()))
-                .credentialsProvider(StaticCredentialsProvider.create(AwsBasicCredentials.create(
-                        bucket.accessKey(), bucket.secretKey().value())))
+                // The mode "auto", which a host's settings may name, asks a cloud's metadata service.
+                .defaultsMode(DefaultsMode.LEGACY)
+                .credentialsProvider(
+                        key == null
+                                ? new HostCredentials(bucket.profile())
+                                : StaticCredentialsProvider.create(AwsBasicCredentials.create(
+                                        key.id(), key.secret().value())))
                 .httpClientBuilder(UrlConnectionHttpClient.builder()
                         .connectionTimeout(Duration.ofSeconds(10))
                         .socketTimeout(Duration.ofMinutes(1)))

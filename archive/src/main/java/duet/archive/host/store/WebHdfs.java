@@ -1,88 +1,74 @@
 package duet.archive.host.store;
 
-import static java.util.Objects.requireNonNullElse;
+import static duet.archive.host.store.HdfsRequest.encode;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.MissingNode;
 import com.google.common.net.UrlEscapers;
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import duet.model.Json;
 import duet.model.Secret;
 import duet.model.Store;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
-import java.net.HttpURLConnection;
-import java.net.URL;
+import java.net.URI;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** The HTTP of WebHDFS: finding the active NameNode, following it to a DataNode, and reading its errors. */
+/** The operations of WebHDFS, each sent in Duet's name to the NameNode that is active. */
 final class WebHdfs {
-    private static final int CONNECT_MILLIS = 10_000;
-    private static final int READ_MILLIS = 60_000;
-    private static final int MOST_ERROR_BYTES = 1 << 16;
-
     private final HdfsFolder folder;
+    private final @Nullable DelegationTokens tokens;
     private volatile int active;
 
     WebHdfs(HdfsFolder folder) {
         this.folder = folder;
+        tokens = folder.kerberos() == null ? null : DelegationTokens.of(folder.kerberos());
     }
 
-    static String encode(String parameter) {
-        return UrlEscapers.urlFormParameterEscaper().escape(parameter);
+    JsonNode get(String key, String operation) throws IOException {
+        return ask("GET", key, operation).json();
     }
 
-    @CanIgnoreReturnValue
-    JsonNode call(String method, String key, String operation) throws IOException {
-        try (InputStream in = ask(method, key, operation).getInputStream()) {
-            return Json.MAPPER.readTree(in);
-        }
+    /** A NameNode replaces what has that name. HttpFS ignores the option, and answers false. */
+    boolean rename(String key, String to) throws IOException {
+        JsonNode answer = ask(
+                        "PUT", key, "RENAME&renameoptions=OVERWRITE&destination=" + encode(folder.path() + "/" + to))
+                .json();
+        // With the option, a NameNode's yes is an empty answer.
+        return answer.isMissingNode() || isYes(answer);
+    }
+
+    /** False if nothing was deleted, as when there is no such file. */
+    boolean delete(String key) throws IOException {
+        return isYes(ask("DELETE", key, "DELETE&recursive=false").json());
     }
 
     InputStream read(String key) throws IOException {
-        HttpURLConnection answer = ask("GET", key, "OPEN");
+        HdfsRequest request = ask("GET", key, "OPEN");
         // A gateway answers by itself.
-        return (answer.getHeaderField("Location") == null ? answer : check(follow(answer, "GET"), key))
-                .getInputStream();
+        return (request.isRedirected() ? request.follow() : request).answer();
     }
 
     void write(String key, Store.Content content) throws IOException {
-        HttpURLConnection node = follow(ask("PUT", key, "CREATE&overwrite=true&permission=640"), "PUT");
-        try {
-            node.setDoOutput(true);
-            node.setRequestProperty("Content-Type", "application/octet-stream");
-            node.setChunkedStreamingMode(1 << 16);
-            OutputStream out = node.getOutputStream();
-            content.writeTo(out);
-            out.close();
-            check(node, key);
-        } finally {
-            node.disconnect();
-        }
+        ask("PUT", key, "CREATE&overwrite=true&permission=640").follow().upload(content);
     }
 
-    private HttpURLConnection ask(String method, String key, String operation) throws IOException {
-        String path = Stream.of((folder.path() + "/" + key).split("/"))
-                .map(UrlEscapers.urlPathSegmentEscaper()::escape)
-                .collect(joining("/"));
-        Secret token = folder.token();
-        String query = "?op=" + operation
-                + (token == null ? "&user.name=" + encode(folder.user()) : "&delegation=" + encode(token.value()));
+    private static boolean isYes(JsonNode answer) {
+        return answer.path("boolean").booleanValue();
+    }
+
+    private HdfsRequest ask(String method, String key, String operation) throws IOException {
         int first = active;
         List<String> failures = new ArrayList<>();
         for (int i = 0; i < folder.nameNodes().size(); i++) {
             int node = (first + i) % folder.nameNodes().size();
             try {
-                HttpURLConnection answer =
-                        check(connect(folder.nameNodes().get(node) + "/webhdfs/v1" + path + query, method), key);
+                HdfsRequest request = send(folder.nameNodes().get(node), method, key, operation);
                 active = node;
-                return answer;
+                return request;
             } catch (NoSuchFileException e) {
                 throw e;
             } catch (IOException e) {
@@ -92,44 +78,27 @@ final class WebHdfs {
         throw new IOException(String.join("; ", failures));
     }
 
-    private static HttpURLConnection follow(HttpURLConnection redirect, String method) throws IOException {
-        String location = redirect.getHeaderField("Location");
-        redirect.getInputStream().close();
-        if (location == null || !location.matches("https?://.*")) {
-            throw new IOException("the NameNode named no DataNode");
+    private HdfsRequest send(URI node, String method, String key, String operation) throws IOException {
+        String path = Stream.of((folder.path() + "/" + key).split("/"))
+                .map(UrlEscapers.urlPathSegmentEscaper()::escape)
+                .collect(joining("/"));
+        String url = node + "/webhdfs/v1" + path + "?op=" + operation;
+        Secret token = tokens == null ? folder.token() : tokens.get(node);
+        try {
+            return new HdfsRequest(method, url + identity(token), key).send();
+        } catch (HdfsRequest.NotLoggedIn e) {
+            if (tokens == null) {
+                throw e;
+            }
+            // Tokens can be cancelled, and a gateway that restarts forgets them.
+            tokens.forget(requireNonNull(token));
+            return new HdfsRequest(method, url + identity(tokens.get(node)), key).send();
         }
-        return connect(location, method);
     }
 
-    private static HttpURLConnection connect(String url, String method) throws IOException {
-        HttpURLConnection connection = (HttpURLConnection) new URL(url).openConnection();
-        connection.setRequestMethod(method);
-        connection.setInstanceFollowRedirects(false);
-        connection.setConnectTimeout(CONNECT_MILLIS);
-        connection.setReadTimeout(READ_MILLIS);
-        return connection;
-    }
-
-    /** The JDK's own error would quote the URL, which may hold the token. */
-    @CanIgnoreReturnValue
-    private static HttpURLConnection check(HttpURLConnection connection, String key) throws IOException {
-        int status = connection.getResponseCode();
-        if (status < HttpURLConnection.HTTP_BAD_REQUEST) {
-            return connection;
-        }
-        JsonNode error = errorOf(connection);
-        if (error.path("exception").asText().equals("FileNotFoundException")) {
-            throw new NoSuchFileException(key);
-        }
-        throw new IOException("HTTP " + status + " for " + key + ": "
-                + error.path("message").asText().lines().findFirst().orElse("no reason given"));
-    }
-
-    private static JsonNode errorOf(HttpURLConnection connection) throws IOException {
-        try (InputStream in = requireNonNullElse(connection.getErrorStream(), InputStream.nullInputStream())) {
-            return Json.MAPPER.readTree(in.readNBytes(MOST_ERROR_BYTES)).path("RemoteException");
-        } catch (JsonProcessingException e) {
-            return MissingNode.getInstance();
-        }
+    private String identity(@Nullable Secret token) {
+        return token == null
+                ? "&user.name=" + encode(requireNonNull(folder.user()))
+                : "&delegation=" + encode(token.value());
     }
 }

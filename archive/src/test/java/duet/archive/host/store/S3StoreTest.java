@@ -82,8 +82,8 @@ class S3StoreTest extends StoreContract {
                 "in/here/",
                 "us-east-1",
                 URI.create("http://127.0.0.1:" + server.getPort()),
-                "duet",
-                new Secret(secret)));
+                new Bucket.AccessKey("duet", new Secret(secret)),
+                null));
     }
 
     /** Makes the server answer some uploads with 503. */

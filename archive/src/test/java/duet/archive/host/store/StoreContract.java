@@ -82,7 +82,7 @@ abstract class StoreContract {
         }
     }
 
-    private List<String> keysIn(String folder) throws IOException {
+    List<String> keysIn(String folder) throws IOException {
         List<String> keys = new ArrayList<>();
         store().list(folder, entry -> keys.add(entry.key()));
         return keys;

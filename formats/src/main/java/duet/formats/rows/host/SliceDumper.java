@@ -2,6 +2,7 @@ package duet.formats.rows.host;
 
 import com.google.common.collect.Queues;
 import duet.model.Chunk;
+import duet.model.ChunkKind;
 import duet.model.Folder;
 import duet.model.Topology;
 import duet.transport.host.Jobs;
@@ -40,7 +41,7 @@ public final class SliceDumper {
     }
 
     /** A stream and where its chunks go. */
-    public record Target(Pipe pipe, Folder folder) {}
+    public record Target(Pipe pipe, ChunkKind kind, Folder folder) {}
 
     /** The chunks of each stream. */
     public record Dumped(List<List<Chunk>> chunks) {}
@@ -56,6 +57,17 @@ public final class SliceDumper {
     /** The chunks since the last call, if any. */
     public record Fresh(List<Chunk> chunks, boolean last) {}
 
+    /** Asks how many streams the host can write and compress at once. */
+    public record CountLanes() implements Call<Lanes> {
+        @Override
+        public Class<Lanes> replyType() {
+            return Lanes.class;
+        }
+    }
+
+    /** Each takes a core for the server and one for the agent. */
+    public record Lanes(int count) {}
+
     public SliceDumper(Spool spool, Jobs jobs) {
         this.spool = spool;
         this.jobs = jobs;
@@ -63,6 +75,7 @@ public final class SliceDumper {
 
     public void serve(Handlers handlers) {
         handlers.answer(DumpSlices.class, this::dump);
+        handlers.answer(CountLanes.class, call -> new Lanes(Runtime.getRuntime().availableProcessors() / 2));
         handlers.answer(AwaitChunks.class, call -> {
             List<Optional<Chunk>> fresh = new ArrayList<>();
             Queues.drainUninterruptibly(newsOf(call.pipe()), fresh, 1, Duration.ofSeconds(1));
@@ -82,6 +95,7 @@ public final class SliceDumper {
             String segment = pipe.segment() == Topology.COORDINATOR ? "all" : "seg" + pipe.segment();
             chunks.add(cutter.cut(
                     rows,
+                    target.kind(),
                     target.folder(),
                     pipe.number() + "-" + segment,
                     chunk -> announce.accept(Optional.of(chunk))));
