@@ -1,8 +1,12 @@
 package duet.controller;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import com.google.common.util.concurrent.RateLimiter;
 import duet.model.DuetException;
 import duet.model.Problem;
+import duet.model.TableName;
+import duet.schedule.RetryPolicy;
 import duet.sites.Site;
 import duet.state.StateDatabase;
 import duet.state.UntendedTables;
@@ -18,11 +22,13 @@ final class TendingChore implements Runnable {
     private static final Logger LOG = LoggerFactory.getLogger(TendingChore.class);
     private static final Duration WHEN_IDLE = Duration.ofSeconds(5);
     private static final Duration WHEN_BUSY = Duration.ofMinutes(10);
+    private static final Duration LONGEST_DELAY = Duration.ofHours(1);
 
     private final Site site;
     private final UntendedTables untended;
     private final FollowUps followUps = new FollowUps();
     private final RateLimiter compactions = RateLimiter.create(1.0 / 600);
+    private final Multiset<TableName> fruitless = HashMultiset.create();
     private boolean handedOver;
 
     TendingChore(Site site, StateDatabase state) {
@@ -59,7 +65,13 @@ final class TendingChore implements Runnable {
         try {
             site.sessions().run(session -> {
                 session.limitStatementsTo(Duration.ofHours(6));
-                Tending.tend(session, work.table(), work.vacuum());
+                if (Tending.tend(session, work.table(), work.analyze(), work.vacuum())) {
+                    int earlier = fruitless.add(work.table(), 1);
+                    FollowUps.vacuumAgain(
+                            session, work.table(), RetryPolicy.doubled(WHEN_IDLE, earlier, LONGEST_DELAY));
+                } else {
+                    fruitless.setCount(work.table(), 0);
+                }
             });
         } catch (DuetException e) {
             if (e.problem() == Problem.UNAVAILABLE) {

@@ -86,7 +86,7 @@ public record RetryPolicy(int attempts, Duration firstDelay, Duration longestDel
                 : new Verdict.Retry(from, doubled(firstDelay, failed, longestDelay));
     }
 
-    private static Duration doubled(Duration first, int times, Duration most) {
+    public static Duration doubled(Duration first, int times, Duration most) {
         return Comparators.min(first.multipliedBy(1L << Math.min(times, 20)), most);
     }
 }

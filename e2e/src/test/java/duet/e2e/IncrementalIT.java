@@ -162,6 +162,34 @@ class IncrementalIT extends OnBothEngines {
         assertThat(duet.duet("reconcile", "--dry-run").ok()).contains("1 of 1 table the same");
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "begin isolation level repeatable read; select 1",
+                "begin; select count(*) from @.rows; select count(*) from @.columns"
+            })
+    void spaceThatAReaderKeptFromVacuumIsFreedAfterIt(String reading) {
+        assumeTrue(engine == Engine.GREENPLUM, "PostgreSQL has autovacuum");
+        String size = sql("select pg_relation_size('@.rows') + pg_relation_size('@.columns')");
+        long first = Long.parseLong(duet.askReserve(size));
+        try (Db reader = duet.reserve().run(sql(reading))) {
+            String start = duet.askReserve("select now()");
+            duet.onMain(sql("update @.rows set v = 'again'; update @.columns set v = 'again'"));
+            replicateAll();
+            duet.eventually(
+                    () -> assertThat(duet.askReserve(sql("""
+                    select count(*) from pg_stat_last_operation
+                    where objid in ('@.rows'::regclass, '@.columns'::regclass) and staactionname = 'VACUUM' and statime > '%s'""".formatted(start)))).isEqualTo("2"));
+            assertThat(Long.parseLong(duet.askReserve(size))).isGreaterThan(first * 3 / 2);
+            reader.run("commit");
+        }
+        duet.eventually(() -> assertThat(Long.parseLong(duet.askReserve(size))).isLessThan(first * 5 / 4));
+        duet.eventually(() -> assertThat(duet.askReserve(sql("select item from duet.follow_ups where item like '@.%'")))
+                .isEmpty());
+        duet.configure(text -> text + sql("tables: {include: ['@.rows', '@.columns']}\n"));
+        assertThat(duet.duet("reconcile", "--dry-run").ok()).contains("2 of 2 tables the same");
+    }
+
     /** Each kind of write meets each kind of table under each optimizer, in an order that the seed decides. */
     @ParameterizedTest
     @ValueSource(booleans = {false, true})

@@ -221,7 +221,7 @@ final class RestoreRun {
             try {
                 site.sessions().run(session -> {
                     session.limitStatementsTo(site.timeouts().job());
-                    Tending.tend(session, table, loaded.toVacuum().contains(table));
+                    Tending.tend(session, table, true, loaded.toVacuum().contains(table));
                 });
             } catch (DuetException e) {
                 synchronized (this) {

@@ -105,11 +105,16 @@ public enum Phrase {
     /**
      * VACUUM passes over the files that the coordinator remembers as empty, and a COPY through the coordinator does not
      * tell it otherwise. Made to forget those of the table with this OID, it reads the counts from its catalog.
+     * Forgetting fails if it remembers none, as after a restart, or if a writer has the table. Neither must stop the VACUUM.
      */
     FORGET_ROW_COUNTS(GREENPLUM_6, """
             do $$ begin if exists (select from pg_appendonly where relid = '%1$d') then
                 perform gp_toolkit.__gp_remove_ao_entry_from_cache('%1$d');
-            end if; end $$"""),
+            end if; exception when internal_error then null; end $$"""),
+    /** Has a row if VACUUM would compact a file of the table with this OID. */
+    WORTH_COMPACTING(GREENPLUM_6, """
+            select 1 from gp_toolkit.__gp_aovisimap_compaction_info('%d') where compaction_possible
+              and current_setting('gp_appendonly_compaction')::bool and current_setting('gp_appendonly_compaction_threshold') <> '0' limit 1"""),
     /**
      * For each node that stores rows: its snapshot, and the transaction before which it has frozen the table with this OID. That
      * is left out where the snapshot alone tells what a query sees.

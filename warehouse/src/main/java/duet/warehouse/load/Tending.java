@@ -2,6 +2,7 @@ package duet.warehouse.load;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import duet.model.TableName;
 import duet.warehouse.Located;
 import duet.warehouse.Session;
@@ -24,28 +25,39 @@ import java.util.Map;
 public final class Tending {
     private Tending() {}
 
-    /** Does nothing if the table has gone. */
-    public static void tend(Session session, TableName part, boolean vacuum) {
+    /** Does nothing if the table has gone. Returns whether VACUUM had to leave space that a later one could free. */
+    @CanIgnoreReturnValue
+    public static boolean tend(Session session, TableName part, boolean analyze, boolean vacuum) {
         Located table = Located.find(session, List.of(part)).get(part);
         if (table == null) {
-            return;
+            return false;
         }
         Reader reader = Readers.of(session, List.of(part)).getOrDefault(part, Reader.DIRECT);
-        if (vacuum) {
+        boolean vacuums = vacuum && !reader.belowOwner();
+        if (vacuums) {
             session.execute(session.sql(Phrase.FORGET_ROW_COUNTS, table.oid()));
-        }
-        if (vacuum && !reader.belowOwner()) {
             reader.path().around("vacuum " + part.sql()).forEach(session::execute);
         }
-        session.begin();
-        Confinement.begin(session);
-        reader.path().execute(session, "analyze " + part.sql());
-        session.commit();
-        if (vacuum
-                && session.has(Capability.APPEND_OPTIMIZED_TABLES)
-                && session.one("select to_regclass('duet.applied') is not null", row -> row.getBoolean(1))) {
-            recordCompaction(session, table.root(), part);
+        if (analyze) {
+            session.begin();
+            Confinement.begin(session);
+            reader.path().execute(session, "analyze " + part.sql());
+            session.commit();
         }
+        if (!vacuums
+                || !session.has(Capability.APPEND_OPTIMIZED_TABLES)
+                || !session.one("select to_regclass('duet.applied') is not null", row -> row.getBoolean(1))) {
+            return false;
+        }
+        Turns.take(session, List.of(table.root()));
+        session.beginRepeatableRead();
+        // A segment's process may have no lock_timeout, so only the coordinator can be relied on not to wait.
+        Located.lock(session, Map.of(part, table), "access share mode nowait");
+        recordCompaction(session, table.root(), part);
+        boolean spaceRemains = DeadSpace.remains(session, table.oid());
+        session.commit();
+        Turns.release(session);
+        return spaceRemains;
     }
 
     /** VACUUM would run its indexes' functions with its owner's rights, and cannot be confined, as it takes no transaction. */
@@ -55,8 +67,6 @@ public final class Tending {
 
     /** After a promotion the ledger's fingerprints must be the very ones that dumps find. */
     private static void recordCompaction(Session session, TableName root, TableName part) {
-        Turns.take(session, List.of(root));
-        session.beginRepeatableRead();
         LedgerEntry entry = Ledger.newest(session, List.of(root)).get(root);
         if (entry != null) {
             Map<TableName, Physical> physical = Physical.read(
@@ -74,7 +84,5 @@ public final class Tending {
                                 .toList())));
             }
         }
-        session.commit();
-        Turns.release(session);
     }
 }

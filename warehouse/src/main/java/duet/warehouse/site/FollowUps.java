@@ -30,7 +30,8 @@ public final class FollowUps {
     private enum Kind {
         REPORT,
         ANALYZE,
-        VACUUM
+        VACUUM,
+        VACUUM_AGAIN
     }
 
     /**
@@ -44,8 +45,12 @@ public final class FollowUps {
     /** A report that nobody has acted on. */
     public record Unread(UUID id, LoadReport report) {}
 
-    /** A table that wants ANALYZE, and VACUUM if it has dead rows. */
-    public record Untended(List<UUID> ids, TableName table, boolean vacuum, Duration waited) {}
+    /**
+     * A table that wants ANALYZE if it has new rows, and VACUUM if it has dead ones.
+     *
+     * @param waited negative until it is due
+     */
+    public record Untended(List<UUID> ids, TableName table, boolean analyze, boolean vacuum, Duration waited) {}
 
     /** Writes a load's ledger entries and what it leaves, along with its next statement. The load must take no lock after it. */
     public static void addWith(Session load, List<LedgerEntry> entries, Left left) {
@@ -72,6 +77,15 @@ public final class FollowUps {
                 vacuumByTable.keySet());
     }
 
+    /** Asks for one more VACUUM after the delay, or along with what the table's next load leaves. */
+    public static void vacuumAgain(Session site, TableName table, Duration delay) {
+        site.update(
+                "insert into duet.follow_ups (kind, item, since) values (?, ?, now() + ?::bigint * interval '1 ms')",
+                Kind.VACUUM_AGAIN.name(),
+                table.toString(),
+                delay.toMillis());
+    }
+
     /** The oldest, in their order. */
     public List<Unread> unread(Session site) {
         return site.list(
@@ -85,13 +99,15 @@ public final class FollowUps {
     public List<Untended> untended(Session site) {
         return site.list(
                 """
-                select array_agg(id::text) as ids, item, bool_or(kind = 'VACUUM'), (extract(epoch from now() - min(since)) * 1000)::bigint
-                from duet.follow_ups where kind <> 'REPORT' and id not in (select unnest(?::uuid[])) group by item order by 4 desc limit %d""".formatted(PAGE),
+                select array_agg(id::text) as ids, item, bool_or(kind <> 'VACUUM_AGAIN'), bool_or(kind <> 'ANALYZE'),
+                       (extract(epoch from now() - min(since)) * 1000)::bigint
+                from duet.follow_ups where kind <> 'REPORT' and id not in (select unnest(?::uuid[])) group by item order by 5 desc limit %d""".formatted(PAGE),
                 row -> new Untended(
                         Lists.transform(Cells.texts(row, "ids"), UUID::fromString),
                         TableName.parse(row.getString(2)),
                         row.getBoolean(3),
-                        Duration.ofMillis(row.getLong(4))),
+                        row.getBoolean(4),
+                        Duration.ofMillis(row.getLong(5))),
                 done);
     }
 
