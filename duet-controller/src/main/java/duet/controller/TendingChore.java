@@ -25,14 +25,17 @@ final class TendingChore implements Runnable {
     private static final Duration LONGEST_DELAY = Duration.ofHours(1);
 
     private final Site site;
+    private final boolean isStandby;
     private final UntendedTables untended;
     private final FollowUps followUps = new FollowUps();
     private final RateLimiter compactions = RateLimiter.create(1.0 / 600);
     private final Multiset<TableName> fruitless = HashMultiset.create();
     private boolean handedOver;
 
-    TendingChore(Site site, StateDatabase state) {
+    /** On a primary no VACUUM is repeated, since the dead rows there may be ETL's. */
+    TendingChore(Site site, boolean isStandby, StateDatabase state) {
         this.site = site;
+        this.isStandby = isStandby;
         untended = new UntendedTables(state);
     }
 
@@ -65,7 +68,7 @@ final class TendingChore implements Runnable {
         try {
             site.sessions().run(session -> {
                 session.limitStatementsTo(Duration.ofHours(6));
-                if (Tending.tend(session, work.table(), work.analyze(), work.vacuum())) {
+                if (Tending.tend(session, work.table(), work.analyze(), work.vacuum()) && isStandby) {
                     int earlier = fruitless.add(work.table(), 1);
                     FollowUps.vacuumAgain(
                             session, work.table(), RetryPolicy.doubled(WHEN_IDLE, earlier, LONGEST_DELAY));
@@ -78,7 +81,7 @@ final class TendingChore implements Runnable {
                 throw e;
             }
             if (e.problem() != Problem.BUSY && e.problem() != Problem.MISSING_PREREQUISITE) {
-                LOG.warn("{}: could not be analyzed: {}", work.table(), e.getMessage());
+                LOG.warn("{}: could not be analyzed or vacuumed: {}", work.table(), e.getMessage());
             }
             return e.problem() != Problem.BUSY;
         }

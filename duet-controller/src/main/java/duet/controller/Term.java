@@ -180,7 +180,10 @@ final class Term {
                     () -> site.sessions().run(Topologies::requireAllUp));
             // The primary too: it may have been loaded just before its promotion.
             chores.every(SECOND, Topic.LOAD_REPORTS.about(site.name()), Chores.unlessAway(() -> reports.workOff(site)));
-            chores.every(SECOND, Topic.TENDING.about(site.name()), Chores.unlessAway(new TendingChore(site, state)));
+            chores.every(
+                    SECOND,
+                    Topic.TENDING.about(site.name()),
+                    Chores.unlessAway(new TendingChore(site, roles.standbys().contains(site), state)));
             config.drops()
                     .keepFor()
                     .ifPresent(age -> chores.every(

@@ -166,28 +166,56 @@ class IncrementalIT extends OnBothEngines {
     @ValueSource(
             strings = {
                 "begin isolation level repeatable read; select 1",
-                "begin; select count(*) from @.rows; select count(*) from @.columns"
+                // As psql's queries do, and JDBC's own do not, this keeps the leaves locked on the segments.
+                "begin; do $$ begin perform count(*) from @.rows; perform count(*) from @.columns; perform count(*) from @.parted; end $$"
             })
     void spaceThatAReaderKeptFromVacuumIsFreedAfterIt(String reading) {
         assumeTrue(engine == Engine.GREENPLUM, "PostgreSQL has autovacuum");
-        String size = sql("select pg_relation_size('@.rows') + pg_relation_size('@.columns')");
-        long first = Long.parseLong(duet.askReserve(size));
+        long first = appendOptimizedBytes();
         try (Db reader = duet.reserve().run(sql(reading))) {
-            String start = duet.askReserve("select now()");
-            duet.onMain(sql("update @.rows set v = 'again'; update @.columns set v = 'again'"));
-            replicateAll();
-            duet.eventually(
-                    () -> assertThat(duet.askReserve(sql("""
-                    select count(*) from pg_stat_last_operation
-                    where objid in ('@.rows'::regclass, '@.columns'::regclass) and staactionname = 'VACUUM' and statime > '%s'""".formatted(start)))).isEqualTo("2"));
-            assertThat(Long.parseLong(duet.askReserve(size))).isGreaterThan(first * 3 / 2);
+            refreshAndAwaitFruitlessVacuums();
+            assertThat(appendOptimizedBytes()).isGreaterThan(first * 3 / 2);
             reader.run("commit");
         }
-        duet.eventually(() -> assertThat(Long.parseLong(duet.askReserve(size))).isLessThan(first * 5 / 4));
+        assertVacuumsEndWith(first);
+        duet.configure(text -> text + sql("tables: {include: ['@.*']}\n"));
+        assertThat(duet.duet("reconcile", "--dry-run").ok()).contains("4 of 4 tables the same");
+    }
+
+    @Test
+    void aVacuumThatIsOwedFollowsARename() {
+        assumeTrue(engine == Engine.GREENPLUM, "PostgreSQL has autovacuum");
+        long first = appendOptimizedBytes();
+        try (Db reader = duet.reserve().run("begin isolation level repeatable read; select 1")) {
+            refreshAndAwaitFruitlessVacuums();
+            duet.onMain(sql("alter table @.parted rename to renamed"));
+            duet.configure(text -> text + sql("tables: {include: ['@.*']}\n"));
+            assertThat(duet.duet("sync-schema", "--allow-drops").ok()).contains("rename to " + table("renamed"));
+            reader.run("commit");
+        }
+        assertVacuumsEndWith(first);
+    }
+
+    private void refreshAndAwaitFruitlessVacuums() {
+        duet.onMain(sql(
+                "update @.rows set v = 'again'; update @.columns set v = 'again'; update @.parted set v = 'again'"));
+        replicateAll();
+        duet.eventually(() -> assertThat(
+                        duet.askReserve(
+                                sql(
+                                        "select count(distinct item) from duet.follow_ups where kind = 'VACUUM_AGAIN' and item like '@.%'")))
+                .isEqualTo("5"));
+    }
+
+    private void assertVacuumsEndWith(long bytes) {
         duet.eventually(() -> assertThat(duet.askReserve(sql("select item from duet.follow_ups where item like '@.%'")))
                 .isEmpty());
-        duet.configure(text -> text + sql("tables: {include: ['@.rows', '@.columns']}\n"));
-        assertThat(duet.duet("reconcile", "--dry-run").ok()).contains("2 of 2 tables the same");
+        assertThat(appendOptimizedBytes()).isLessThan(bytes * 11 / 10);
+    }
+
+    private long appendOptimizedBytes() {
+        return Long.parseLong(duet.askReserve(
+                sql("select sum(pg_relation_size(relid)) from pg_appendonly where relid::regclass::text like '@.%'")));
     }
 
     /** Each kind of write meets each kind of table under each optimizer, in an order that the seed decides. */

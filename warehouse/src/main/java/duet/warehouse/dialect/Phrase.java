@@ -111,6 +111,11 @@ public enum Phrase {
             do $$ begin if exists (select from pg_appendonly where relid = '%1$d') then
                 perform gp_toolkit.__gp_remove_ao_entry_from_cache('%1$d');
             end if; exception when internal_error then null; end $$"""),
+    /**
+     * VACUUM asks the coordinator for its exclusive lock without waiting. But one who reads a leaf through its parent holds it
+     * only on the segments, where VACUUM does wait, with every new reader behind it.
+     */
+    VACUUM_YIELDS(GREENPLUM, "set lock_timeout = '20ms'"),
     /** Has a row if VACUUM would compact a file of the table with this OID. */
     WORTH_COMPACTING(GREENPLUM_6, """
             select 1 from gp_toolkit.__gp_aovisimap_compaction_info('%d') where compaction_possible

@@ -9,6 +9,8 @@ import java.util.List;
 
 /** The settings that decide what COPY writes and reads and how definitions print, whatever a database's defaults. */
 public final class PinnedSettings {
+    public static final String LOCK_TIMEOUT = "lock_timeout = '5s'";
+
     private static final List<String> EVERYWHERE = List.of(
             "search_path = pg_catalog, pg_temp",
             "DateStyle = 'ISO, YMD'",
@@ -31,7 +33,7 @@ public final class PinnedSettings {
             "default_tablespace = ''",
             "default_transaction_read_only = off",
             "default_transaction_isolation = 'read committed'",
-            "lock_timeout = '5s'",
+            LOCK_TIMEOUT,
             "client_min_messages = warning",
             // Polling would otherwise fill the server's log.
             "log_statement = none");

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import duet.model.TableName;
 import duet.warehouse.Located;
+import duet.warehouse.SearchPath;
 import duet.warehouse.Session;
 import duet.warehouse.Turns;
 import duet.warehouse.change.Compaction;
@@ -15,6 +16,7 @@ import duet.warehouse.code.Reader;
 import duet.warehouse.code.Readers;
 import duet.warehouse.dialect.Capability;
 import duet.warehouse.dialect.Phrase;
+import duet.warehouse.dialect.PinnedSettings;
 import duet.warehouse.shape.ShapeReader;
 import duet.warehouse.site.Ledger;
 import duet.warehouse.site.LedgerEntry;
@@ -34,10 +36,7 @@ public final class Tending {
         }
         Reader reader = Readers.of(session, List.of(part)).getOrDefault(part, Reader.DIRECT);
         boolean vacuums = vacuum && !reader.belowOwner();
-        if (vacuums) {
-            session.execute(session.sql(Phrase.FORGET_ROW_COUNTS, table.oid()));
-            reader.path().around("vacuum " + part.sql()).forEach(session::execute);
-        }
+        boolean turnedAway = vacuums && !tryVacuum(session, part, table, reader.path());
         if (analyze) {
             session.begin();
             Confinement.begin(session);
@@ -47,14 +46,14 @@ public final class Tending {
         if (!vacuums
                 || !session.has(Capability.APPEND_OPTIMIZED_TABLES)
                 || !session.one("select to_regclass('duet.applied') is not null", row -> row.getBoolean(1))) {
-            return false;
+            return turnedAway;
         }
         Turns.take(session, List.of(table.root()));
         session.beginRepeatableRead();
         // A segment's process may have no lock_timeout, so only the coordinator can be relied on not to wait.
         Located.lock(session, Map.of(part, table), "access share mode nowait");
         recordCompaction(session, table.root(), part);
-        boolean spaceRemains = DeadSpace.remains(session, table.oid());
+        boolean spaceRemains = turnedAway || DeadSpace.remains(session, table.oid());
         session.commit();
         Turns.release(session);
         return spaceRemains;
@@ -63,6 +62,16 @@ public final class Tending {
     /** VACUUM would run its indexes' functions with its owner's rights, and cannot be confined, as it takes no transaction. */
     public static boolean cannotCompact(Physical table) {
         return table.appendOptimized() != null && table.reader().belowOwner();
+    }
+
+    /** One that a lock turns away may have compacted some files already. */
+    private static boolean tryVacuum(Session session, TableName part, Located table, SearchPath path) {
+        session.execute(session.sql(Phrase.FORGET_ROW_COUNTS, table.oid()));
+        session.execute(session.sql(Phrase.VACUUM_YIELDS));
+        boolean finished =
+                session.unlessBusy(() -> path.around("vacuum " + part.sql()).forEach(session::execute));
+        session.execute(SearchPath.PINNED.set() + "; set " + PinnedSettings.LOCK_TIMEOUT);
+        return finished;
     }
 
     /** After a promotion the ledger's fingerprints must be the very ones that dumps find. */

@@ -21,6 +21,7 @@ import duet.warehouse.shape.Audience;
 import duet.warehouse.shape.Regranting;
 import duet.warehouse.shape.Relocation;
 import duet.warehouse.site.Carried;
+import duet.warehouse.site.FollowUps;
 import duet.warehouse.site.Ledger;
 import duet.warehouse.site.LedgerEntry;
 import duet.warehouse.site.Quarantine;
@@ -160,9 +161,13 @@ final class DepartedRelations {
         return new Change("table " + entry.table(), "rename to " + name, List.of(() -> {
             Relocation relocation = locked(entry.table(), entry);
             standby.execute("create schema if not exists " + Sql.identifier(name.schema()));
-            relocation.rename(
-                    name,
-                    partition -> !Located.find(primary, List.of(partition)).isEmpty());
+            FollowUps.keepAcross(
+                    standby,
+                    relocation.relations(),
+                    () -> relocation.rename(
+                            name,
+                            partition ->
+                                    !Located.find(primary, List.of(partition)).isEmpty()));
             Ledger.add(standby, List.of(entry.vacated(), entry.renamed(name)));
         }));
     }

@@ -36,6 +36,11 @@ public final class Relocation {
                 .orElseThrow(() -> Problem.BUSY.error(name, "it was dropped or renamed meanwhile"));
     }
 
+    /** The table and its partitions, as they were called before any move. */
+    public List<TableName> relations() {
+        return Lists.transform(table.relations(), Relation::name);
+    }
+
     /** Partitions move to the new schema as well if they have {@code onPrimary}. */
     public void rename(TableName name, Predicate<TableName> onPrimary) {
         TableName now = table.name();

@@ -1,10 +1,12 @@
 package duet.warehouse.site;
 
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import duet.model.Json;
 import duet.model.TableName;
 import duet.warehouse.Cells;
+import duet.warehouse.Located;
 import duet.warehouse.Session;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -23,6 +25,8 @@ public final class FollowUps {
     private static final int PAGE = 200;
     private static final String INSERT =
             "insert into duet.follow_ups (kind, item, since) select unnest(?::text[]), unnest(?::text[]), clock_timestamp()";
+    private static final String UNTENDED_AMONG =
+            "from duet.follow_ups where kind <> 'REPORT' and item in (select unnest(?::text[]))";
 
     private final Set<UUID> done = new HashSet<>();
 
@@ -67,7 +71,7 @@ public final class FollowUps {
         load.forEachLater(Ledger.INSERT, row -> {}, Ledger.columnsOf(entries).toArray());
     }
 
-    /** Adds tables that no load of this release has left. */
+    /** Adds tables that no load has left here under these names. */
     public static void addUntended(Session site, Map<TableName, Boolean> vacuumByTable) {
         site.update(
                 INSERT,
@@ -84,6 +88,20 @@ public final class FollowUps {
                 Kind.VACUUM_AGAIN.name(),
                 table.toString(),
                 delay.toMillis());
+    }
+
+    /** Runs work that renames these relations, and asks again for those of them that are untended. */
+    public static void keepAcross(Session site, Collection<TableName> relations, Runnable rename) {
+        List<TableName> untended = site.list(
+                "select distinct item " + UNTENDED_AMONG, row -> TableName.parse(row.getString(1)), relations);
+        List<Long> oids =
+                Located.find(site, untended).values().stream().map(Located::oid).toList();
+        rename.run();
+        List<TableName> renamed = site.list(
+                "select nspname, relname from pg_class c join pg_namespace n on n.oid = relnamespace where c.oid = any (?::oid[])",
+                row -> new TableName(row.getString(1), row.getString(2)),
+                oids);
+        addUntended(site, Maps.toMap(renamed, table -> true));
     }
 
     /** The oldest, in their order. */
@@ -128,10 +146,7 @@ public final class FollowUps {
     /** For a command that has tended these tables itself. */
     public static void forgetUntended(Session site, Collection<TableName> tables) {
         FollowUps own = new FollowUps();
-        own.markDone(site.list(
-                "select id from duet.follow_ups where kind <> 'REPORT' and item in (select unnest(?::text[]))",
-                row -> row.getObject(1, UUID.class),
-                tables));
+        own.markDone(site.list("select id " + UNTENDED_AMONG, row -> row.getObject(1, UUID.class), tables));
         own.settle(site);
     }
 
