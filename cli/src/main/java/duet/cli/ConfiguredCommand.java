@@ -18,6 +18,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.function.Function;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
@@ -114,11 +115,8 @@ public abstract class ConfiguredCommand implements Callable<Integer> {
 
     /** A server that the controller has seen replaced is refused, if the state database is there to tell. */
     public final Sites openSites(Config config) {
-        Optional<Timelines.Known> timelines = new Attempt<>("the state database", Duration.ofSeconds(10), () -> {
-                    try (StateDatabase state = openState(config)) {
-                        return new Timelines(state).known();
-                    }
-                })
+        Optional<Timelines.Known> timelines = attemptState(
+                        config, Duration.ofSeconds(10), state -> new Timelines(state).known())
                 .value();
         Sites sites = openAnyServers(config);
         timelines.ifPresent(known -> sites.all()
@@ -138,6 +136,10 @@ public abstract class ConfiguredCommand implements Callable<Integer> {
         return StateOwner.open(config, spec.qualifiedName());
     }
 
+    protected final <T> Attempt<T> attemptState(Config config, Duration limit, Function<StateDatabase, T> work) {
+        return StateOwner.attempt(config, spec.qualifiedName(), limit, work);
+    }
+
     /** For a command that works without the state database too. */
     protected final Optional<StateDatabase> openStateIfThere(Config config) {
         return new Attempt<>("the state database", Census.PATIENCE, () -> openState(config)).value();
@@ -145,10 +147,9 @@ public abstract class ConfiguredCommand implements Callable<Integer> {
 
     /** Has the status and the metrics tell how long ago this command last went well. */
     protected final void noteTime(Config config, String reading) {
-        Attempt.to("the state database", Census.PATIENCE, () -> {
-                    try (StateDatabase state = openState(config)) {
-                        new Readings(state).record(reading, Instant.now().getEpochSecond());
-                    }
+        attemptState(config, Census.PATIENCE, state -> {
+                    new Readings(state).record(reading, Instant.now().getEpochSecond());
+                    return true;
                 })
                 .failure()
                 .ifPresent(why -> Output.say("The metrics will not show this run: " + why));

@@ -64,9 +64,7 @@ final class ShrinkGuard {
                     .orElse(null);
             int percent =
                     policies.setting(table.name(), Policies.Policy::maxShrink).orElse(100);
-            if (held != null
-                    && table.rows()
-                            < policies.floorOf(table.name(), held.rows()).orElse(0L)) {
+            if (held != null && policies.shrinksTooFar(table.name(), held.rows(), table.rows())) {
                 throw Problem.HELD.error(
                         table.name(),
                         "version " + version.version() + " has " + Units.count(table.rows(), "row") + ", and site "

@@ -5,8 +5,11 @@ import duet.model.DuetException;
 import duet.model.InstallationId;
 import duet.model.Json;
 import duet.model.Problem;
+import duet.sites.Attempt;
 import duet.sites.Census;
+import java.time.Duration;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** The installation that a state database belongs to. */
 public final class StateOwner {
@@ -24,6 +27,16 @@ public final class StateOwner {
             state.close();
             throw e;
         }
+    }
+
+    /** Starts work that a command can do without, should the state database be away. */
+    public static <T> Attempt<T> attempt(
+            Config config, String applicationName, Duration limit, Function<StateDatabase, T> work) {
+        return new Attempt<>("the state database", limit, () -> {
+            try (StateDatabase state = open(config, applicationName)) {
+                return work.apply(state);
+            }
+        });
     }
 
     /** Empty if it was never used. It works before any migration. */

@@ -86,6 +86,10 @@ public record Policies(List<Policy> rules, Map<String, Integer> pools, Duration 
         return setting(table, Policy::maxShrink).map(percent -> rows - percent * rows / 100);
     }
 
+    public boolean shrinksTooFar(TableName table, long rowsBefore, long rows) {
+        return rows < floorOf(table, rowsBefore).orElse(0L);
+    }
+
     public <T> Optional<T> setting(TableName table, Function<Policy, Optional<T>> key) {
         return rules.stream()
                 .filter(rule -> key.apply(rule).isPresent() && rule.tables().matches(table))

@@ -95,8 +95,7 @@ public final class Session implements AutoCloseable {
         this.connection = connection;
         trips = new Trips(connection);
         try {
-            // A query would wait for a place in a resource group. A transaction that begins with SHOW or SET needs
-            // none.
+            // A transaction waits for a place in a resource group. One that begins with SHOW or SET does not.
             boolean queues = list("show all", row -> row.getString(1)).contains(ResourceGroup.TIMEOUT);
             if (queues) {
                 defer(ResourceGroup.LIMIT_WAIT);

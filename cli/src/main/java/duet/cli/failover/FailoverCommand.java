@@ -22,7 +22,6 @@ import duet.sites.Census;
 import duet.sites.SitesOfAll;
 import duet.sites.roles.Fence;
 import duet.state.Readings;
-import duet.state.StateDatabase;
 import duet.warehouse.site.Promotion;
 import java.time.Duration;
 import java.time.Instant;
@@ -71,11 +70,8 @@ public final class FailoverCommand extends PromotionCommand {
     @Override
     int promote(Round round, SitesOfAll sites) {
         Config home = round.databases().get(0);
-        Attempt<List<String>> leftOut = new Attempt<>("the state database", Census.PATIENCE, () -> {
-            try (StateDatabase state = openState(home)) {
-                return new Readings(state).unprotectedDatabases();
-            }
-        });
+        Attempt<List<String>> leftOut =
+                attemptState(home, Census.PATIENCE, state -> new Readings(state).unprotectedDatabases());
         Function<Config, Failover> plans = plan(round, sites);
         Map<String, Bystander> bystanders = bystanders(round, sites, site, Promotion.Kind.FAILOVER);
         boolean asks = confirmation.willAsk()

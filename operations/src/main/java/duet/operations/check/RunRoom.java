@@ -6,11 +6,9 @@ import com.google.common.collect.Sets;
 import duet.config.Config;
 import duet.model.Problem;
 import duet.model.Units;
-import duet.sites.Attempt;
 import duet.sites.Census;
 import duet.sites.Site;
 import duet.state.Readings;
-import duet.state.StateDatabase;
 import duet.state.StateOwner;
 import duet.transport.Job;
 import duet.transport.host.SpoolCalls;
@@ -27,11 +25,8 @@ final class RunRoom {
     /** Throws if the largest run so far would not fit. Otherwise it says how one of all the tables would. */
     static String describe(Config config, Site site, List<Site> all) {
         RunSize allowed = site.sessions().call(RunSize::allowedBy);
-        Map<String, Long> largest = new Attempt<>("the state database", Census.PATIENCE, () -> {
-                    try (StateDatabase state = StateOwner.open(config, "duet check")) {
-                        return new Readings(state).all();
-                    }
-                })
+        Map<String, Long> largest = StateOwner.attempt(
+                        config, "duet check", Census.PATIENCE, state -> new Readings(state).all())
                 .value()
                 .orElse(Map.of());
         long spools = spoolsOf(site);

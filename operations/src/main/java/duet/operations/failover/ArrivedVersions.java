@@ -155,9 +155,7 @@ final class ArrivedVersions {
 
     /** An archive gets the versions that {@code max_shrink} keeps from the standbys. */
     private boolean isHeld(TableDump table, @Nullable LedgerEntry entry) {
-        return entry != null
-                && table.rows()
-                        < config.policies().floorOf(table.name(), entry.rows()).orElse(0L);
+        return entry != null && config.policies().shrinksTooFar(table.name(), entry.rows(), table.rows());
     }
 
     private <R> R ask(Call<R> question) {

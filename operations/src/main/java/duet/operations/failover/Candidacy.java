@@ -11,7 +11,6 @@ import duet.sites.Census;
 import duet.sites.Site;
 import duet.sites.Sites;
 import duet.state.Reports;
-import duet.state.StateDatabase;
 import duet.state.StateOwner;
 import duet.warehouse.site.SiteRecord;
 import java.util.ArrayList;
@@ -29,11 +28,11 @@ import org.slf4j.LoggerFactory;
 record Candidacy(SiteRecord target, List<SiteRecord> others, long epoch) {
     /** Only the target has to answer. */
     static Candidacy of(Config config, Sites sites, Site target) {
-        Attempt<Long> remembered = new Attempt<>("the state database", Census.PATIENCE, () -> {
-            try (StateDatabase state = StateOwner.open(config, "duet promotion")) {
-                return new Reports(state).leader(config.timeouts().silence()).epoch();
-            }
-        });
+        Attempt<Long> remembered = StateOwner.attempt(
+                config,
+                "duet promotion",
+                Census.PATIENCE,
+                state -> new Reports(state).leader(config.timeouts().silence()).epoch());
         Census census = Census.ofThoseAwake(sites.all(), target);
         SiteRecord own = census.record(target);
         List<SiteRecord> others = new ArrayList<>();

@@ -192,7 +192,8 @@ public final class Switchover {
 
     private void catchUp(CatchUp catchUp, Instant deadline) {
         catchUp.syncSchema(SyncOptions.Occasion.ROUTINE);
-        List<Finding> findings = catchUp.compare(); // It refuses a mass drop before anybody is stopped.
+        List<Finding> findings = catchUp.compare();
+        // It refuses a mass drop before anybody is stopped.
         catchUp.dropped(findings);
         catchUp.copy(
                 withoutRenamed(findings, catchUp.renames(findings)).stream()

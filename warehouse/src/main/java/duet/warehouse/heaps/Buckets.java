@@ -23,9 +23,9 @@ public final class Buckets {
 
     private static final int COUNT_BITS = 44;
 
-    // One value, since the driver would spend ten times the memory on as many rows. The empty branch hides the key from
-    // the
-    // planner, which would otherwise expect a group for each row, and so use one process.
+    // One value, since the driver would spend ten times the memory on as many rows.
+    // The empty branch hides the key from the planner, which would otherwise expect a group for each row,
+    // and so use one process.
     private static final String SCAN = """
             select string_agg(int8send((cell::bigint << %d) | row_count) || int8send(digest), ''::bytea) as cells from (
               select cell, count(*) as row_count, %s as digest

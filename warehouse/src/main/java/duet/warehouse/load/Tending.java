@@ -20,6 +20,7 @@ import duet.warehouse.dialect.PinnedSettings;
 import duet.warehouse.shape.ShapeReader;
 import duet.warehouse.site.Ledger;
 import duet.warehouse.site.LedgerEntry;
+import duet.warehouse.site.SiteSchema;
 import java.util.List;
 import java.util.Map;
 
@@ -43,9 +44,7 @@ public final class Tending {
             reader.path().execute(session, "analyze " + part.sql());
             session.commit();
         }
-        if (!vacuums
-                || !session.has(Capability.APPEND_OPTIMIZED_TABLES)
-                || !session.one("select to_regclass('duet.applied') is not null", row -> row.getBoolean(1))) {
+        if (!vacuums || !session.has(Capability.APPEND_OPTIMIZED_TABLES) || !SiteSchema.isPresent(session)) {
             return turnedAway;
         }
         Turns.take(session, List.of(table.root()));

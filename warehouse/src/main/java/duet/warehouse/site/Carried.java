@@ -41,7 +41,7 @@ public final class Carried {
 
     /** A site that still has the first format of the duet schema remembers nothing. */
     public static boolean isKept(Session site) {
-        return site.one("select to_regclass('duet.carried') is not null", row -> row.getBoolean(1));
+        return SiteSchema.hasTable(site, "carried");
     }
 
     /** Each object, with how long the primary has been without it, if it is. */

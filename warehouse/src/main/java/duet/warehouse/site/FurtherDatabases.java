@@ -8,7 +8,7 @@ public final class FurtherDatabases {
     private FurtherDatabases() {}
 
     public static List<String> read(Session home) {
-        return home.one("select to_regclass('duet.databases') is null", row -> row.getBoolean(1))
+        return !SiteSchema.hasTable(home, "databases")
                 ? List.of()
                 : home.list("select distinct name from duet.databases", row -> row.getString(1));
     }

@@ -140,8 +140,7 @@ public final class Publications {
     }
 
     private static boolean hasRecord(Session site) {
-        return site.has(Capability.PUBLICATIONS)
-                && site.one("select to_regclass('duet.publications') is not null", row -> row.getBoolean(1));
+        return site.has(Capability.PUBLICATIONS) && SiteSchema.hasTable(site, "publications");
     }
 
     private static Step step(ResultSet row) throws SQLException {

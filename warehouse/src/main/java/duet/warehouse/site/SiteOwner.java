@@ -12,7 +12,7 @@ import java.util.Optional;
 public record SiteOwner(String installation, String database) {
     /** Empty until a site that an earlier release set up has been given its id. */
     public static Optional<SiteOwner> find(Session site) {
-        return site.one("select to_regclass('duet.installation') is null", row -> row.getBoolean(1))
+        return !SiteSchema.hasTable(site, "installation")
                 ? Optional.empty()
                 : site
                         .list(

@@ -111,6 +111,11 @@ public final class SiteSchema {
     }
 
     public static boolean isPresent(Session session) {
-        return session.one("select to_regclass('duet.site') is not null", row -> row.getBoolean(1));
+        return hasTable(session, "site");
+    }
+
+    /** A site that is not yet upgraded lacks the later ones. */
+    static boolean hasTable(Session session, String name) {
+        return session.one("select to_regclass('duet." + name + "') is not null", row -> row.getBoolean(1));
     }
 }
